@@ -1,0 +1,39 @@
+// Compiles the AssemblyScript under src/**/kernels to dist/wasm. With names as arguments, only those modules.
+import asc from 'assemblyscript/asc'
+import binaryen from 'assemblyscript/binaryen'
+
+const CPU = 'src/backends/cpu/kernels'
+
+/** The solver kernels are one source, compiled once for each value type against that field's arithmetic. */
+const solverKernels = (field, single) => [
+  `${CPU}/index.ts`,
+  ...['--lib', `${CPU}/fields/${field}.ts`, '--use', `SINGLE=${Number(single)}`],
+  ...['--enable', 'threads', '--sharedMemory', '--maximumMemory', '65536'],
+]
+
+const MODULES = {
+  f32: solverKernels('real', true),
+  f64: solverKernels('real', false),
+  c64: solverKernels('complex', true),
+  c128: solverKernels('complex', false),
+  parse: ['src/formats/kernels/index.ts'],
+}
+
+const COMMON = ['-O3', '--noAssert', '--runtime', 'stub', '--enable', 'simd', '--importMemory', '--initialMemory', '1']
+
+// V8 does not inline WebAssembly calls, and `@inline` on a function is not TypeScript that the linter can parse.
+const inlineHelpers = {
+  afterCompile(module) {
+    binaryen.setAlwaysInlineMaxSize(200)
+    module.runPasses(['inlining-optimizing'])
+  },
+}
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MODULES)
+for (const name of names) {
+  const { error } = await asc.main([...MODULES[name], ...COMMON, '--outFile', `dist/wasm/${name}.wasm`], {
+    stderr: process.stderr,
+    transforms: [inlineHelpers],
+  })
+  if (error) throw error
+}

@@ -1,0 +1,11 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+
+/** The folder of public matrices and format samples. Tests that need it are skipped without it. */
+export const CORPUS = process.env.KRYLOV_CORPUS
+
+export const corpusPath = (...parts) => join(CORPUS, ...parts)
+
+/** The entries of one of the corpus's JSON tables, or none without a corpus. */
+export const corpusTable = (...parts) =>
+  CORPUS ? Object.entries(JSON.parse(readFileSync(corpusPath(...parts), 'utf8'))) : []
