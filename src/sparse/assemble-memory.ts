@@ -1,0 +1,55 @@
+import { totalmem } from 'node:os'
+import { KrylovError } from '../runtime/errors.js'
+import { type CsrMatrix, type Field, MAX_INDEX, widthOf } from './types.js'
+
+/** What fixes the size of a CSR matrix's arrays. */
+export interface CsrShape {
+  readonly rows: number
+  readonly cols: number
+  readonly field: Field
+  readonly entries: number
+}
+
+export function csrBytes({ rows, field, entries }: CsrShape): number {
+  return 4 * (rows + 1) + (4 + 8 * widthOf(field)) * entries
+}
+
+/** Refuses a shape that 32-bit indices cannot address. `subject` begins the message. */
+export function requireIndexable({ rows, cols, entries }: CsrShape, subject: string): void {
+  for (const [noun, count] of Object.entries({ rows, columns: cols, entries })) {
+    if (count > MAX_INDEX) {
+      throw new KrylovError('too-large', `${subject} has more ${noun} than the limit of ${MAX_INDEX}.`)
+    }
+  }
+}
+
+/**
+ * Runs `allocate` unless `bytes` are more than the machine has. Asking first matters: the system hands out pages
+ * on first touch, so an impossible allocation succeeds and the process is killed while it fills them.
+ */
+export function withMemory<Arrays>(bytes: number, subject: string, allocate: () => Arrays): Arrays {
+  const gibibytes = (count: number) => `${(count / 2 ** 30).toFixed(1)} GiB`
+  const need = `${subject} needs ${gibibytes(bytes)} of memory`
+  const limit = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)
+  if (bytes > limit) throw new KrylovError('out-of-memory', `${need}, and this machine has ${gibibytes(limit)}.`)
+  try {
+    return allocate()
+  } catch (cause) {
+    if (!(cause instanceof RangeError)) throw cause
+    throw new KrylovError('out-of-memory', `${need}, which the system refused.`, { cause })
+  }
+}
+
+/** Zeroed arrays of exactly this shape, for the caller to fill. */
+export function allocateCsr(shape: CsrShape, subject: string): CsrMatrix {
+  const { rows, cols, field, entries } = shape
+  requireIndexable(shape, subject)
+  return withMemory(csrBytes(shape), subject, () => ({
+    rows,
+    cols,
+    field,
+    rowPtr: new Int32Array(rows + 1),
+    colIdx: new Int32Array(entries),
+    values: new Float64Array(entries * widthOf(field)),
+  }))
+}

@@ -1,0 +1,97 @@
+import type { Pacer } from '../runtime/pacer.js'
+import { allocateCsr } from './assemble-memory.js'
+import { canonicalRows } from './assemble-rows.js'
+import type { CsrMatrix, Mirror, Triplets } from './types.js'
+
+/** What mirroring multiplies the real and the imaginary part by. */
+const MIRROR_SIGNS: Record<Mirror, readonly [number, number]> = {
+  symmetric: [1, 1],
+  hermitian: [1, -1],
+  skew: [-1, -1],
+}
+
+/**
+ * Canonical CSR from triplets, which are left as they are. Repeated positions add up in input order and zeros stay
+ * stored. With `mirror`, the matrix must be square, and each entry off the diagonal also stands for its image.
+ */
+export async function assemble(triplets: Triplets, pacer: Pacer, mirror?: Mirror): Promise<CsrMatrix> {
+  const { rows, cols, field, rowIdx, colIdx } = triplets
+  const given = rowIdx.length
+  let entries = given
+  if (mirror) {
+    await pacer.inSlices(given, (begin, end) => {
+      entries += countOffDiagonal(rowIdx, colIdx, begin, end)
+    })
+  }
+  const matrix = allocateCsr({ rows, cols, field, entries }, 'The matrix')
+
+  // A counting sort by row. cursors[row] is first the row's length, then its start, and once the row is filled its
+  // end, which is what rowPtr[row + 1] must be.
+  const cursors = matrix.rowPtr.subarray(1)
+  await pacer.inSlices(given, (begin, end) => countRows(triplets, begin, end, cursors, mirror))
+  let start = 0
+  await pacer.inSlices(rows, (begin, end) => {
+    for (let row = begin; row < end; row++) {
+      const length = cursors[row]
+      cursors[row] = start
+      start += length
+    }
+  })
+  await pacer.inSlices(given, (begin, end) => scatter(triplets, begin, end, cursors, matrix, mirror))
+  return canonicalRows(matrix, pacer)
+}
+
+function countOffDiagonal(rowIdx: Int32Array, colIdx: Int32Array, begin: number, end: number): number {
+  let count = 0
+  for (let entry = begin; entry < end; entry++) if (rowIdx[entry] !== colIdx[entry]) count++
+  return count
+}
+
+function countRows(
+  { rowIdx, colIdx }: Triplets,
+  begin: number,
+  end: number,
+  counts: Int32Array,
+  mirror?: Mirror,
+): void {
+  for (let entry = begin; entry < end; entry++) {
+    counts[rowIdx[entry]]++
+    if (mirror && rowIdx[entry] !== colIdx[entry]) counts[colIdx[entry]]++
+  }
+}
+
+function scatter(
+  from: Triplets,
+  begin: number,
+  end: number,
+  cursors: Int32Array,
+  to: CsrMatrix,
+  mirror?: Mirror,
+): void {
+  const { rowIdx, colIdx: givenColumns, values: givenValues } = from
+  const { colIdx, values } = to
+  const complex = from.field === 'complex'
+  const [realSign, imaginarySign] = MIRROR_SIGNS[mirror ?? 'symmetric']
+  for (let entry = begin; entry < end; entry++) {
+    const row = rowIdx[entry]
+    const column = givenColumns[entry]
+    const at = cursors[row]++
+    colIdx[at] = column
+    if (complex) {
+      values[2 * at] = givenValues[2 * entry]
+      values[2 * at + 1] = givenValues[2 * entry + 1]
+    } else {
+      values[at] = givenValues[entry]
+    }
+    if (!mirror || row === column) continue
+
+    const image = cursors[column]++
+    colIdx[image] = row
+    if (complex) {
+      values[2 * image] = realSign * givenValues[2 * entry]
+      values[2 * image + 1] = imaginarySign * givenValues[2 * entry + 1]
+    } else {
+      values[image] = realSign * givenValues[entry]
+    }
+  }
+}
