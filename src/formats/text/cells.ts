@@ -1,0 +1,52 @@
+import { errorAt, type Place } from '../messages.js'
+import { type DecimalMark, numberIn, parseNumber } from '../numbers.js'
+import type { RecordSyntax } from '../records.js'
+
+export type Separator = RecordSyntax['separator']
+
+/** A spreadsheet's `#N/A` or `#DIV/0!` is a bad value, not a comment. */
+const COMMENT = /^(?:%|!|\/\/).*|(?:^|\s)#(?!N\/A|[A-Z/0]+[!?]).*/
+
+/** NumPy's `1+2j` and MATLAB's `1+2i`. A sign after an exponent's letter belongs to the exponent. */
+const COMPLEX = /^(?=.+[\d.][ij]$)(.*[^de])([+-].+)[ij]$/i
+
+/** NumPy's `(1+2j)` and Fortran's `(1.0,2.0)`, but not an accountant's `(2.5)` or `(2,5)`, which are negative. */
+const BRACKETED_COMPLEX = /\(([^()]*\dj|[^(),.]*\.[^(),]*,[^(),.]*\.[^(),.]*)\)/g
+
+const CELL: Record<Separator, RegExp> = {
+  ' ': /"[^"]*"|\S+/g,
+  ',': /(?<=^|,)(?:\s*"[^"]*"\s*(?=,|$)|[^,]*)/g,
+  ';': /(?<=^|;)(?:\s*"[^"]*"\s*(?=;|$)|[^;]*)/g,
+}
+
+/** A line less its comment and the brackets around complex values; empty if it has only empty cells. */
+export function contentOf(text: string): string {
+  const content = text.replace(COMMENT, '').replace(BRACKETED_COMPLEX, '$1')
+  return /[^\s,;"]/.test(content) ? content.trim() : ''
+}
+
+/** Whether a line is made of numbers, however they are separated. Above the first such line, the rest are titles. */
+export function isNumeric(content: string): boolean {
+  const words = content.match(/[^\s,;"]+/g) ?? []
+  return words.every((word) => partsOf(word).every((part) => numberIn(part) !== undefined))
+}
+
+/** The cells of a line without their quotes, and without the empty ones that a spreadsheet leaves at its end. */
+export function cellsOf(content: string, separator: Separator): string[] {
+  const cells = (content.match(CELL[separator]) ?? []).map((cell) => unquoted(cell.trim()))
+  return cells.slice(0, cells.findLastIndex((cell) => cell !== '') + 1)
+}
+
+/** The text of a cell's real part and, if it has one, of its imaginary part. */
+export function partsOf(cell: string): string[] {
+  return COMPLEX.exec(cell)?.slice(1) ?? [cell]
+}
+
+export function parseCell(cell: string, place: Place, decimalMark: DecimalMark): number[] {
+  if (cell === '') throw errorAt(place, 'a cell is empty.')
+  return partsOf(cell).map((part) => parseNumber(part, place, decimalMark))
+}
+
+function unquoted(cell: string): string {
+  return cell.length > 1 && cell.startsWith('"') && cell.endsWith('"') ? cell.slice(1, -1).trim() : cell
+}
