@@ -81,8 +81,11 @@ export function scan(
 
 /** A run of digits; 0, which is no index, if it is empty or so long that it may have wrapped. */
 function readIndex(begin: usize): u64 {
-  let at = begin
-  let index: u64 = 0
+  const bytes = load<u64>(begin)
+  const count = leadingDigits(bytes)
+  if (count === 0) return 0
+  let at = begin + count
+  let index = joinDigits(bytes, count)
   for (let digit = digitAt(at); digit < 10; digit = digitAt(++at)) index = 10 * index + digit
   tokenEnd = at
   return at - begin > 19 ? 0 : index
@@ -91,7 +94,7 @@ function readIndex(begin: usize): u64 {
 /** A decimal number, or NaN to leave it to the host. */
 function readValue(begin: usize, decimalMark: u32): f64 {
   const sign = byteAt(begin)
-  const first = begin + usize(sign === MINUS || sign === PLUS)
+  const first = begin + usize(sign === MINUS) + usize(sign === PLUS)
   let at = first
   // The number is digits × 10^exponent, or a little more if any of the digits past the 19th is not zero.
   let digits: u64 = 0
@@ -108,8 +111,8 @@ function readValue(begin: usize, decimalMark: u32): f64 {
   }
   if (byteAt(at) === decimalMark) {
     if (at === first && digitAt(at + 1) >= 10) return f64.NaN
-    for (at++; digits < ROOM_FOR_EIGHT && areEightDigits(load<u64>(at)); at += 8) {
-      digits = 100_000_000 * digits + eightDigits(load<u64>(at))
+    for (at++; digits < ROOM_FOR_EIGHT && leadingDigits(load<u64>(at)) === 8; at += 8) {
+      digits = 100_000_000 * digits + joinDigits(load<u64>(at), 8)
       exponent -= 8
     }
     for (let digit = digitAt(at); digit < 10; digit = digitAt(++at)) {
@@ -137,7 +140,8 @@ function readValue(begin: usize, decimalMark: u32): f64 {
 
   const magnitude = digits === 0 || exponent === 0 ? f64(digits) : nearestDouble(digits, exponent)
   if (dropped !== 0 && magnitude !== nearestDouble(digits + 1, exponent)) return f64.NaN
-  return sign === MINUS ? -magnitude : magnitude
+  // Signs come in no order, so a branch on them would often be mispredicted.
+  return reinterpret<f64>(reinterpret<u64>(magnitude) | (u64(sign === MINUS) << 63))
 }
 
 function byteAt(at: usize): u32 {
@@ -160,14 +164,14 @@ function twice(half: u32): u64 {
   return (u64(half) << 32) | u64(half)
 }
 
-/** A byte above '9' gets its top bit from the sum, and one below '0' from the difference. */
-function areEightDigits(bytes: u64): bool {
-  return (((bytes + twice(0x46464646)) | (bytes - twice(0x30303030))) & twice(0x80808080)) === 0
+/** How many of eight bytes are digits before one is not. The sum flags those above '9', the difference below '0'. */
+function leadingDigits(bytes: u64): u32 {
+  return u32(ctz(((bytes + twice(0x46464646)) | (bytes - twice(0x30303030))) & twice(0x80808080))) >> 3
 }
 
-/** Joins neighbours into numbers of two, four and eight digits. The first digit is in the lowest byte. */
-function eightDigits(bytes: u64): u64 {
-  const ones = bytes - twice(0x30303030)
+/** The number in the first 1 to 8 bytes: neighbours are joined into numbers of two, four and eight digits. */
+function joinDigits(bytes: u64, count: u32): u64 {
+  const ones = (bytes - twice(0x30303030)) << (64 - 8 * count)
   const twos = (10 * ones + (ones >> 8)) & twice(0x00ff00ff)
   const fours = (100 * twos + (twos >> 16)) & twice(0x0000ffff)
   return (10_000 * fours + (fours >> 32)) & 0xffffffff
