@@ -59,7 +59,7 @@ describe('reading a text vector', () => {
 
   it('keeps the three-digit exponents that Fortran writes without a letter', async () => {
     const { values } = await readVectorFile(casePath('c17_b.txt'), 64)
-    expect(values.some((value) => value !== 0 && Math.abs(value) < 1e-99)).toBe(true)
+    expect([values[9], values[30], values[50]]).toEqual([2.5e-105, -7.25e-112, 1.5e-101])
   })
 
   it('doubts a first column that counts the rows, unless the parts are labelled', async () => {
@@ -79,6 +79,9 @@ describe('reading a text vector', () => {
     ['1,5\n7,25\n3,5\n', 'malformed-file', /line 1: .*decimal comma, or a real and an imaginary/],
     ['999\n1,234\n5,678\n', 'malformed-file', /line 2: .*decimals or thousands/],
     ['"1,5"\n"1.234"\n3\n', 'malformed-file', /line 2: .*has a point/],
+    ['1,234.5\n7,000.25\n12,345.0\n', 'malformed-file', /line 1: .*thousands grouped/],
+    ['1 234,5\n7 000,25\n12 345\n', 'malformed-file', /line 1: .*thousands grouped/],
+    ['imag real\n1.5 2\n3 4\n5 6\n', 'bad-vector', /line 2: .*2 columns/],
     ['1\n2 5\n3\n', 'malformed-file', /line 2: .*2 cells/],
     ['1.5,,2,3', 'size-mismatch', /4 values/],
     ['1.5,,2', 'malformed-file', /line 1: a cell is empty/],

@@ -37,7 +37,7 @@ describe('round trips', () => {
         await writeVectorFile(path, vector)
         expect(await readVectorFile(path, pairs.length)).toEqual(vector)
       }),
-      { seed: 5, numRuns: 80, examples: [['complex', counting]] },
+      { seed: 5, numRuns: 80, examples: [counting, [[12, 345.5]]].map((pairs) => ['complex', pairs]) },
     )
     const long = { field: 'complex', values: new Float64Array(200_002).map((_, at) => Math.tan(at)).subarray(2) }
     await writeVectorFile(path, long)

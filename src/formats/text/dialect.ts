@@ -14,7 +14,7 @@ const ONE_NUMBER_OR_TWO = /^[+-]?\d+(?:,\d+)?(?:[de][+-]?\d+)?$/i
 /** What no program writes for two whole numbers: only one, a second with a leading zero, or a first that is −0. */
 const NOT_TWO_NUMBERS = /^[^,]*$|,0\d|^-0,/
 
-const MAY_GROUP_THOUSANDS = /^[+-]?[1-9]\d{0,2},\d{3}$/
+const MAY_GROUP_THOUSANDS = /^[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?$/
 
 /** Tells what the commas of a file mean, or refuses it where they could mean two things. */
 export function dialectOf(sample: Sample, length: number): Dialect {

@@ -51,7 +51,7 @@ async function readColumn(
     if (found.length === columns) return
     throw errorAt(
       place,
-      `there are ${counted(found.length, 'cell')} here, but ${columns} on line ${sample.rows[0].line}.`,
+      `this line has ${counted(found.length, 'cell')}, but line ${sample.rows[0].line} has ${columns}.`,
     )
   }
   const parseCells = (found: string[], place: Place): number[] => {

@@ -1,13 +1,13 @@
 import { type HostVector, widthOf } from '../../sparse/types.js'
 import { formatNumber } from '../numbers.js'
-import { countsRows, PARTS_LABEL } from './columns.js'
+import { needsPartsLabel, PARTS_LABEL } from './columns.js'
 
 const VALUES_PER_CHUNK = 2048
 
-/** Bare numbers, unless the real parts begin like row numbers and would be refused as such when read back. */
+/** Bare numbers, unless they begin like something else and would be refused when read back. */
 export function* textVectorChunks(vector: HostVector): Generator<string> {
-  const firstRealParts = [...vector.values.subarray(0, 4)].filter((_, at) => at % 2 === 0)
-  if (vector.field === 'complex' && countsRows(firstRealParts)) yield `${PARTS_LABEL}\n`
+  const [start = ''] = valueLines({ ...vector, values: vector.values.subarray(0, 4) }, ' ')
+  if (vector.field === 'complex' && needsPartsLabel(start.trimEnd().split('\n'))) yield `${PARTS_LABEL}\n`
   yield* valueLines(vector, ' ')
 }
 
