@@ -5,17 +5,19 @@ import binaryen from 'assemblyscript/binaryen'
 const CPU = 'src/backends/cpu/kernels'
 
 /** The solver kernels are one source, compiled once for each value type against that field's arithmetic. */
-const solverKernels = (field, single) => [
-  `${CPU}/index.ts`,
-  ...['--lib', `${CPU}/fields/${field}.ts`, '--use', `SINGLE=${Number(single)}`],
+const solverKernels = (entry, field, single) => [
+  `${CPU}/${entry}.ts`,
+  ...['--lib', `${CPU}/fields/packs.ts,${CPU}/fields/${field}.ts`, '--use', `SINGLE=${Number(single)}`],
   ...['--enable', 'threads', '--sharedMemory', '--maximumMemory', '65536'],
+  ...['--disableWarning', '112'], // It takes helpers that pass v128 for exports to JavaScript.
 ]
 
 const MODULES = {
-  f32: solverKernels('real', true),
-  f64: solverKernels('real', false),
-  c64: solverKernels('complex', true),
-  c128: solverKernels('complex', false),
+  f32: solverKernels('index', 'real', true),
+  f64: solverKernels('index', 'real', false),
+  c64: solverKernels('index', 'complex', true),
+  c128: solverKernels('index', 'complex', false),
+  scalars: solverKernels('scalars', 'complex', false),
   parse: ['src/formats/kernels/index.ts'],
 }
 
@@ -24,7 +26,7 @@ const COMMON = ['-O3', '--noAssert', '--runtime', 'stub', '--enable', 'simd', '-
 // V8 does not inline WebAssembly calls, and `@inline` on a function is not TypeScript that the linter can parse.
 const inlineHelpers = {
   afterCompile(module) {
-    binaryen.setAlwaysInlineMaxSize(200)
+    binaryen.setAlwaysInlineMaxSize(1000)
     module.runPasses(['inlining-optimizing'])
   },
 }
@@ -36,4 +38,6 @@ for (const name of names) {
     transforms: [inlineHelpers],
   })
   if (error) throw error
+  // The compiler remembers each --lib file for the life of the process.
+  for (const library of ['packs', 'real', 'complex']) delete asc.libraryFiles[library]
 }

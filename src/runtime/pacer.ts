@@ -5,6 +5,8 @@ const YIELD_EVERY_MS = 50
 const SLICE_MS = 10
 const LARGEST_SLICE = 1 << 16
 
+export type Halt = 'interrupted' | 'time-limit'
+
 /**
  * Lets long work share the event loop, where signals and progress bars live: `await` alone delivers neither.
  * Where the pauses fall depends on the clock, so no result may depend on them.
@@ -12,10 +14,16 @@ const LARGEST_SLICE = 1 << 16
 export class Pacer {
   private lastYield = performance.now()
 
-  constructor(private readonly signal?: AbortSignal) {}
+  /** `deadline` is a time of `performance.now()`. */
+  constructor(
+    private readonly signal?: AbortSignal,
+    private readonly deadline = Number.POSITIVE_INFINITY,
+  ) {}
 
-  get aborted(): boolean {
-    return this.signal?.aborted ?? false
+  /** Why the work should end now, if it should. */
+  get halt(): Halt | undefined {
+    if (this.signal?.aborted) return 'interrupted'
+    return performance.now() >= this.deadline ? 'time-limit' : undefined
   }
 
   /** Yields if it is time to. */
@@ -25,10 +33,10 @@ export class Pacer {
     this.lastYield = performance.now()
   }
 
-  /** Yields if it is time to, and throws `interrupted` once the signal has fired. */
+  /** Yields if it is time to, and throws `interrupted` if the work should end. */
   async checkpoint(): Promise<void> {
     await this.breathe()
-    if (this.aborted) throw new KrylovError('interrupted', 'Interrupted.')
+    if (this.halt) throw new KrylovError('interrupted', 'Interrupted.')
   }
 
   /** Calls `work` on consecutive slices of 0…count, with a checkpoint after each. Returning `false` ends it early. */

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { builtFile } from './built.js'
 
 export const WASM_PAGE_BYTES = 1 << 16
 
@@ -8,8 +9,7 @@ const compiled = new Map<string, WebAssembly.Module>()
 export function wasmModule(name: string): WebAssembly.Module {
   let module = compiled.get(name)
   if (!module) {
-    // Going through dist/ finds the binaries from the sources too, which is where the tests import this file.
-    module = new WebAssembly.Module(readFileSync(new URL(`../../dist/wasm/${name}.wasm`, import.meta.url)))
+    module = new WebAssembly.Module(readFileSync(builtFile(`wasm/${name}.wasm`)))
     compiled.set(name, module)
   }
   return module

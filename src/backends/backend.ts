@@ -1,0 +1,136 @@
+import type { Pacer } from '../runtime/pacer.js'
+import type { Scope } from '../runtime/scope.js'
+import {
+  type Coefficient,
+  type Factor,
+  type FactorKind,
+  type Matrix,
+  type MultiVector,
+  type Replay,
+  type Scalar,
+  type Source,
+  type Space,
+  scalarAt,
+  type ValueType,
+  type Vector,
+} from './handles.js'
+
+export type BinaryOperator = '+' | '-' | '*' | '/'
+/** `sqrt` is of the real part. */
+export type UnaryOperator = 'copy' | 'conjugate' | 'sqrt'
+
+/** Asks `advance` to apply a diagonal preconditioner in the same pass: z = diagonal∘r and rho = rᴴz. */
+export interface DiagonalStep<V extends Vector = Vector> {
+  readonly diagonal: V
+  readonly z: V
+  readonly rho: Scalar
+}
+
+/**
+ * All that solvers and preconditioners know of hardware.
+ *
+ * Calls enqueue work in order, and only what returns a promise waits for it. Outputs come last. Sums are accumulated in
+ * double precision and in a fixed order. Nothing is checked here: handles must be live, of this backend, and fit.
+ */
+export abstract class Backend {
+  abstract readonly name: string
+  abstract readonly device: string
+  abstract readonly threads: number
+
+  /** Readies the kernels of a value type. It must come before any other use of that type, or of scalars. */
+  abstract load(type: ValueType): Promise<void>
+  /** Gives the hardware back. Every scope must have been cleared. */
+  abstract close(): void
+
+  // Vectors. A new one holds arbitrary values.
+
+  abstract vector(scope: Scope, space: Space): Vector
+  abstract multiVector(scope: Scope, space: Space, count: number): MultiVector
+  abstract write(values: Float64Array, y: Vector): void
+  abstract read(x: Vector): Promise<Float64Array>
+  abstract zero(y: Vector): void
+  /** y = x, which may differ from y in precision. */
+  abstract copy(x: Vector, y: Vector): void
+  /** y = αx + βy. With the number 0 for β, y is not read. */
+  abstract axpby(alpha: Coefficient, x: Vector, beta: Coefficient, y: Vector): void
+  /** y = d∘x */
+  abstract pointwise(d: Vector, x: Vector, y: Vector): void
+  /** out = xᴴy */
+  abstract dot(x: Vector, y: Vector, out: Scalar): void
+  /** out = ‖x‖∞, which is not finite if any entry is not. */
+  abstract maxAbs(x: Vector, out: Scalar): void
+
+  // Matrices and factors.
+
+  /** Brings a matrix within reach of set-up. What is built from the result outlives it. */
+  abstract stage(scope: Scope, source: Source, pacer: Pacer): Promise<Source>
+  abstract matrix(scope: Scope, staged: Source, type: ValueType, pacer: Pacer): Promise<Matrix>
+  /** y = Ax */
+  abstract multiply(A: Matrix, x: Vector, y: Vector): void
+  /** Lays out a factor for a square pattern that holds its whole diagonal and, for `ic0`, is symmetric. */
+  abstract analyse(scope: Scope, staged: Source, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<Factor>
+  /** Factors A + shift·diag(A), on the pattern analysed. Resolves to the first row with a bad pivot, if there is one. */
+  abstract factorize(staged: Source, shift: number, factor: Factor, pacer: Pacer): Promise<number | undefined>
+  /** z = (LDU)⁻¹r */
+  abstract solveFactor(factor: Factor, r: Vector, z: Vector): void
+
+  // Scalars. New ones are zero.
+
+  abstract scalars(scope: Scope, count?: number): Scalar
+  abstract writeScalar(value: number, out: Scalar): void
+  /** Real and imaginary parts, interleaved. */
+  abstract readScalars(first: Scalar, count: number): Promise<Float64Array>
+  abstract binary(a: Scalar, operator: BinaryOperator, b: Scalar, out: Scalar): void
+  abstract unary(operator: UnaryOperator, a: Scalar, out: Scalar): void
+  /** Overwrites x with U⁻¹x or U⁻ᴴx, for an upper triangle packed by columns. */
+  abstract solvePacked(form: 'plain' | 'adjoint', order: number, U: Scalar, x: Scalar): void
+  /**
+   * Brings column j of a Hessenberg matrix into triangular form. `column` has its first j + 1 entries and `below` the
+   * real one under them. Applies the earlier `rotations` (two scalars each), appends the one that removes `below` and
+   * leaves a real diagonal, applies that to g, and sets `residual` to |g[j + 1]|.
+   */
+  abstract givens(j: number, column: Scalar, below: Scalar, rotations: Scalar, g: Scalar, residual: Scalar): void
+
+  // Replay.
+
+  /** Records the calls that `body` makes, without running them. Replayed, each is skipped once `stop` is not zero. */
+  abstract record(scope: Scope, stop: Scalar, body: () => void): Replay
+  /** Sets `stop` to `code` unless Re a < Re b. A NaN therefore stops. */
+  abstract stopUnlessLess(a: Scalar, b: Scalar, code: number, stop: Scalar): void
+  /** `log` is a count and then a ring of `capacity` scalars. Puts `value` in the ring at the count, and adds 1 to that. */
+  abstract append(value: Scalar, capacity: number, log: Scalar): void
+
+  // Fused operations. These definitions say what they mean; a tuned backend does each in one pass over memory.
+
+  /** y = Ax and out = xᴴy */
+  multiplyDot(A: Matrix, x: Vector, y: Vector, out: Scalar): void {
+    this.multiply(A, x, y)
+    this.dot(x, y, out)
+  }
+
+  /** x += αp, r −= αq and squares = ‖r‖² */
+  advance(alpha: Scalar, p: Vector, q: Vector, x: Vector, r: Vector, squares: Scalar, next?: DiagonalStep): void {
+    this.axpby(alpha, p, 1, x)
+    this.axpby({ minus: alpha }, q, 1, r)
+    this.dot(r, r, squares)
+    if (!next) return
+    this.pointwise(next.diagonal, r, next.z)
+    this.dot(r, next.z, next.rho)
+  }
+
+  /** h = Vᴴw and gram = Vᴴv, over the first `count` columns of V, where v is the last of those. */
+  multiDot(V: MultiVector, count: number, w: Vector, h: Scalar, gram: Scalar): void {
+    for (let i = 0; i < count; i++) {
+      this.dot(V.columns[i], w, scalarAt(h, i))
+      this.dot(V.columns[i], V.columns[count - 1], scalarAt(gram, i))
+    }
+  }
+
+  /** w += sign·Vh over the first `count` columns of V, and squares = ‖w‖² */
+  multiAxpy(sign: 1 | -1, V: MultiVector, count: number, h: Scalar, w: Vector, squares: Scalar): void {
+    for (let i = 0; i < count; i++) {
+      this.axpby(sign < 0 ? { minus: scalarAt(h, i) } : scalarAt(h, i), V.columns[i], 1, w)
+    }
+    this.dot(w, w, squares)
+  }
+}

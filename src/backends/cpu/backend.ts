@@ -1,0 +1,293 @@
+import type { Pacer } from '../../runtime/pacer.js'
+import { Scope } from '../../runtime/scope.js'
+import { Backend, type BinaryOperator, type DiagonalStep, type UnaryOperator } from '../backend.js'
+import {
+  type Coefficient,
+  type FactorKind,
+  MAX_COLUMNS,
+  type MultiVector,
+  type Replay,
+  type Scalar,
+  type Source,
+  type Space,
+  splitCoefficient,
+  VALUE_TYPES,
+  type ValueType,
+  type Vector,
+} from '../handles.js'
+import { analyseFactor, type CpuFactor, factorize, solveTask } from './factor.js'
+import { spacing } from './heap.js'
+import { type KernelName, Machine, type ScalarKernelName } from './machine.js'
+import { buildMatrix, type CpuMatrix } from './matrix.js'
+
+const SCALAR_BYTES = 16
+/** Pairs of reals below which a second thread costs more than it saves. */
+const GRAIN = 4000
+
+const OPERATORS = {
+  '+': 'add',
+  '-': 'subtract',
+  '*': 'multiply',
+  '/': 'divide',
+  copy: 'copy',
+  conjugate: 'conjugateOf',
+  sqrt: 'squareRoot',
+} as const satisfies Record<BinaryOperator | UnaryOperator, ScalarKernelName>
+
+/** Kernels work on pairs of reals, so a real vector of odd length is followed by a zero. */
+interface CpuVector extends Vector {
+  readonly address: number
+}
+
+interface CpuMultiVector extends MultiVector {
+  readonly columns: readonly CpuVector[]
+  readonly stride: number
+}
+
+type Task = () => void
+
+/** WebAssembly SIMD kernels on the main thread and its workers. Outside a recording, each call runs at once. */
+export class CpuBackend extends Backend {
+  readonly name = 'cpu'
+  readonly machine: Machine
+  private readonly own = new Scope()
+  /** Where each thread leaves its shares of a kernel's sums. */
+  private readonly shares: number
+  private recording: Task[] | undefined
+
+  constructor(
+    readonly device: string,
+    readonly threads: number,
+  ) {
+    super()
+    this.machine = Machine.acquire(threads)
+    this.shares = this.machine.heap.allocate(this.own, SCALAR_BYTES * 2 * MAX_COLUMNS * threads)
+  }
+
+  async load(): Promise<void> {}
+
+  close(): void {
+    this.own.clear()
+    this.machine.release()
+  }
+
+  vector(scope: Scope, space: Space): CpuVector {
+    return this.multiVector(scope, space, 1).columns[0]
+  }
+
+  multiVector(scope: Scope, space: Space, count: number): CpuMultiVector {
+    const stride = spacing(space.length * VALUE_TYPES[space.type].bytes)
+    const first = this.machine.heap.allocate(scope, stride * count)
+    const columns = Array.from({ length: count }, (_, index) => ({ space, address: first + stride * index }))
+    return { space, columns, stride }
+  }
+
+  write(values: Float64Array, y: CpuVector): void {
+    const target = this.realsOf(y)
+    this.overwrite(y, () => target.set(values))
+  }
+
+  async read(x: CpuVector): Promise<Float64Array> {
+    return new Float64Array(this.realsOf(x))
+  }
+
+  zero(y: CpuVector): void {
+    const target = this.realsOf(y)
+    this.overwrite(y, () => target.fill(0))
+  }
+
+  copy(x: CpuVector, y: CpuVector): void {
+    if (x === y) return
+    const [source, target] = [this.realsOf(x), this.realsOf(y)]
+    if (x.space.type === y.space.type) this.axpby(1, x, 0, y)
+    else this.overwrite(y, () => target.set(source))
+  }
+
+  axpby(alpha: Coefficient, x: CpuVector, beta: Coefficient, y: CpuVector): void {
+    const scaled = [...coefficientArgs(alpha), x.address]
+    if (beta === 0) this.elementwise('scale', y.space, [...scaled, y.address])
+    else this.elementwise('axpby', y.space, [...scaled, ...coefficientArgs(beta), y.address])
+  }
+
+  pointwise(d: CpuVector, x: CpuVector, y: CpuVector): void {
+    this.elementwise('pointwise', y.space, [d.address, x.address, y.address])
+  }
+
+  dot(x: CpuVector, y: CpuVector, out: Scalar): void {
+    this.gather(this.elementwise('dot', x.space, [this.shares, x.address, y.address]), [out])
+  }
+
+  maxAbs(x: CpuVector, out: Scalar): void {
+    const parts = this.elementwise('maxAbs', x.space, [this.shares, x.address])
+    this.onScalars('gatherLargest', this.shares, parts, out)
+  }
+
+  async stage(_scope: Scope, source: Source): Promise<Source> {
+    return source
+  }
+
+  matrix(scope: Scope, staged: Source, type: ValueType, pacer: Pacer): Promise<CpuMatrix> {
+    return buildMatrix(this.machine, scope, staged, type, pacer)
+  }
+
+  multiply(A: CpuMatrix, x: CpuVector, y: CpuVector): void {
+    const { machine, shares } = this
+    const calls = A.passes.map(({ kernel, args }) => ({
+      kernel: machine.kernel(A.type, kernel),
+      args: [shares, ...args, x.address, y.address],
+    }))
+    this.overwrite(y, () => {
+      for (const { kernel, args } of calls) machine.pool.run(kernel, A.bounds, args)
+    })
+  }
+
+  analyse(scope: Scope, staged: Source, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<CpuFactor> {
+    return analyseFactor(this.machine, scope, staged, kind, type, pacer)
+  }
+
+  factorize(staged: Source, shift: number, factor: CpuFactor, pacer: Pacer): Promise<number | undefined> {
+    return factorize(this.machine, staged, shift, factor, pacer)
+  }
+
+  solveFactor(factor: CpuFactor, r: CpuVector, z: CpuVector): void {
+    this.overwrite(z, solveTask(this.machine, factor, r.address, z.address))
+  }
+
+  scalars(scope: Scope, count = 1): Scalar {
+    const address = this.machine.heap.allocate(scope, SCALAR_BYTES * count)
+    this.machine.heap.clear(address, SCALAR_BYTES * count)
+    return { slot: address / SCALAR_BYTES }
+  }
+
+  writeScalar(value: number, out: Scalar): void {
+    this.partsOf(out, 1).set([value, 0])
+  }
+
+  async readScalars(first: Scalar, count: number): Promise<Float64Array> {
+    return new Float64Array(this.partsOf(first, count))
+  }
+
+  binary(a: Scalar, operator: BinaryOperator, b: Scalar, out: Scalar): void {
+    this.onScalars(OPERATORS[operator], a, b, out)
+  }
+
+  unary(operator: UnaryOperator, a: Scalar, out: Scalar): void {
+    this.onScalars(OPERATORS[operator], a, out)
+  }
+
+  solvePacked(form: 'plain' | 'adjoint', order: number, U: Scalar, x: Scalar): void {
+    this.onScalars(form === 'plain' ? 'solvePlain' : 'solveAdjoint', order, U, x)
+  }
+
+  givens(j: number, column: Scalar, below: Scalar, rotations: Scalar, g: Scalar, residual: Scalar): void {
+    this.onScalars('givens', j, column, below, rotations, g, residual)
+  }
+
+  record(_scope: Scope, stop: Scalar, body: () => void): Replay {
+    const tasks: Task[] = []
+    this.recording = tasks
+    try {
+      body()
+    } finally {
+      this.recording = undefined
+    }
+    const flag = this.partsOf(stop, 1)
+    return () => {
+      for (let next = 0; next < tasks.length && flag[0] === 0; next++) tasks[next]()
+    }
+  }
+
+  stopUnlessLess(a: Scalar, b: Scalar, code: number, stop: Scalar): void {
+    this.onScalars('stopUnlessLess', a, b, code, stop)
+  }
+
+  append(value: Scalar, capacity: number, log: Scalar): void {
+    this.onScalars('append', value, capacity, log)
+  }
+
+  override multiplyDot(A: CpuMatrix, x: CpuVector, y: CpuVector, out: Scalar): void {
+    this.multiply(A, x, y)
+    this.gather(A.bounds.length - 1, [out])
+  }
+
+  override advance(
+    alpha: Scalar,
+    p: CpuVector,
+    q: CpuVector,
+    x: CpuVector,
+    r: CpuVector,
+    squares: Scalar,
+    next?: DiagonalStep<CpuVector>,
+  ): void {
+    const vectors = [p, q, x, r, next?.diagonal, next?.z].map((vector) => vector?.address ?? 0)
+    const parts = this.elementwise('advance', r.space, [this.shares, addressOf(alpha), ...vectors])
+    this.gather(parts, [squares, next?.rho])
+  }
+
+  override multiDot(V: CpuMultiVector, count: number, w: CpuVector, h: Scalar, gram: Scalar): void {
+    const args = [this.shares, V.columns[0].address, V.stride, count, w.address]
+    this.gather(this.elementwise('multiDot', w.space, args), [h, gram], count)
+  }
+
+  override multiAxpy(sign: 1 | -1, V: CpuMultiVector, count: number, h: Scalar, w: CpuVector, squares: Scalar): void {
+    const args = [this.shares, sign, V.columns[0].address, V.stride, count, addressOf(h), w.address]
+    this.gather(this.elementwise('multiAxpy', w.space, args), [squares])
+  }
+
+  private enqueue(task: Task): void {
+    if (this.recording) this.recording.push(task)
+    else task()
+  }
+
+  /** Enqueues a task that sets y's values, and sets its padding too: arithmetic on infinities may have spoiled that. */
+  private overwrite(y: CpuVector, task: Task): void {
+    const { length, type } = y.space
+    const padding = this.machine.heap.reals(y.address + length * VALUE_TYPES[type].bytes, 1, type)
+    this.enqueue(() => {
+      task()
+      padding[0] = 0
+    })
+  }
+
+  /** Enqueues a kernel over a space's pairs of reals, and returns the number of its parts. */
+  private elementwise(name: KernelName, { length, type }: Space, args: readonly number[]): number {
+    const { machine } = this
+    const packs = VALUE_TYPES[type].field === 'real' ? Math.ceil(length / 2) : length
+    const parts = machine.partsFor(packs, GRAIN)
+    const bounds = Array.from({ length: parts + 1 }, (_, part) => Math.floor((packs * part) / parts))
+    const kernel = machine.kernel(type, name)
+    this.enqueue(() => machine.pool.run(kernel, bounds, args))
+    return parts
+  }
+
+  /** Adds up the last kernel's shares, `count` scalars for each output. */
+  private gather(parts: number, outputs: readonly (Scalar | undefined)[], count = 1): void {
+    outputs.forEach((out, index) => {
+      const shares = this.shares + SCALAR_BYTES * count * index
+      if (out) this.onScalars('gatherSums', shares, parts, outputs.length * count, count, out)
+    })
+  }
+
+  private onScalars(name: ScalarKernelName, ...operands: (number | Scalar)[]): void {
+    const kernel = this.machine.scalarKernels[name]
+    const args = operands.map((operand) => (typeof operand === 'number' ? operand : addressOf(operand)))
+    this.enqueue(() => kernel(...args))
+  }
+
+  private realsOf({ address, space }: CpuVector): Float32Array | Float64Array {
+    return this.machine.heap.reals(address, space.length, space.type)
+  }
+
+  private partsOf(first: Scalar, count: number): Float32Array | Float64Array {
+    return this.machine.heap.reals(addressOf(first), count, 'c128')
+  }
+}
+
+function addressOf(scalar: Scalar): number {
+  return scalar.slot * SCALAR_BYTES
+}
+
+function coefficientArgs(coefficient: Coefficient): number[] {
+  const [factor, scalar] = splitCoefficient(coefficient)
+  return [factor, scalar ? addressOf(scalar) : 0]
+}

@@ -1,0 +1,103 @@
+import type { Pacer } from '../../runtime/pacer.js'
+import { type Scope, withScope } from '../../runtime/scope.js'
+import { seek } from '../../sparse/search.js'
+import { type Factor, type FactorKind, pivotThreshold, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
+import type { Machine } from './machine.js'
+import { fillDiagonal, fillRows, layOutRows, type Rows, type Selection } from './rows.js'
+import { scheduleSweep } from './schedule.js'
+
+interface Triangle extends Rows {
+  readonly tasks: number
+  readonly taskCount: number
+  /** One empty part for each thread that should join the sweep: the threads find their own rows. */
+  readonly bounds: readonly number[]
+}
+
+export interface CpuFactor extends Factor {
+  readonly lower: Triangle
+  readonly upper: Triangle
+  readonly inversePivots: number
+  /** Two for each sweep. */
+  readonly counters: number
+}
+
+const COUNTER_BYTES = 8
+
+export async function analyseFactor(
+  { heap, threads }: Machine,
+  scope: Scope,
+  { host }: Source,
+  kind: FactorKind,
+  type: ValueType,
+  pacer: Pacer,
+): Promise<CpuFactor> {
+  const { rows, rowPtr } = host
+  const triangle = async (direction: 'forward' | 'backward', selection: Selection): Promise<Triangle> => {
+    const schedule = await scheduleSweep(host, direction, threads, pacer)
+    const tasks = heap.allocate(scope, schedule.tasks.byteLength)
+    heap.integers(tasks, schedule.tasks.length).set(schedule.tasks)
+    const bounds = new Array<number>(schedule.threads + 1).fill(0)
+    const layout = await layOutRows(heap, scope, rows, selection, type, pacer)
+    return { ...layout, tasks, taskCount: schedule.tasks.length / 3, bounds }
+  }
+  return {
+    kind,
+    space: { length: rows, type },
+    lower: await triangle('forward', [[(row) => rowPtr[row], (row) => seek(host, row, row)]]),
+    upper: await triangle('backward', [[(row) => seek(host, row, row + 1), (row) => rowPtr[row + 1]]]),
+    inversePivots: heap.allocate(scope, VALUE_TYPES[type].bytes * rows),
+    counters: heap.allocate(scope, 2 * COUNTER_BYTES),
+  }
+}
+
+export function factorize(
+  machine: Machine,
+  source: Source,
+  shift: number,
+  { kind, space, lower, upper, inversePivots }: CpuFactor,
+  pacer: Pacer,
+): Promise<number | undefined> {
+  const { heap, pool } = machine
+  const { length: rows, type } = space
+  return withScope(async (scratch) => {
+    await fillRows(heap, source, lower, type, pacer)
+    await fillDiagonal(heap, source, inversePivots, type, pacer)
+    let upperStarts = upper.starts
+    if (kind === 'ilu0') {
+      await fillRows(heap, source, upper, type, pacer)
+    } else {
+      upperStarts = heap.allocate(scratch, 4 * rows)
+      heap.integers(upperStarts, rows).set(heap.integers(upper.starts, rows))
+    }
+    const marks = heap.allocate(scratch, 4 * rows)
+    heap.clear(marks, 4 * rows)
+
+    const kernel = machine.kernel(type, kind === 'ilu0' ? 'factorIlu0' : 'factorIc0')
+    const triangles = [lower.starts, lower.columns, lower.values, upperStarts, upper.columns, upper.values]
+    const args = [...triangles, inversePivots, marks, shift, pivotThreshold(type)]
+    let badRow = -1
+    await pacer.inSlices(rows, (begin, end) => {
+      badRow = pool.runHere(kernel, begin, end, args) as number
+      return badRow < 0
+    })
+    return badRow < 0 ? undefined : badRow
+  })
+}
+
+/** The work of z = (LDU)⁻¹r, for the vectors at these addresses. */
+export function solveTask(machine: Machine, factor: CpuFactor, r: number, z: number): () => void {
+  const { lower, upper, counters } = factor
+  const kernel = machine.kernel(factor.space.type, 'sweep')
+  const argsOf = (triangle: Triangle, own: number, input: number): number[] => {
+    const { tasks, taskCount, starts, columns, values } = triangle
+    return [Number(triangle === lower), tasks, taskCount, own, starts, columns, values, input, z]
+  }
+  const forward = argsOf(lower, counters, r)
+  const backward = argsOf(upper, counters + COUNTER_BYTES, factor.inversePivots)
+  const counts = machine.heap.integers(counters, 4)
+  return () => {
+    counts.fill(0)
+    machine.pool.run(kernel, lower.bounds, forward)
+    machine.pool.run(kernel, upper.bounds, backward)
+  }
+}

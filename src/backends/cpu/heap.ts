@@ -1,0 +1,67 @@
+import { Arena } from '../../runtime/arena.js'
+import { KrylovError } from '../../runtime/errors.js'
+import type { Scope } from '../../runtime/scope.js'
+import { formatBytes } from '../../runtime/units.js'
+import { WASM_PAGE_BYTES } from '../../runtime/wasm.js'
+import { VALUE_TYPES, type ValueType } from '../handles.js'
+
+const MAX_PAGES = 1 << 16
+const CACHE_LINE = 64
+/** Room after each block. It may be read, and it keeps arrays of equal size from competing for the same cache sets. */
+const GAP_BYTES = 5 * CACHE_LINE
+
+/** The WebAssembly memory that all of a solve's threads share. Address 0 is never handed out. */
+export class Heap {
+  readonly memory: WebAssembly.Memory
+  // The last page stays unused so that no kernel's loop bound wraps around.
+  private readonly arena = new Arena(CACHE_LINE, (MAX_PAGES - 1) * WASM_PAGE_BYTES)
+
+  constructor() {
+    try {
+      this.memory = new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: true })
+    } catch (cause) {
+      const message = 'The cpu backend could not reserve its 10 GB of address space. Is `ulimit -v` set?'
+      throw new KrylovError('out-of-memory', message, { cause })
+    }
+  }
+
+  /** The address of `bytes` bytes, which hold arbitrary values. */
+  allocate(scope: Scope, bytes: number): number {
+    const size = spacing(bytes)
+    const address = this.arena.take(scope, size)
+    if (address === undefined) {
+      throw new KrylovError(
+        'out-of-memory',
+        'This solve needs more than the 4 GiB that the cpu backend can hold. ' +
+          'Use a GPU backend, a smaller --restart or --precond jacobi.',
+      )
+    }
+    const missing = address + size - this.memory.buffer.byteLength
+    try {
+      if (missing > 0) this.memory.grow(Math.ceil(missing / WASM_PAGE_BYTES))
+    } catch (cause) {
+      throw new KrylovError('out-of-memory', `This machine has no room for another ${formatBytes(size)}.`, { cause })
+    }
+    return address
+  }
+
+  clear(address: number, bytes: number): void {
+    new Uint8Array(this.memory.buffer, address, bytes).fill(0)
+  }
+
+  integers(address: number, count: number): Int32Array {
+    return new Int32Array(this.memory.buffer, address, count)
+  }
+
+  /** `count` values as their real numbers, two for each complex one. */
+  reals(address: number, count: number, type: ValueType): Float32Array | Float64Array {
+    const { single, bytes } = VALUE_TYPES[type]
+    const View = single ? Float32Array : Float64Array
+    return new View(this.memory.buffer, address, (count * bytes) / View.BYTES_PER_ELEMENT)
+  }
+}
+
+/** The distance from one array of this size to the next. */
+export function spacing(bytes: number): number {
+  return Math.ceil(bytes / CACHE_LINE) * CACHE_LINE + GAP_BYTES
+}

@@ -1,0 +1,22 @@
+// Typed access to linear memory. Nothing checks a bound.
+
+export const SCALAR_BYTES: usize = 16
+export const PACK_BYTES: usize = SINGLE ? 8 : 16
+export const VALUE_BYTES: usize = SINGLE ? sizeof<Value>() / 2 : sizeof<Value>()
+
+export function indexAt(array: usize, position: usize): usize {
+  return <usize>load<i32>(array + 4 * position)
+}
+
+export function valueAt(array: usize, position: usize): Value {
+  return loadValue(array + VALUE_BYTES * position)
+}
+
+export function setValue(array: usize, position: usize, value: Value): void {
+  storeValue(array + VALUE_BYTES * position, value)
+}
+
+/** Leaves a part's share of the `index`th of `count` sums, for `gatherSums` to add in order. */
+export function leaveShare(shares: usize, part: usize, count: usize, index: usize, share: v128): void {
+  v128.store(shares + SCALAR_BYTES * (part * count + index), share)
+}

@@ -1,0 +1,87 @@
+import { Pool } from '../../runtime/pool.js'
+import { wasmModule } from '../../runtime/wasm.js'
+import { VALUE_TYPES, type ValueType } from '../handles.js'
+import { Heap } from './heap.js'
+
+/** How long an unused machine waits for the next solve before its threads and memory are given up. */
+const IDLE_MS = 2000
+
+/** The exports of kernels/index.ts. */
+export type KernelName =
+  | 'scale'
+  | 'axpby'
+  | 'pointwise'
+  | 'dot'
+  | 'maxAbs'
+  | 'advance'
+  | 'multiDot'
+  | 'multiAxpy'
+  | 'multiply'
+  | 'multiplyHalf'
+  | 'addRest'
+  | 'factorIlu0'
+  | 'factorIc0'
+  | 'sweep'
+
+/** The exports of kernels/scalars.ts. */
+export type ScalarKernelName =
+  | 'add'
+  | 'subtract'
+  | 'multiply'
+  | 'divide'
+  | 'copy'
+  | 'conjugateOf'
+  | 'squareRoot'
+  | 'stopUnlessLess'
+  | 'append'
+  | 'gatherSums'
+  | 'gatherLargest'
+  | 'solvePlain'
+  | 'solveAdjoint'
+  | 'givens'
+
+let idle: { machine: Machine; timer: NodeJS.Timeout } | undefined
+
+/** A memory, the kernels bound to it and the threads that run them. */
+export class Machine {
+  readonly heap = new Heap()
+  readonly pool: Pool
+  readonly scalarKernels: Record<ScalarKernelName, (...args: number[]) => void>
+
+  private constructor(readonly threads: number) {
+    const { memory } = this.heap
+    const modules = Object.fromEntries(Object.keys(VALUE_TYPES).map((type) => [type, wasmModule(type)]))
+    this.pool = new Pool(modules, memory, threads)
+    const { exports } = new WebAssembly.Instance(wasmModule('scalars'), { env: { memory } })
+    this.scalarKernels = exports as Machine['scalarKernels']
+  }
+
+  /** Only garbage collection frees a WebAssembly memory, so solves that follow one another share one. */
+  static acquire(threads: number): Machine {
+    if (idle?.machine.threads !== threads) return new Machine(threads)
+    const { machine, timer } = idle
+    clearTimeout(timer)
+    idle = undefined
+    return machine
+  }
+
+  release(): void {
+    dropIdle()
+    idle = { machine: this, timer: setTimeout(dropIdle, IDLE_MS).unref() }
+  }
+
+  kernel(type: ValueType, name: KernelName): number {
+    return this.pool.find(`${type}.${name}`)
+  }
+
+  /** How many threads `work` is worth, if each should have at least `grain` of it. */
+  partsFor(work: number, grain: number): number {
+    return Math.max(1, Math.min(this.threads, Math.floor(work / grain)))
+  }
+}
+
+function dropIdle(): void {
+  clearTimeout(idle?.timer)
+  idle?.machine.pool.close()
+  idle = undefined
+}

@@ -1,0 +1,18 @@
+import type { Backend } from './backend.js'
+
+/** Why a backend or device cannot be used, and how to get it. */
+export interface Obstacle {
+  readonly reason: string
+  readonly remedy: string
+}
+
+export interface Device {
+  readonly name: string
+  readonly kind: 'cpu' | 'gpu'
+  readonly memoryBytes: number
+  readonly obstacle?: Obstacle
+  open(threads: number): Backend
+}
+
+/** A backend's devices on this machine, in the order that `--device` counts them. */
+export type Survey = readonly Device[] | Obstacle

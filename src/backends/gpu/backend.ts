@@ -1,0 +1,239 @@
+import type { Pacer } from '../../runtime/pacer.js'
+import type { Scope } from '../../runtime/scope.js'
+import { widthOf } from '../../sparse/types.js'
+import { Backend, type BinaryOperator, type DiagonalStep, type UnaryOperator } from '../backend.js'
+import {
+  type Coefficient,
+  type FactorKind,
+  type MultiVector,
+  type Replay,
+  type Scalar,
+  type Source,
+  type Space,
+  splitCoefficient,
+  VALUE_TYPES,
+  type ValueType,
+  type Vector,
+} from '../handles.js'
+import { ALIGNMENT, type Argument, double } from './driver.js'
+import { analyseFactor, factorize, type GpuFactor, solveFactor } from './factor.js'
+import type { Kernels } from './kernels.js'
+import { buildMatrix, type GpuMatrix } from './matrix.js'
+import { groupsFor, Queue, SHARE_SLOTS } from './queue.js'
+import { OP, PANEL } from './source.js'
+import { type Staged, stage } from './staged.js'
+
+/** Work-groups for each panel of `multi_dot`: few, since each ends with a sum for every column. */
+const GROUPS_PER_PANEL = 512
+
+const OPERATORS: Record<BinaryOperator | UnaryOperator, number> = {
+  '+': OP.ADD,
+  '-': OP.SUBTRACT,
+  '*': OP.MULTIPLY,
+  '/': OP.DIVIDE,
+  copy: OP.COPY,
+  conjugate: OP.CONJUGATE,
+  sqrt: OP.SQRT,
+}
+
+interface GpuVector extends Vector {
+  readonly buffer: bigint
+}
+
+interface GpuMultiVector extends MultiVector {
+  readonly buffer: bigint
+  /** Values from one column to the next. */
+  readonly stride: number
+}
+
+/** The kernels of kernels/, on a CUDA or OpenCL device. */
+export class GpuBackend extends Backend {
+  readonly name: string
+  readonly device: string
+  readonly threads = 1
+  private readonly queue: Queue
+
+  constructor(private readonly kernels: Kernels) {
+    super()
+    this.name = kernels.driver.name
+    this.device = kernels.driver.device
+    this.queue = new Queue(kernels)
+  }
+
+  load(type: ValueType): Promise<void> {
+    return this.kernels.load(type)
+  }
+
+  close(): void {
+    this.queue.close()
+  }
+
+  vector(scope: Scope, space: Space): GpuVector {
+    return { space, buffer: this.queue.allocate(scope, bytesOf(space)) }
+  }
+
+  multiVector(scope: Scope, space: Space, count: number): GpuMultiVector {
+    const bytes = ALIGNMENT * Math.max(1, Math.ceil(bytesOf(space) / ALIGNMENT))
+    const buffer = this.queue.allocate(scope, bytes * count)
+    const column = (index: number): GpuVector => ({
+      space,
+      buffer: this.queue.driver.window(scope, buffer, bytes * index, bytes),
+    })
+    const columns = Array.from({ length: count }, (_, index) => column(index))
+    return { space, columns, buffer, stride: bytes / VALUE_TYPES[space.type].bytes }
+  }
+
+  write(values: Float64Array, y: GpuVector): void {
+    this.queue.write(VALUE_TYPES[y.space.type].single ? new Float32Array(values) : values, y.buffer)
+  }
+
+  async read({ space, buffer }: GpuVector): Promise<Float64Array> {
+    const { single, field } = VALUE_TYPES[space.type]
+    const count = space.length * widthOf(field)
+    if (single) return new Float64Array(await this.queue.read(buffer, new Float32Array(count)))
+    return this.queue.read(buffer, new Float64Array(count))
+  }
+
+  zero(y: GpuVector): void {
+    this.queue.fill(0, bytesOf(y.space) / 4, y.buffer)
+  }
+
+  copy(x: GpuVector, y: GpuVector): void {
+    if (x === y) return
+    if (x.space.type === y.space.type) this.axpby(1, x, 0, y)
+    else if (VALUE_TYPES[y.space.type].single) this.elementwise('from_wide', y.space, [double(1), x.buffer, y.buffer])
+    else this.elementwise('to_wide', x.space, [x.buffer, y.buffer])
+  }
+
+  axpby(alpha: Coefficient, x: GpuVector, beta: Coefficient, y: GpuVector): void {
+    this.elementwise('axpby', y.space, [...coefficientArgs(alpha), x.buffer, ...coefficientArgs(beta), y.buffer])
+  }
+
+  pointwise(d: GpuVector, x: GpuVector, y: GpuVector): void {
+    this.elementwise('pointwise', y.space, [d.buffer, x.buffer, y.buffer])
+  }
+
+  dot(x: GpuVector, y: GpuVector, out: Scalar): void {
+    this.summing('dot_product', x.space, [x.buffer, y.buffer], [out])
+  }
+
+  maxAbs(x: GpuVector, out: Scalar): void {
+    this.summing('max_abs', x.space, [x.buffer], [out], OP.LARGEST)
+  }
+
+  stage(scope: Scope, source: Source, pacer: Pacer): Promise<Staged> {
+    return stage(this.queue, scope, source, pacer)
+  }
+
+  matrix(scope: Scope, staged: Staged, type: ValueType): Promise<GpuMatrix> {
+    return buildMatrix(this.queue, scope, staged, type)
+  }
+
+  multiply({ rows, type, slices, longRows }: GpuMatrix, x: GpuVector, y: GpuVector): void {
+    const vectors = [x.buffer, y.buffer]
+    this.queue.launch(type, 'multiply', groupsFor(rows), [null, rows, ...slices.arrays, ...vectors])
+    if (longRows) this.queue.launch(type, 'multiply_long_rows', longRows.count, [...longRows.arrays, ...vectors])
+  }
+
+  analyse(scope: Scope, staged: Staged, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<GpuFactor> {
+    return analyseFactor(this.queue, scope, staged, kind, type, pacer)
+  }
+
+  factorize(staged: Staged, shift: number, factor: GpuFactor, pacer: Pacer): Promise<number | undefined> {
+    return factorize(this.queue, staged, shift, factor, pacer)
+  }
+
+  solveFactor(factor: GpuFactor, r: GpuVector, z: GpuVector): void {
+    solveFactor(this.queue, factor, r.buffer, z.buffer)
+  }
+
+  scalars(scope: Scope, count = 1): Scalar {
+    return this.queue.newScalars(scope, count)
+  }
+
+  writeScalar(value: number, out: Scalar): void {
+    this.queue.writeScalar(value, out)
+  }
+
+  readScalars(first: Scalar, count: number): Promise<Float64Array> {
+    return this.queue.readScalars(first, count)
+  }
+
+  binary(a: Scalar, operator: BinaryOperator, b: Scalar, out: Scalar): void {
+    this.queue.instruct(OPERATORS[operator], a, b, out)
+  }
+
+  unary(operator: UnaryOperator, a: Scalar, out: Scalar): void {
+    this.queue.instruct(OPERATORS[operator], a, a, out)
+  }
+
+  solvePacked(form: 'plain' | 'adjoint', order: number, U: Scalar, x: Scalar): void {
+    this.queue.launch('any', 'solve_packed', 1, [Number(form === 'adjoint'), order, U.slot, x.slot])
+  }
+
+  givens(j: number, column: Scalar, below: Scalar, rotations: Scalar, g: Scalar, residual: Scalar): void {
+    this.queue.launch('any', 'givens', 1, [j, column.slot, below.slot, rotations.slot, g.slot, residual.slot])
+  }
+
+  record(scope: Scope, stop: Scalar, body: () => void): Replay {
+    return this.queue.record(scope, stop, body)
+  }
+
+  stopUnlessLess(a: Scalar, b: Scalar, code: number, stop: Scalar): void {
+    this.queue.instruct(OP.STOP | (code << 8), a, b, stop)
+  }
+
+  append(value: Scalar, capacity: number, log: Scalar): void {
+    this.queue.instruct(OP.APPEND | (capacity << 8), value, value, log)
+  }
+
+  override multiplyDot(A: GpuMatrix, x: GpuVector, y: GpuVector, out: Scalar): void {
+    if (A.longRows) super.multiplyDot(A, x, y, out)
+    else this.summing('multiply', y.space, [...A.slices.arrays, x.buffer, y.buffer], [out])
+  }
+
+  override advance(
+    alpha: Scalar,
+    p: GpuVector,
+    q: GpuVector,
+    x: GpuVector,
+    r: GpuVector,
+    squares: Scalar,
+    next?: DiagonalStep<GpuVector>,
+  ): void {
+    const vectors = [p, q, x, r, next?.diagonal, next?.z].map((vector) => vector?.buffer ?? null)
+    this.summing('advance', r.space, [alpha.slot, ...vectors], next ? [squares, next.rho] : [squares])
+  }
+
+  override multiDot(V: GpuMultiVector, count: number, w: GpuVector, h: Scalar, gram: Scalar): void {
+    const { queue } = this
+    const { length, type } = w.space
+    const groups = Math.min(groupsFor(length), GROUPS_PER_PANEL, Math.floor(SHARE_SLOTS / (2 * count)))
+    const args = [queue.shares, length, V.buffer, V.stride, count, w.buffer]
+    queue.launch(type, 'multi_dot', groups * Math.ceil(count / PANEL), args)
+    queue.launch('any', 'finish_multi_dot', 2 * count, [queue.shares, groups, count, h.slot, gram.slot])
+  }
+
+  override multiAxpy(sign: 1 | -1, V: GpuMultiVector, count: number, h: Scalar, w: GpuVector, squares: Scalar): void {
+    this.summing('multi_axpy', w.space, [double(sign), V.buffer, V.stride, count, h.slot, w.buffer], [squares])
+  }
+
+  private elementwise(name: string, { length, type }: Space, args: readonly Argument[]): void {
+    this.queue.launch(type, name, groupsFor(length), [length, ...args])
+  }
+
+  private summing(name: string, space: Space, args: readonly Argument[], outputs: Scalar[], op: number = OP.SUM): void {
+    const groups = groupsFor(space.length)
+    this.queue.launch(space.type, name, groups, [this.queue.shares, space.length, ...args])
+    this.queue.finishSums(op, groups, outputs)
+  }
+}
+
+function bytesOf({ length, type }: Space): number {
+  return length * VALUE_TYPES[type].bytes
+}
+
+function coefficientArgs(coefficient: Coefficient): Argument[] {
+  const [factor, scalar] = splitCoefficient(coefficient)
+  return [double(factor), scalar?.slot ?? 0]
+}

@@ -1,0 +1,37 @@
+import { createHash, randomUUID } from 'node:crypto'
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { dirname, join } from 'node:path'
+
+const DIGEST_BYTES = 32
+
+function digest(data: string | Buffer): Buffer {
+  return createHash('sha256').update(data).digest()
+}
+
+function cacheFolder(): string {
+  return process.env.KRYLOV_CACHE || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'krylov')
+}
+
+/**
+ * The binary that `compile` makes, from disk if it has been made for this `identity` before. Each file starts with its
+ * own digest, so a damaged one is made again. A cache that cannot be written only costs time.
+ */
+export async function cachedBinary(identity: readonly string[], compile: () => Promise<Buffer>): Promise<Buffer> {
+  const path = join(cacheFolder(), `${digest(identity.join('\0')).toString('hex')}.bin`)
+  const stored = await readFile(path).catch(() => Buffer.alloc(0))
+  if (digest(stored.subarray(DIGEST_BYTES)).equals(stored.subarray(0, DIGEST_BYTES))) {
+    return stored.subarray(DIGEST_BYTES)
+  }
+
+  const binary = await compile()
+  const partial = `${path}.${randomUUID()}`
+  try {
+    await mkdir(dirname(path), { recursive: true })
+    await writeFile(partial, [digest(binary), binary])
+    await rename(partial, path)
+  } catch {
+    await rm(partial).catch(() => {})
+  }
+  return binary
+}

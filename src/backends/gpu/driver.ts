@@ -1,0 +1,48 @@
+import type { Scope } from '../../runtime/scope.js'
+import type { Replay } from '../handles.js'
+
+/** A kernel's parameter: a buffer (null for none), an `int`, or the bytes of anything else. */
+export type Argument = bigint | null | number | ArrayBufferView
+
+export interface Launch {
+  readonly kernel: bigint
+  readonly groups: number
+  readonly args: readonly Argument[]
+}
+
+/** One device under CUDA or OpenCL, with one in-order queue. Buffers and kernels are the API's own handles. */
+export interface Driver {
+  readonly name: 'cuda' | 'opencl'
+  readonly device: string
+  /** Whether a started work-group is sure to keep running while others wait for it. */
+  readonly canSpin: boolean
+
+  /** Resolves to a way of finding the source's kernels by name. */
+  compile(source: string): Promise<(name: string) => bigint>
+  /** Undefined if the device has no room. */
+  allocate(bytes: number): bigint | undefined
+  free(buffer: bigint): void
+  /** Part of a buffer as a buffer. The offset is a multiple of `ALIGNMENT`. */
+  window(scope: Scope, buffer: bigint, offset: number, bytes: number): bigint
+  /** `data` may be changed as soon as this returns. */
+  write(data: ArrayBufferView, buffer: bigint, offset: number): void
+  read(buffer: bigint, offset: number, data: ArrayBufferView): Promise<void>
+  launch(launch: Launch): void
+  /** The quickest way to make the same launches again and again. */
+  bundle(scope: Scope, launches: readonly Launch[]): Replay
+}
+
+/** Bytes; at least what any device asks of a window's offset. */
+export const ALIGNMENT = 1024
+
+/** A `double` parameter. */
+export function double(value: number): Float64Array {
+  return Float64Array.of(value)
+}
+
+export function bytesOf(argument: Argument): Uint8Array {
+  let view = argument ?? 0n
+  if (typeof view === 'bigint') view = BigUint64Array.of(view)
+  else if (typeof view === 'number') view = Int32Array.of(view)
+  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength)
+}

@@ -1,0 +1,47 @@
+// What lets one source be both CUDA C++ and OpenCL C. The host defines GROUP_SIZE, SLICE, SINGLE and COMPLEX first.
+
+#ifdef __OPENCL_VERSION__
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#define FUNCTION static inline
+#define GLOBAL __global
+#define RESTRICT restrict
+#define SHARED __local
+#define SHARED_POINTER __local
+#define LOCAL_ID ((int)get_local_id(0))
+#define GROUP_ID ((int)get_group_id(0))
+#define GROUP_COUNT ((int)get_num_groups(0))
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define ATOMIC_MIN atomic_min
+#define ATOMIC_MAX atomic_max
+#define STREAM(pointer) (*(pointer))
+typedef long Offset;
+#else
+#define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE) void
+#define FUNCTION static __device__ __forceinline__
+#define GLOBAL
+#define RESTRICT __restrict__
+#define SHARED __shared__
+#define SHARED_POINTER
+#define LOCAL_ID ((int)threadIdx.x)
+#define GROUP_ID ((int)blockIdx.x)
+#define GROUP_COUNT ((int)gridDim.x)
+#define BARRIER() __syncthreads()
+#define ATOMIC_MIN atomicMin
+#define ATOMIC_MAX atomicMax
+// A load of something used once, which should not push reused data out of the cache.
+#define STREAM(pointer) __ldcs(pointer)
+typedef long long Offset;
+#endif
+
+#define IN(type) GLOBAL const type *RESTRICT
+#define OUT(type) GLOBAL type *
+
+#define THREAD_ID ((Offset)GROUP_ID * GROUP_SIZE + LOCAL_ID)
+#define THREAD_COUNT ((Offset)GROUP_COUNT * GROUP_SIZE)
+// Shares 0…count among all threads, however many the launch has.
+#define FOR_EACH(i, count) for (Offset i = THREAD_ID; i < (count); i += THREAD_COUNT)
+
+// The first parameters of every kernel that can be recorded: all scalars, and the slot of the run's stop flag.
+#define GUARD OUT(Scalar) scalars, int stop
+#define STOPPED (scalars[stop].x != 0)

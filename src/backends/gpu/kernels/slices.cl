@@ -1,0 +1,69 @@
+// Builds sliced ELL from CSR. Each SLICE places share a width, and their kth entries lie side by side: entry k of place p
+// is at (sliceStarts[p / SLICE] + k)·SLICE + p % SLICE. Column −1 pads a short row. The host defines the PART_ codes.
+
+// Which entries of which rows. `rowAt` gives each place's row, or −1 for none; without it, place and row are the same.
+// A row of more than `longest` entries is left empty.
+#define SELECTION int part, int longest, IN(int) rowAt, IN(int) rowPtr, IN(int) diagonal
+#define SELECTED part, longest, rowAt, rowPtr, diagonal
+
+// Entries first, first + step, …. U's run backwards, so that in both triangles those nearest the diagonal come last.
+typedef struct {
+  int first, step, count;
+} Stretch;
+
+FUNCTION Stretch stretch_of(int part, int row, IN(int) rowPtr, IN(int) diagonal) {
+  Stretch s;
+  s.first = part == PART_UPPER ? rowPtr[row + 1] - 1 : rowPtr[row];
+  s.step = part == PART_UPPER ? -1 : 1;
+  s.count = s.step * ((part == PART_ALL ? rowPtr[row + 1] : diagonal[row]) - s.first);
+  return s;
+}
+
+FUNCTION Stretch stretch_at(Offset place, int places, SELECTION) {
+  int row = place >= places ? -1 : rowAt ? rowAt[place] : (int)place;
+  Stretch s = {0, 0, 0};
+  if (row >= 0) s = stretch_of(part, row, rowPtr, diagonal);
+  if (s.count > longest) s.count = 0;
+  return s;
+}
+
+FUNCTION Offset first_entry(IN(int) sliceStarts, Offset place) {
+  return (Offset)sliceStarts[place / SLICE] * SLICE + place % SLICE;
+}
+
+FUNCTION int slice_width(IN(int) sliceStarts, Offset place) {
+  return sliceStarts[place / SLICE + 1] - sliceStarts[place / SLICE];
+}
+
+// A thread a slice.
+KERNEL measure_slices(GUARD, int slices, int places, SELECTION, OUT(int) widths) {
+  FOR_EACH(slice, slices) {
+    int width = 0;
+    for (int lane = 0; lane < SLICE; lane++) width = max(width, stretch_at(slice * SLICE + lane, places, SELECTED).count);
+    widths[slice] = width;
+  }
+}
+
+// A thread a place. With `placeOf`, columns are renumbered as places too.
+KERNEL fill_slices(GUARD, int slices, int places, SELECTION, IN(int) colIdx, IN(Value) source, IN(int) placeOf,
+                   IN(int) sliceStarts, OUT(int) columns, OUT(Value) values) {
+  FOR_EACH(place, (Offset)slices * SLICE) {
+    Stretch s = stretch_at(place, places, SELECTED);
+    Offset at = first_entry(sliceStarts, place);
+    for (int k = 0, width = slice_width(sliceStarts, place); k < width; k++, at += SLICE) {
+      int column = k < s.count ? colIdx[s.first + k * s.step] : -1;
+      columns[at] = placeOf && column >= 0 ? placeOf[column] : column;
+      values[at] = column >= 0 ? source[s.first + k * s.step] : ZERO;
+    }
+  }
+}
+
+// Copies the rows left out of the slices into a CSR of their own, a group a row.
+KERNEL fill_long_rows(GUARD, IN(int) rowPtr, IN(int) colIdx, IN(Value) source, IN(int) rows, IN(int) starts,
+                      OUT(int) columns, OUT(Value) values) {
+  int shift = rowPtr[rows[GROUP_ID]] - starts[GROUP_ID];
+  for (Offset k = starts[GROUP_ID] + LOCAL_ID; k < starts[GROUP_ID + 1]; k += GROUP_SIZE) {
+    columns[k] = colIdx[k + shift];
+    values[k] = source[k + shift];
+  }
+}

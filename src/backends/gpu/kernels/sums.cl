@@ -1,0 +1,36 @@
+// Sums in a fixed order. Each work-group leaves its share of sum i at shares[i·groups + group], and a later kernel adds
+// those up: OpenCL promises no way for groups to meet inside one launch.
+
+// A NaN counts as larger than anything.
+FUNCTION Scalar combine(int largest, Scalar a, Scalar b) {
+  if (!largest) return scalar_plus(a, b);
+  return a.x > b.x || a.x != a.x ? a : b;
+}
+
+// The sum, or the largest, of one scalar from each thread of the group. Only thread 0 gets it. `room` has GROUP_SIZE.
+FUNCTION Scalar combine_group(int largest, Scalar own, SHARED_POINTER Scalar *room) {
+  room[LOCAL_ID] = own;
+  BARRIER();
+  if (LOCAL_ID < 16) {
+    for (int i = LOCAL_ID + 16; i < GROUP_SIZE; i += 16) own = combine(largest, own, room[i]);
+    room[LOCAL_ID] = own;
+  }
+  BARRIER();
+  if (LOCAL_ID == 0) {
+    for (int i = 1; i < 16; i++) own = combine(largest, own, room[i]);
+  }
+  BARRIER();
+  return own;
+}
+
+FUNCTION void leave_share(int index, Scalar own, SHARED_POINTER Scalar *room, OUT(Scalar) shares) {
+  Scalar total = combine_group(0, own, room);
+  if (LOCAL_ID == 0) shares[index * GROUP_COUNT + GROUP_ID] = total;
+}
+
+FUNCTION Scalar combine_shares(int largest, IN(Scalar) shares, int groups, SHARED_POINTER Scalar *room) {
+  Scalar own = ZERO_SUM;
+#pragma unroll 4
+  for (int i = LOCAL_ID; i < groups; i += GROUP_SIZE) own = combine(largest, own, shares[i]);
+  return combine_group(largest, own, room);
+}

@@ -1,0 +1,16 @@
+import type { Device } from '../device.js'
+import { GpuBackend } from './backend.js'
+import type { Driver } from './driver.js'
+import { Kernels } from './kernels.js'
+
+/** A device whose context and compiled kernels, which are slow to get, are made once and kept for the process. */
+export function gpuDevice(facts: Omit<Device, 'open'>, connect: () => Driver): Device {
+  let kernels: Kernels | undefined
+  return {
+    ...facts,
+    open() {
+      kernels ??= new Kernels(connect())
+      return new GpuBackend(kernels)
+    },
+  }
+}

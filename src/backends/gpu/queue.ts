@@ -1,0 +1,148 @@
+import { Arena } from '../../runtime/arena.js'
+import { KrylovError } from '../../runtime/errors.js'
+import { Scope } from '../../runtime/scope.js'
+import { formatBytes } from '../../runtime/units.js'
+import { MAX_COLUMNS, packedOffset, type Replay, type Scalar, type ValueType } from '../handles.js'
+import { type Argument, type Driver, double, type Launch } from './driver.js'
+import type { Kernels } from './kernels.js'
+import { GROUP_SIZE, PROGRAM_LENGTH } from './source.js'
+
+export const SCALAR_BYTES = 16
+/** Room for the two triangles of the widest basis, and plenty besides. */
+const SCALAR_SLOTS = 2 * packedOffset(MAX_COLUMNS) + (1 << 15)
+/** Room for the shares of one kernel's sums. */
+export const SHARE_SLOTS = 1 << 16
+/** The most work-groups in a launch whose threads loop. It is the same on every device, and so is the order of a sum. */
+const MAX_GROUPS = 2048
+
+export function groupsFor(threads: number): number {
+  return Math.max(1, Math.min(MAX_GROUPS, Math.ceil(threads / GROUP_SIZE)))
+}
+
+/**
+ * One backend's memory and launches on a device. Scalar instructions wait here until something could see their effect,
+ * and then go as one launch.
+ */
+export class Queue {
+  readonly driver: Driver
+  readonly shares: bigint
+  private readonly own = new Scope()
+  /** Every scalar. Slot 0 stays zero: it is the stop flag of whatever is not being recorded. */
+  private readonly scalars: bigint
+  private readonly slots = new Arena(1, SCALAR_SLOTS)
+  private recording: { stop: number; launches: Launch[] } | undefined
+  private waiting = { instructions: [] as number[], sums: 0, groups: 0 }
+
+  constructor(private readonly kernels: Kernels) {
+    this.driver = kernels.driver
+    this.scalars = this.allocate(this.own, SCALAR_BYTES * SCALAR_SLOTS)
+    this.shares = this.allocate(this.own, SCALAR_BYTES * SHARE_SLOTS)
+    this.driver.write(new Float64Array(2), this.scalars, 0)
+  }
+
+  close(): void {
+    this.own.clear()
+  }
+
+  allocate(scope: Scope, bytes: number): bigint {
+    const buffer = this.driver.allocate(Math.max(bytes, SCALAR_BYTES))
+    if (buffer === undefined) {
+      throw new KrylovError(
+        'out-of-memory',
+        `${this.driver.device} has no room for another ${formatBytes(bytes)}. ` +
+          'Use a smaller --restart, --precond jacobi or --backend cpu.',
+      )
+    }
+    scope.defer(() => this.driver.free(buffer))
+    return buffer
+  }
+
+  /** A buffer of `count` 32-bit words, all the same. */
+  filled(scope: Scope, count: number, word: number): bigint {
+    const buffer = this.allocate(scope, 4 * count)
+    this.fill(word, count, buffer)
+    return buffer
+  }
+
+  fill(word: number, count: number, buffer: bigint, first = 0): void {
+    this.launch('any', 'fill_words', groupsFor(count), [word, double(first), double(count), buffer])
+  }
+
+  /** A buffer that holds a copy of `data`. */
+  upload(scope: Scope, data: ArrayBufferView): bigint {
+    const buffer = this.allocate(scope, data.byteLength)
+    this.write(data, buffer)
+    return buffer
+  }
+
+  write(data: ArrayBufferView, buffer: bigint, offset = 0): void {
+    this.flush()
+    if (data.byteLength > 0) this.driver.write(data, buffer, offset)
+  }
+
+  async read<Data extends ArrayBufferView>(buffer: bigint, data: Data, offset = 0): Promise<Data> {
+    this.flush()
+    if (data.byteLength > 0) await this.driver.read(buffer, offset, data)
+    return data
+  }
+
+  /** Launches a kernel, giving it the GUARD parameters before `args`. */
+  launch(type: ValueType | 'any', name: string, groups: number, args: readonly Argument[]): void {
+    this.flush()
+    const kernel = this.kernels.find(type, name)
+    const launch = { kernel, groups, args: [this.scalars, this.recording?.stop ?? 0, ...args] }
+    if (this.recording) this.recording.launches.push(launch)
+    else this.driver.launch(launch)
+  }
+
+  record(scope: Scope, stop: Scalar, body: () => void): Replay {
+    this.flush()
+    const launches: Launch[] = []
+    this.recording = { stop: stop.slot, launches }
+    try {
+      body()
+      this.flush()
+    } finally {
+      this.recording = undefined
+    }
+    const replay = this.driver.bundle(scope, launches)
+    return () => {
+      this.flush()
+      replay()
+    }
+  }
+
+  newScalars(scope: Scope, count: number): Scalar {
+    const slot = this.slots.take(scope, count)
+    if (slot === undefined) throw new Error('The GPU backend has run out of scalars.')
+    this.fill(0, 4 * count, this.scalars, 4 * slot)
+    return { slot }
+  }
+
+  writeScalar(value: number, { slot }: Scalar): void {
+    this.write(Float64Array.of(value, 0), this.scalars, SCALAR_BYTES * slot)
+  }
+
+  readScalars({ slot }: Scalar, count: number): Promise<Float64Array> {
+    return this.read(this.scalars, new Float64Array(2 * count), SCALAR_BYTES * slot)
+  }
+
+  /** Finishes the sums of the kernel just launched, which left a share from each of its `groups`. */
+  finishSums(op: number, groups: number, outputs: readonly Scalar[]): void {
+    this.waiting = { instructions: outputs.flatMap(({ slot }) => [op, 0, 0, slot]), sums: outputs.length, groups }
+  }
+
+  instruct(op: number, a: Scalar, b: Scalar, out: Scalar): void {
+    if (this.waiting.instructions.length === 4 * PROGRAM_LENGTH) this.flush()
+    this.waiting.instructions.push(op, a.slot, b.slot, out.slot)
+  }
+
+  private flush(): void {
+    const { instructions, sums, groups } = this.waiting
+    if (instructions.length === 0) return
+    this.waiting = { instructions: [], sums: 0, groups: 0 }
+    const program = new Int32Array(4 * PROGRAM_LENGTH)
+    program.set(instructions)
+    this.launch('any', 'run_program', 1, [this.shares, groups, sums, instructions.length / 4, program])
+  }
+}

@@ -1,0 +1,59 @@
+import { readFileSync } from 'node:fs'
+import { builtFile } from '../../runtime/built.js'
+import { MAX_COLUMNS, VALUE_TYPES, type ValueType } from '../handles.js'
+
+/** Threads in every work-group. */
+export const GROUP_SIZE = 256
+/** Rows that share a width in sliced ELL: a warp. */
+export const SLICE = 32
+/** Columns that a work-group of `multi_dot` takes. */
+export const PANEL = 8
+/** The longest row of a triangle that `sweep_short_rows` takes in one batch. */
+export const SHORT_ROW = 4
+/** Instructions that fit in one launch of `run_program`. */
+export const PROGRAM_LENGTH = 16
+
+export const PART = { ALL: 0, LOWER: 1, UPPER: 2 } as const
+
+export const OP = {
+  SUM: 0,
+  LARGEST: 1,
+  ADD: 2,
+  SUBTRACT: 3,
+  MULTIPLY: 4,
+  DIVIDE: 5,
+  COPY: 6,
+  CONJUGATE: 7,
+  SQRT: 8,
+  STOP: 9,
+  APPEND: 10,
+} as const
+
+/** Each may use those before it. */
+const FILES = [
+  'dialect',
+  'values',
+  'sums',
+  'scalars',
+  'vectors',
+  'basis',
+  'slices',
+  'product',
+  'levels',
+  'factor',
+  'sweeps',
+]
+
+/** All the kernels of one value type, with the constants that they share with the host. */
+export function kernelSource(type: ValueType): string {
+  const { single, field } = VALUE_TYPES[type]
+  const constants = { GROUP_SIZE, SLICE, PANEL, SHORT_ROW, PROGRAM_LENGTH, MAX_COLUMNS }
+  const define = (prefix: string, values: Record<string, number | boolean>): string[] =>
+    Object.entries(values).map(([name, value]) => `#define ${prefix}${name} ${Number(value)}`)
+  return [
+    ...define('', { ...constants, SINGLE: single, COMPLEX: field === 'complex' }),
+    ...define('PART_', PART),
+    ...define('OP_', OP),
+    ...FILES.map((name) => `#line 1 "${name}.cl"\n${readFileSync(builtFile(`kernels/${name}.cl`), 'utf8')}`),
+  ].join('\n')
+}

@@ -1,0 +1,45 @@
+import type { Pacer } from '../../runtime/pacer.js'
+import type { Scope } from '../../runtime/scope.js'
+import { type Source, VALUE_TYPES, type ValueType } from '../handles.js'
+import { double } from './driver.js'
+import { groupsFor, type Queue } from './queue.js'
+
+const CHUNK_BYTES = 32 << 20
+
+/** The host's CSR arrays on the device, unchanged. */
+export interface Staged extends Source {
+  readonly rowPtr: bigint
+  readonly colIdx: bigint
+  readonly values: bigint
+}
+
+export async function stage(queue: Queue, scope: Scope, source: Source, pacer: Pacer): Promise<Staged> {
+  const upload = async (array: Int32Array | Float64Array): Promise<bigint> => {
+    const buffer = queue.allocate(scope, array.byteLength)
+    const step = CHUNK_BYTES / array.BYTES_PER_ELEMENT
+    for (let first = 0; first < array.length; first += step) {
+      queue.write(array.subarray(first, first + step), buffer, first * array.BYTES_PER_ELEMENT)
+      await pacer.checkpoint()
+    }
+    return buffer
+  }
+  const { rowPtr, colIdx, values } = source.host
+  return { ...source, rowPtr: await upload(rowPtr), colIdx: await upload(colIdx), values: await upload(values) }
+}
+
+/** A copy of the values, scaled and rounded to `type`. */
+export function scaledValues(queue: Queue, scope: Scope, staged: Staged, type: ValueType): bigint {
+  const count = staged.host.colIdx.length
+  const values = queue.allocate(scope, VALUE_TYPES[type].bytes * count)
+  queue.launch(type, 'from_wide', groupsFor(count), [count, double(staged.scale), staged.values, values])
+  return values
+}
+
+/** Turns the `count` counts that start a buffer into `count + 1` offsets, and resolves to a copy of those. */
+export async function accumulate(queue: Queue, buffer: bigint, count: number): Promise<Int32Array> {
+  const offsets = new Int32Array(count + 1)
+  await queue.read(buffer, offsets.subarray(1))
+  for (let i = 0; i < count; i++) offsets[i + 1] += offsets[i]
+  queue.write(offsets, buffer)
+  return offsets
+}

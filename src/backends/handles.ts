@@ -1,0 +1,87 @@
+import type { CsrMatrix, Field } from '../sparse/types.js'
+
+export type ValueType = 'f32' | 'f64' | 'c64' | 'c128'
+
+export const VALUE_TYPES = {
+  f32: { field: 'real', single: true, bytes: 4, epsilon: 2 ** -23 },
+  f64: { field: 'real', single: false, bytes: 8, epsilon: 2 ** -52 },
+  c64: { field: 'complex', single: true, bytes: 8, epsilon: 2 ** -23 },
+  c128: { field: 'complex', single: false, bytes: 16, epsilon: 2 ** -52 },
+} as const satisfies Record<ValueType, { field: Field; single: boolean; bytes: number; epsilon: number }>
+
+export function valueTypeOf(field: Field, precision: 'single' | 'double'): ValueType {
+  if (field === 'real') return precision === 'single' ? 'f32' : 'f64'
+  return precision === 'single' ? 'c64' : 'c128'
+}
+
+/** What vectors must share to be combined. They are always in the user's order; a factor keeps its own inside. */
+export interface Space {
+  readonly length: number
+  readonly type: ValueType
+}
+
+export interface Vector {
+  readonly space: Space
+}
+
+/** The most columns that a multi-vector may have. */
+export const MAX_COLUMNS = 1000
+
+export interface MultiVector {
+  readonly space: Space
+  readonly columns: readonly Vector[]
+}
+
+/** A complex double on the backend, whatever the vectors' type. It also stands for the run of scalars it starts. */
+export interface Scalar {
+  readonly slot: number
+}
+
+export function scalarAt(first: Scalar, index: number): Scalar {
+  return { slot: first.slot + index }
+}
+
+/** Where column j starts in an upper triangle of scalars packed by columns; also the size of one of order j. */
+export function packedOffset(j: number): number {
+  return (j * (j + 1)) / 2
+}
+
+/** A number fixed when the call is made, or a scalar read when it runs. */
+export type Coefficient = number | Scalar | { readonly minus: Scalar }
+
+/** A coefficient as a constant factor and the scalar, if any, that it multiplies. */
+export function splitCoefficient(coefficient: Coefficient): [number, Scalar | undefined] {
+  if (typeof coefficient === 'number') return [coefficient, undefined]
+  return 'minus' in coefficient ? [-1, coefficient.minus] : [1, coefficient]
+}
+
+/** A host matrix on its way to a backend, which sees `scale` times its values. */
+export interface Source {
+  readonly host: CsrMatrix
+  readonly scale: number
+  /** Whether it equals its conjugate transpose exactly, in pattern and values. */
+  readonly hermitian: boolean
+}
+
+/** A matrix in whatever layout the backend multiplies fastest. */
+export interface Matrix {
+  readonly rows: number
+  readonly cols: number
+  readonly type: ValueType
+}
+
+export type FactorKind = 'ic0' | 'ilu0'
+
+/** L·D·U on a matrix's pattern, L and U with unit diagonals. For `ic0`, U = Lᴴ and D > 0. */
+export interface Factor {
+  readonly kind: FactorKind
+  readonly space: Space
+}
+
+/** A pivot is bad unless it exceeds this share of the diagonal entry it came from: the rest is rounding error. */
+export function pivotThreshold(type: ValueType): number {
+  return 4 * VALUE_TYPES[type].epsilon
+}
+
+/** Recorded calls, ready to be enqueued again. */
+export type Replay = () => void

@@ -1,0 +1,30 @@
+import { Flags, type Interfaces } from '@oclif/core'
+import { OPTION_GROUPS, resolveOptions, type Settings, textOf } from '../workflows/options.js'
+
+const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)([ed][+-]?\d+)?$/i
+
+const OPTIONS = Object.entries(OPTION_GROUPS).flatMap(([group, options]) =>
+  Object.entries(options).map(([name, schema]) => ({ group, name, schema })),
+)
+
+function flagName(option: string): string {
+  return option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)
+}
+
+/** A flag for each option of a solve. They stay text here: the options' own schema judges them. */
+export const optionFlags: Record<string, Interfaces.OptionFlag<string | undefined>> = Object.fromEntries(
+  OPTIONS.map(({ group, name, schema }) => {
+    const { summary, placeholder } = textOf(schema)
+    const fallback = schema.parse(undefined)
+    const text = fallback === undefined ? summary : `${summary} [default: ${fallback}]`
+    return [flagName(name), Flags.string({ summary: text, helpValue: placeholder, helpGroup: group })]
+  }),
+)
+
+export function settingsFrom(flags: Record<string, unknown>): Settings {
+  const options = OPTIONS.map(({ name }) => {
+    const text = (flags[flagName(name)] as string | undefined)?.trim().toLowerCase()
+    return [name, text !== undefined && NUMBER.test(text) ? Number(text.replace('d', 'e')) : text]
+  })
+  return resolveOptions(Object.fromEntries(options), (name) => `--${flagName(name)}`)
+}

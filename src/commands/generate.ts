@@ -1,0 +1,31 @@
+import { Args } from '@oclif/core'
+import { jsonFlag, KrylovCommand } from '../cli/command.js'
+import { SPEC_NAMES } from '../gallery/index.js'
+import { printGenerated } from '../output/summary.js'
+import { KrylovError } from '../runtime/errors.js'
+import { generateFile } from '../workflows/files.js'
+
+export default class Generate extends KrylovCommand {
+  static override summary = 'Write a generated matrix as Matrix Market.'
+  static override examples = ['krylov generate poisson3d:64 poisson.mtx.gz']
+
+  static override args = {
+    spec: Args.string({
+      required: true,
+      ignoreStdin: true,
+      description: SPEC_NAMES.map((name) => `${name}:N`).join(', '),
+    }),
+    out: Args.string({ required: true, ignoreStdin: true, description: 'A .mtx or .mtx.gz file, or - for stdout.' }),
+  }
+
+  static override flags = { json: jsonFlag }
+
+  protected async execute(signal: AbortSignal): Promise<number> {
+    const { args, flags } = await this.parse(Generate)
+    if (flags.json && args.out === '-') throw new KrylovError('bad-option', '--json needs stdout, so OUT cannot be -.')
+    const generated = await generateFile(args.spec, args.out, signal)
+    if (flags.json) this.printJson(generated)
+    else printGenerated(generated)
+    return 0
+  }
+}

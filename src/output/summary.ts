@@ -1,0 +1,82 @@
+// The commands' results for people.
+import chalk, { type ChalkInstance, chalkStderr } from 'chalk'
+import { formatBytes } from '../runtime/units.js'
+import type { DeviceList } from '../workflows/devices.js'
+import type { Generated } from '../workflows/files.js'
+import type { Report, Warning } from '../workflows/report.js'
+import { count, duration, plain, scientific, wrap } from './text.js'
+
+const LABEL_WIDTH = 10
+
+function paletteOf(stream: NodeJS.WriteStream): ChalkInstance {
+  return stream === process.stderr ? chalkStderr : chalk
+}
+
+function printRow(stream: NodeJS.WriteStream, label: string, text: string, paint = paletteOf(stream).dim): void {
+  stream.write(`${paint(label.padEnd(LABEL_WIDTH))}${wrap(plain(text), LABEL_WIDTH, stream)}\n`)
+}
+
+function describeMatrix({ rows, nonzeros, field, symmetry }: Report['matrix']): string {
+  return `${count(rows, 'row')}, ${count(nonzeros, 'entry', 'entries')}, ${field} ${symmetry}`
+}
+
+function describeMethod({ solver, precond, restart, shift, precision, transpose }: Report['method']): string {
+  return [
+    `${solver}${restart ? `(${restart})` : ''} + ${precond}`,
+    shift > 0 && `shift ${shift}`,
+    `${precision} precision`,
+    transpose !== 'none' && (transpose === 'plain' ? 'transposed' : 'conjugate transposed'),
+  ]
+    .filter(Boolean)
+    .join(', ')
+}
+
+export function printReport(report: Report, output: string | undefined, stream: NodeJS.WriteStream): void {
+  const { converged, reason, iterations, matrix, rhs, method, seconds, solutionError, attempts } = report
+  const { green, red } = paletteOf(stream).bold
+  const row = (label: string, text: string): void => printRow(stream, label, text)
+
+  row('matrix', `${matrix.source}: ${describeMatrix(matrix)}`)
+  row('b', solutionError === undefined ? rhs.source : `${rhs.source}, as none was given`)
+  for (const tried of attempts.slice(0, -1)) {
+    row('tried', `${tried.solver} + ${tried.precond}: ${tried.reason} after ${count(tried.iterations, 'iteration')}`)
+  }
+  row('method', describeMethod(method))
+  row(
+    'backend',
+    `${method.backend}${method.backend === 'cpu' ? `, ${count(method.threads, 'thread')}` : ''}: ${method.device}`,
+  )
+  const phases = (['read', 'init', 'setup', 'solve'] as const).map((phase) => `${phase} ${duration(seconds[phase])}`)
+  row('time', `${duration(seconds.total)}: ${phases.join(', ')}`)
+  const others = `scaled ${scientific(report.scaledResidual)}, backward error ${scientific(report.backwardError)}`
+  row('residual', `${scientific(report.relativeResidual)} of |b| (${others})`)
+  if (solutionError !== undefined) row('error', `${scientific(solutionError)} against the known solution`)
+  if (output !== undefined && output !== '-') row('x', output)
+
+  const steps = count(iterations, 'iteration')
+  stream.write(
+    `\n${converged ? `${green('Converged')} in ${steps}.` : `${red('Not converged')} after ${steps} (${reason}).`}\n`,
+  )
+  if (report.message) stream.write(`${wrap(plain(report.message), 0, stream)}\n`)
+}
+
+export function printWarnings(warnings: readonly Warning[]): void {
+  for (const { message } of warnings) printRow(process.stderr, 'warning:', message, chalkStderr.yellow)
+}
+
+export function printError(message: string): void {
+  const label = 'error: '
+  process.stderr.write(`${chalkStderr.red(label)}${wrap(plain(message), label.length, process.stderr)}\n`)
+}
+
+export function printGenerated({ matrix, output }: Generated): void {
+  const stream = output === '-' ? process.stderr : process.stdout
+  stream.write(`Wrote ${plain(output === '-' ? matrix.source : output)}: ${describeMatrix(matrix)}\n`)
+}
+
+export function printDevices({ devices }: DeviceList): void {
+  for (const { backend, index, usable, name, kind, memoryBytes = 0, reason, remedy } of devices) {
+    const text = usable ? `${name} (${kind}, ${formatBytes(memoryBytes)})` : `Not usable. ${reason} ${remedy}`
+    printRow(process.stdout, `${backend} ${index ?? ''}`, text, usable ? chalk.green : chalk.dim)
+  }
+}

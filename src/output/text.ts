@@ -1,0 +1,29 @@
+// Numbers and names as people read them in a terminal.
+
+const WIDEST = 100
+
+/** Text from a file or a command line, with no control character left to move the cursor or recolour the screen. */
+export function plain(text: string): string {
+  return text.replace(/(?!\n)\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`)
+}
+
+/** Not `toLocaleString`, which takes longer to load than a small solve takes to run. */
+export function count(value: number, noun: string, plural = `${noun}s`): string {
+  return `${String(value).replace(/\B(?=(\d{3})+$)/g, ',')} ${value === 1 ? noun : plural}`
+}
+
+export function scientific(value: number): string {
+  return value === 0 || !Number.isFinite(value) ? String(value) : value.toExponential(1)
+}
+
+export function duration(seconds: number): string {
+  return seconds < 0.9995 ? `${Math.round(1000 * seconds)} ms` : `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`
+}
+
+/** Breaks lines at spaces to fit a terminal, indenting all but the first. A pipe gets them whole, for `grep`. */
+export function wrap(text: string, indent: number, stream: NodeJS.WriteStream): string {
+  if (!stream.isTTY) return text
+  const width = Math.max(20, Math.min(stream.columns, WIDEST) - indent)
+  const line = new RegExp(`(?=.{${width + 1}})(.{1,${width}}|\\S+) +`, 'g')
+  return text.replace(line, `$1\n${' '.repeat(indent)}`)
+}

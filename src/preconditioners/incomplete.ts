@@ -1,0 +1,34 @@
+// What IC0 and ILU0 share. The shift follows Manteuffel, An incomplete factorization technique for positive definite
+// linear systems, Math. Comp. 34 (1980): a large enough α makes A + α·diag(A) dominant, and then no pivot fails.
+import type { FactorKind } from '../backends/handles.js'
+import { withScope } from '../runtime/scope.js'
+import type { CsrMatrix } from '../sparse/types.js'
+import type { BadPivot, Preconditioner, PreconditionerContext } from './preconditioner.js'
+
+const FIRST_SHIFT = 1e-3
+/** Beyond this the factor is only an expensive Jacobi. */
+const LAST_SHIFT = 1e3
+
+/** Factors `matrix`, raising an automatic shift for as long as `shiftCanMend` the row that fails. */
+export function incompleteFactor(
+  kind: FactorKind,
+  matrix: CsrMatrix,
+  shiftCanMend: (row: number) => boolean,
+  context: PreconditionerContext,
+): Promise<Preconditioner | BadPivot> {
+  const { backend, scope, space, source, pacer } = context
+  return withScope(async (scratch) => {
+    const staged =
+      matrix === source.host
+        ? await context.staged()
+        : await backend.stage(scratch, { ...source, host: matrix, hermitian: false }, pacer)
+    const factor = await backend.analyse(scope, staged, kind, space.type, pacer)
+
+    const automatic = context.shift === 'auto'
+    for (let shift = automatic ? 0 : context.shift; ; shift = Math.max(FIRST_SHIFT, 2 * shift)) {
+      const badRow = await backend.factorize(staged, shift, factor, pacer)
+      if (badRow === undefined) return { shift, apply: (r, z) => backend.solveFactor(factor, r, z) }
+      if (!automatic || shift > LAST_SHIFT || !shiftCanMend(badRow)) return { badRow, shift }
+    }
+  })
+}

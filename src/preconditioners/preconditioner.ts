@@ -1,0 +1,39 @@
+import type { Backend } from '../backends/backend.js'
+import type { Source, Space, Vector } from '../backends/handles.js'
+import type { Pacer } from '../runtime/pacer.js'
+import type { Scope } from '../runtime/scope.js'
+import type { Analysis } from '../sparse/analysis.js'
+
+/** An approximation M of the matrix that is cheap to solve with. */
+export interface Preconditioner {
+  /** z = M⁻¹r */
+  apply(r: Vector, z: Vector): void
+  /** M⁻¹, if that is diagonal, so that a solver can apply it while it passes over r anyway. */
+  readonly diagonal?: Vector
+  /** Whether M = I, so that a solver can let z be r. */
+  readonly identity?: boolean
+  /** The α of A + α·diag(A), if that is what was factored. */
+  readonly shift?: number
+}
+
+/** Why a factorization could not be finished. */
+export interface BadPivot {
+  readonly badRow: number
+  readonly shift: number
+}
+
+export interface PreconditionerContext {
+  readonly backend: Backend
+  /** Owns the preconditioner. */
+  readonly scope: Scope
+  readonly space: Space
+  readonly source: Source
+  /** `source` on the backend. */
+  staged(): Promise<Source>
+  /** Of the source's host matrix, before its scale. */
+  readonly analysis: Analysis
+  readonly shift: 'auto' | number
+  readonly pacer: Pacer
+}
+
+export type PreconditionerBuilder = (context: PreconditionerContext) => Promise<Preconditioner | BadPivot>

@@ -1,0 +1,25 @@
+import type { Scope } from './scope.js'
+
+/** Hands out ranges of `start`…`end`, lowest fit first, so that memory which can only grow is reused before it does. */
+export class Arena {
+  /** Ascending and disjoint. */
+  private readonly taken: { start: number; end: number }[] = []
+
+  constructor(
+    private readonly start: number,
+    private readonly end: number,
+  ) {}
+
+  /** The start of a range that is held until `scope` is cleared, or undefined if none is left. */
+  take(scope: Scope, size: number): number | undefined {
+    let start = this.start
+    let index = 0
+    while (index < this.taken.length && this.taken[index].start - start < size) start = this.taken[index++].end
+    if (start + size > this.end) return undefined
+
+    const range = { start, end: start + size }
+    this.taken.splice(index, 0, range)
+    scope.defer(() => this.taken.splice(this.taken.indexOf(range), 1))
+    return start
+  }
+}

@@ -1,0 +1,102 @@
+/** The shared memory through which the main thread hands one kernel call, cut into parts, to its workers. */
+
+const MAX_ARGUMENTS = 24
+/** Int32s to a cache line: each flag has its own, or spinning on one would slow the others. */
+const LINE = 16
+/** Longer spins take the core from the very thread awaited when there are more threads than cores. */
+const SPINS = 2000
+
+const UNFINISHED = 0
+const FAILED = 1
+const TAKEN = 0
+const OPEN = 1
+
+/** Computes rows or elements `begin`…`end`. `part` tells it where to leave its share of a sum. */
+export type Kernel = (part: number, begin: number, end: number, ...args: number[]) => unknown
+
+export interface MailboxMemory {
+  /** Line 0 holds UNFINISHED and FAILED; line p says whether part p is OPEN. */
+  readonly flags: Int32Array
+  /** The kernel's number, the count of its arguments, the arguments, then the parts' bounds. */
+  readonly call: Float64Array
+}
+
+export function mailboxMemory(threads: number): MailboxMemory {
+  return {
+    flags: new Int32Array(new SharedArrayBuffer(4 * LINE * threads)),
+    call: new Float64Array(new SharedArrayBuffer(8 * (3 + MAX_ARGUMENTS + threads))),
+  }
+}
+
+export class Mailbox {
+  private readonly flags: Int32Array
+  private readonly call: Float64Array
+
+  constructor(
+    memory: MailboxMemory,
+    private readonly kernels: readonly Kernel[],
+  ) {
+    this.flags = memory.flags
+    this.call = memory.call
+  }
+
+  /** Opens every part but 0, which is the caller's. */
+  post(kernel: number, bounds: readonly number[], args: readonly number[]): void {
+    const parts = bounds.length - 1
+    this.call[0] = kernel
+    this.call[1] = args.length
+    this.call.set(args, 2)
+    this.call.set(bounds, 2 + args.length)
+    Atomics.store(this.flags, UNFINISHED, parts - 1)
+    for (let part = 1; part < parts; part++) {
+      Atomics.store(this.flags, part * LINE, OPEN)
+      Atomics.notify(this.flags, part * LINE)
+    }
+  }
+
+  /** Runs a part unless another thread has taken it. */
+  tryRun(part: number): void {
+    const { flags, call } = this
+    if (Atomics.compareExchange(flags, part * LINE, OPEN, TAKEN) !== OPEN) return
+    const bounds = 2 + call[1]
+    const args: number[] = []
+    for (let index = 2; index < bounds; index++) args.push(call[index])
+    try {
+      this.kernels[call[0]](part, call[bounds + part], call[bounds + part + 1], ...args)
+    } catch {
+      Atomics.store(flags, FAILED, 1)
+    }
+    if (Atomics.sub(flags, UNFINISHED, 1) === 1) Atomics.notify(flags, UNFINISHED)
+  }
+
+  awaitOpen(part: number): void {
+    this.waitFor(part * LINE, OPEN)
+  }
+
+  awaitFinished(): void {
+    this.waitFor(UNFINISHED, 0)
+    if (Atomics.exchange(this.flags, FAILED, 0)) throw new Error('A CPU kernel trapped.')
+  }
+
+  private waitFor(index: number, wanted: number): void {
+    for (let spins = 0; ; spins++) {
+      const seen = Atomics.load(this.flags, index)
+      if (seen === wanted) return
+      if (spins >= SPINS) Atomics.wait(this.flags, index, seen)
+    }
+  }
+}
+
+/** Instantiates the modules on one memory, and lists their exports in an order that every thread agrees on. */
+export function instantiateKernels(
+  modules: Record<string, WebAssembly.Module>,
+  memory: WebAssembly.Memory,
+): Map<string, Kernel> {
+  const kernels = new Map<string, Kernel>()
+  for (const [moduleName, module] of Object.entries(modules)) {
+    for (const [name, value] of Object.entries(new WebAssembly.Instance(module, { env: { memory } }).exports)) {
+      if (typeof value === 'function') kernels.set(`${moduleName}.${name}`, value as Kernel)
+    }
+  }
+  return kernels
+}

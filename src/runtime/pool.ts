@@ -1,0 +1,75 @@
+import { once } from 'node:events'
+import { Worker } from 'node:worker_threads'
+import { builtFile } from './built.js'
+import { instantiateKernels, type Kernel, Mailbox, mailboxMemory } from './mailbox.js'
+import type { WorkerSetup } from './worker.js'
+
+/** A worker takes about 45 ms to start, so none is started for less shareable work than this. */
+const HIRE_AFTER_MS = 15
+
+/**
+ * Runs WebAssembly kernels in parts on one shared memory. The caller fixes the parts, and so the result; the main
+ * thread runs any part whose worker is late, asleep, dead or not yet started, which changes only the time.
+ */
+export class Pool {
+  private readonly kernels: Kernel[]
+  private readonly numbers: Map<string, number>
+  private readonly mailbox: Mailbox
+  private readonly setup: Omit<WorkerSetup, 'part'>
+  private readonly workers: Worker[] = []
+  private sharedMs = 0
+
+  constructor(modules: Record<string, WebAssembly.Module>, memory: WebAssembly.Memory, threads: number) {
+    const kernels = instantiateKernels(modules, memory)
+    this.kernels = [...kernels.values()]
+    this.numbers = new Map([...kernels.keys()].map((name, number) => [name, number]))
+    this.setup = { modules, memory, mailbox: mailboxMemory(threads) }
+    this.mailbox = new Mailbox(this.setup.mailbox, this.kernels)
+  }
+
+  /** The number of a module's export, such as `f64.dot`. */
+  find(name: string): number {
+    const number = this.numbers.get(name)
+    if (number === undefined) throw new Error(`There is no kernel ${name}.`)
+    return number
+  }
+
+  /** Runs a kernel on the main thread alone. */
+  runHere(kernel: number, begin: number, end: number, args: readonly number[]): unknown {
+    return this.kernels[kernel](0, begin, end, ...args)
+  }
+
+  /** Runs part p on `bounds[p]`…`bounds[p + 1]`, and returns when all have ended. */
+  run(kernel: number, bounds: readonly number[], args: readonly number[]): void {
+    const parts = bounds.length - 1
+    if (parts === 1) {
+      this.runHere(kernel, bounds[0], bounds[1], args)
+      return
+    }
+    const started = performance.now()
+    this.mailbox.post(kernel, bounds, args)
+    this.runHere(kernel, bounds[0], bounds[1], args)
+    for (let part = 1; part < parts; part++) this.mailbox.tryRun(part)
+    this.mailbox.awaitFinished()
+
+    this.sharedMs += performance.now() - started
+    if (this.sharedMs > HIRE_AFTER_MS && this.workers.length < parts - 1) void this.hire(parts)
+  }
+
+  /** Starts the workers that this many parts can use, and resolves when each is ready or has failed to start. */
+  async hire(parts: number): Promise<void> {
+    const starting: Promise<unknown>[] = []
+    while (this.workers.length < parts - 1) {
+      const workerData: WorkerSetup = { ...this.setup, part: this.workers.length + 1 }
+      const worker = new Worker(builtFile('runtime/worker.js'), { workerData, execArgv: [] })
+      worker.on('error', () => {}) // The main thread takes over its parts.
+      starting.push(once(worker, 'message').then(() => worker.unref()))
+      this.workers.push(worker)
+    }
+    await Promise.allSettled(starting)
+  }
+
+  close(): void {
+    for (const worker of this.workers.splice(0)) void worker.terminate()
+  }
+}

@@ -1,0 +1,23 @@
+/** Owns handles, and frees them together in the reverse order of their making. */
+export class Scope {
+  private readonly cleanups: (() => void)[] = []
+
+  defer(cleanup: () => void): void {
+    this.cleanups.push(cleanup)
+  }
+
+  /** Frees everything. The scope is then empty, and may be filled again. */
+  clear(): void {
+    for (let cleanup = this.cleanups.pop(); cleanup; cleanup = this.cleanups.pop()) cleanup()
+  }
+}
+
+/** Runs `work` in a scope that is freed however the work ends. */
+export async function withScope<T>(work: (scope: Scope) => Promise<T>): Promise<T> {
+  const scope = new Scope()
+  try {
+    return await work(scope)
+  } finally {
+    scope.clear()
+  }
+}

@@ -1,0 +1,89 @@
+// The one driver of every method, and the one stopping rule.
+import type { Backend } from '../backends/backend.js'
+import { type Replay, type Scalar, scalarAt } from '../backends/handles.js'
+import type { Halt, Pacer } from '../runtime/pacer.js'
+import type { Scope } from '../runtime/scope.js'
+import type { Iteration, Watch } from './solver.js'
+
+/** What the backend's stop flag can say. Its value is the position here plus one. */
+const FLAGGED = ['target', 'non-finite', 'divergence', 'indefinite', 'breakdown'] as const
+
+export type Stop = (typeof FLAGGED)[number] | 'stagnation' | 'max-iter' | Halt
+
+/** CG's residual may first rise by the square root of the condition number, so only more than that is divergence. */
+const DIVERGENCE = 1e10
+/** A cycle that gains less than this would be followed by the same cycle for ever. */
+const LEAST_GAIN = 1e-10
+/** Steps are enqueued in batches, which grow until they are this many or take this long. */
+const BATCH = { steps: 32, ms: 10 }
+
+export interface Limits {
+  /** The residual norm at the start. */
+  readonly initial: number
+  readonly target: number
+  readonly maxSteps: number
+  readonly pacer: Pacer
+  onStep(residual: number): void
+}
+
+/** Runs until something stops it. The solver's x is then that of the last step counted. */
+export async function iterate(backend: Backend, scope: Scope, iteration: Iteration, limits: Limits): Promise<Stop> {
+  const { period, cycle } = iteration
+  // The stop flag, the count of steps, and a ring of their residuals.
+  const status = backend.scalars(scope, 2 + BATCH.steps)
+  const watch = stoppingRule(backend, scope, status, limits)
+  const replays: Replay[] = []
+  let steps = 0
+  let batch = 1
+  let residual = limits.initial
+
+  const runBatch = async (end: number): Promise<Stop | undefined> => {
+    const started = performance.now()
+    for (let step = steps; step < end; step++) {
+      const j = step % period
+      replays[j] ??= backend.record(scope, status, () => iteration.step(j, watch))
+      replays[j]()
+    }
+    const seen = await backend.readScalars(status, 2 + BATCH.steps)
+    batch = performance.now() - started < BATCH.ms ? Math.min(2 * batch, BATCH.steps) : Math.ceil(batch / 2)
+    for (; steps < seen[2]; steps++) {
+      residual = seen[2 * (2 + (steps % BATCH.steps))]
+      limits.onStep(residual)
+    }
+    await limits.pacer.breathe()
+    return FLAGGED[seen[0] - 1] ?? (steps === limits.maxSteps ? 'max-iter' : limits.pacer.halt)
+  }
+
+  for (;;) {
+    const [first, residualBefore] = [steps, residual]
+    const last = cycle ? Math.min(first + period, limits.maxSteps) : limits.maxSteps
+    let stop: Stop | undefined
+    while (!stop && steps < last) stop = await runBatch(Math.min(steps + batch, last))
+    if (steps > first) cycle?.close(steps - first)
+    if (stop) return stop
+    if (residual > (1 - LEAST_GAIN) * residualBefore) return 'stagnation'
+    cycle?.reopen()
+  }
+}
+
+function stoppingRule(backend: Backend, scope: Scope, status: Scalar, { initial, target }: Limits): Watch {
+  const [zero, goal, ceiling, infinity] = [0, target, DIVERGENCE * initial, Number.POSITIVE_INFINITY].map((value) => {
+    const scalar = backend.scalars(scope)
+    backend.writeScalar(value, scalar)
+    return scalar
+  })
+  const requireLess = (a: Scalar, b: Scalar, otherwise: (typeof FLAGGED)[number]): void =>
+    backend.stopUnlessLess(a, b, FLAGGED.indexOf(otherwise) + 1, status)
+  return {
+    requirePositive(value, otherwise) {
+      requireLess(value, infinity, 'non-finite')
+      requireLess(zero, value, otherwise)
+    },
+    finishStep(residual) {
+      requireLess(residual, infinity, 'non-finite')
+      backend.append(residual, BATCH.steps, scalarAt(status, 1))
+      requireLess(goal, residual, 'target')
+      requireLess(residual, ceiling, 'divergence')
+    },
+  }
+}

@@ -1,0 +1,43 @@
+import type { Backend } from '../backends/backend.js'
+import type { Matrix, Scalar, Vector } from '../backends/handles.js'
+import type { Preconditioner } from '../preconditioners/preconditioner.js'
+import type { Scope } from '../runtime/scope.js'
+
+/** Ax = b, to be solved from x = 0. */
+export interface Problem {
+  readonly backend: Backend
+  /** Owns the solver's workspace. */
+  readonly scope: Scope
+  readonly A: Matrix
+  readonly M: Preconditioner
+  /** The solver may overwrite it. */
+  readonly b: Vector
+  readonly x: Vector
+  /** With these, the residual that counts is ‖D(b − Ax)‖. */
+  readonly weights?: { readonly D: Vector; readonly inverseD: Vector }
+  readonly restart: number
+}
+
+/** How a step tells the driver of its progress. Once either call stops the run, the rest of the step does nothing. */
+export interface Watch {
+  requirePositive(value: Scalar, otherwise: 'indefinite' | 'breakdown'): void
+  /** Counts the step as done, and applies the stopping rule to its residual norm. */
+  finishStep(residual: Scalar): void
+}
+
+export interface Iteration {
+  /** Steps in a cycle. */
+  readonly period: number
+  /** Step j of a cycle. It is recorded once and replayed, so it must not read back, swap handles or branch on values. */
+  step(j: number, watch: Watch): void
+  /** For a method that restarts. */
+  readonly cycle?: {
+    /** Brings x up to date after a cycle's first `steps` steps. */
+    close(steps: number): void
+    /** Starts the next cycle from x. */
+    reopen(): void
+  }
+}
+
+/** Enqueues a method's start, and returns its steps. */
+export type Solver = (problem: Problem) => Iteration

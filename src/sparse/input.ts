@@ -1,0 +1,160 @@
+// Matrices and vectors as programs hand them in: checked, and never modified.
+import { KrylovError } from '../runtime/errors.js'
+import type { Pacer } from '../runtime/pacer.js'
+import { assemble } from './assemble.js'
+import { expandRows } from './transforms.js'
+import { type CsrMatrix, type HostVector, MAX_INDEX } from './types.js'
+
+export interface ComplexNumber {
+  readonly re: number
+  readonly im: number
+}
+
+/** Real numbers; complex ones interleaved, so twice as many; or any mixture of numbers and `{ re, im }`. */
+export type Values = ArrayLike<number | ComplexNumber>
+
+export interface CsrInput {
+  readonly rows: number
+  readonly cols: number
+  readonly rowPtr: ArrayLike<number>
+  readonly colIdx: ArrayLike<number>
+  readonly values: Values
+}
+
+export interface TripletInput {
+  readonly rows: number
+  readonly cols: number
+  readonly rowIdx: ArrayLike<number>
+  readonly colIdx: ArrayLike<number>
+  readonly values: Values
+}
+
+/** A dense or sparse mathjs `Matrix`. */
+export interface MathjsMatrix {
+  size(): number[]
+  storage(): string
+  toJSON(): unknown
+  toArray(): unknown
+}
+
+export type MatrixInput = CsrInput | TripletInput | MathjsMatrix
+export type VectorInput = Values | MathjsMatrix
+
+/** Where each of a program's values belongs. Exactly one of `rowPtr` and `rowIdx` is given. */
+export interface Pattern {
+  readonly rows: number
+  readonly cols: number
+  readonly rowPtr?: Int32Array
+  readonly rowIdx?: Int32Array
+  readonly colIdx: Int32Array
+}
+
+function badMatrix(message: string): KrylovError {
+  return new KrylovError('bad-matrix', message)
+}
+
+function isList(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value)
+}
+
+function isMathjs(value: unknown): value is MathjsMatrix {
+  return typeof (value as Partial<MathjsMatrix> | undefined)?.storage === 'function'
+}
+
+/** Splits a matrix into its checked pattern and its unchecked values. The pattern may share the input's arrays. */
+export function splitMatrix(input: MatrixInput): { pattern: Pattern; values: Values } {
+  if (isMathjs(input)) return splitMatrix(fromMathjs(input))
+  if (typeof input !== 'object' || input === null || !('rowPtr' in input || 'rowIdx' in input)) {
+    throw badMatrix(
+      'A must be CSR { rows, cols, rowPtr, colIdx, values }, triplets { rows, cols, rowIdx, colIdx, values } or a ' +
+        'mathjs matrix.',
+    )
+  }
+  const { rows, cols, values } = input
+  if (![rows, cols].every((size) => Number.isInteger(size) && size >= 0 && size <= MAX_INDEX)) {
+    throw badMatrix(`rows and cols must be whole numbers from 0 to ${MAX_INDEX}, not ${rows} and ${cols}.`)
+  }
+  const colIdx = indices('colIdx', input.colIdx, cols)
+  const count = colIdx.length
+  if (!('rowPtr' in input)) {
+    const rowIdx = indices('rowIdx', input.rowIdx, rows)
+    if (rowIdx.length !== count) throw badMatrix(`rowIdx has ${rowIdx.length} entries, but colIdx has ${count}.`)
+    return { pattern: { rows, cols, rowIdx, colIdx }, values }
+  }
+  const rowPtr = indices('rowPtr', input.rowPtr, count + 1)
+  const rising = rowPtr.every((start, row) => row === 0 || start >= rowPtr[row - 1])
+  if (rowPtr.length !== rows + 1 || rowPtr[0] !== 0 || rowPtr[rows] !== count || !rising) {
+    throw badMatrix(`rowPtr must have ${rows + 1} entries that rise from 0 to ${count}, the length of colIdx.`)
+  }
+  return { pattern: { rows, cols, rowPtr, colIdx }, values }
+}
+
+/** Canonical CSR. It shares the arrays given if they are that already. */
+export async function joinMatrix(pattern: Pattern, input: Values, pacer: Pacer): Promise<CsrMatrix> {
+  const { rows, cols, rowPtr, colIdx } = pattern
+  const values = hostValues("The matrix's values", 'bad-matrix', input, colIdx.length)
+  if (rowPtr && isCanonical(rowPtr, colIdx)) return { rows, cols, rowPtr, colIdx, ...values }
+  const rowIdx = rowPtr ? expandRows(rowPtr) : (pattern.rowIdx as Int32Array)
+  return assemble({ rows, cols, rowIdx, colIdx, ...values }, pacer)
+}
+
+export function toVector(name: string, input: VectorInput, length: number): HostVector {
+  if (!isMathjs(input)) return hostValues(name, 'bad-vector', input, length)
+  const size = input.size()
+  if (size.filter((extent) => extent > 1).length > 1 || Math.max(...size) !== length) {
+    throw new KrylovError('size-mismatch', `${name} is ${size.join(' × ')}, but must be a vector of ${length}.`)
+  }
+  return hostValues(name, 'bad-vector', (input.toArray() as unknown[]).flat(), length)
+}
+
+function fromMathjs(matrix: MathjsMatrix): TripletInput {
+  const size = matrix.size()
+  if (size.length !== 2) throw badMatrix(`A mathjs matrix must have two dimensions, not ${size.length}.`)
+  const [rows, cols] = size
+  if (matrix.storage() === 'sparse') {
+    const { index, ptr, values } = matrix.toJSON() as { index: number[]; ptr: number[]; values?: Values }
+    return { rows, cols, rowIdx: index, colIdx: expandRows(Int32Array.from(ptr)), values: values ?? index.map(() => 1) }
+  }
+  const all = (matrix.toArray() as (number | ComplexNumber)[][]).flat()
+  const kept = [...all.keys()].filter((position) => all[position] !== 0)
+  const rowIdx = kept.map((position) => Math.floor(position / cols))
+  return { rows, cols, rowIdx, colIdx: kept.map((position) => position % cols), values: kept.map((at) => all[at]) }
+}
+
+function indices(name: string, list: unknown, limit: number): Int32Array {
+  if (!isList(list)) throw badMatrix(`${name} must be an array or a typed array.`)
+  for (let k = 0; k < list.length; k++) {
+    const index = typeof list[k] === 'bigint' ? Number(list[k]) : (list[k] as number)
+    if (!Number.isInteger(index) || index < 0 || index >= limit) {
+      throw badMatrix(`${name}[${k}] is ${String(list[k])}, but must be a whole number from 0 to ${limit - 1}.`)
+    }
+  }
+  return list instanceof Int32Array ? list : Int32Array.from(list, Number)
+}
+
+function isCanonical(rowPtr: Int32Array, colIdx: Int32Array): boolean {
+  for (let row = 0; row + 1 < rowPtr.length; row++) {
+    for (let k = rowPtr[row] + 1; k < rowPtr[row + 1]; k++) if (colIdx[k] <= colIdx[k - 1]) return false
+  }
+  return true
+}
+
+function hostValues(name: string, code: 'bad-matrix' | 'bad-vector', list: unknown, count: number): HostVector {
+  if (!isList(list)) throw new KrylovError(code, `${name} must be an array or a typed array.`)
+  const boxed = Array.isArray(list) && list.some((entry) => typeof entry === 'object')
+  if (list.length !== count && (boxed || list.length !== 2 * count)) {
+    const message = `${name}: ${list.length} numbers were given, but ${count} are needed (${2 * count} if complex).`
+    throw new KrylovError('size-mismatch', message)
+  }
+  const parts: ArrayLike<unknown> = boxed
+    ? Array.from(list as Values).flatMap((entry) => (typeof entry === 'number' ? [entry, 0] : [entry?.re, entry?.im]))
+    : list
+  for (let k = 0; k < parts.length; k++) {
+    if (Number.isFinite(parts[k])) continue
+    const place = `${name}: the entry at index ${boxed ? k >> 1 : k}`
+    if (typeof parts[k] === 'number') throw new KrylovError('non-finite-input', `${place} is ${parts[k]}.`)
+    throw new KrylovError(code, `${place} is neither a number nor { re, im }.`)
+  }
+  const values = parts instanceof Float64Array ? parts : Float64Array.from(parts as ArrayLike<number>)
+  return { field: values.length === count ? 'real' : 'complex', values }
+}

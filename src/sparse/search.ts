@@ -1,0 +1,19 @@
+import type { CsrMatrix } from './types.js'
+
+/** The position of a row's first entry at or right of `column`; the row's end if there is none. */
+export function seek({ rowPtr, colIdx }: CsrMatrix, row: number, column: number): number {
+  let low = rowPtr[row]
+  let high = rowPtr[row + 1]
+  while (low < high) {
+    const middle = (low + high) >>> 1
+    if (colIdx[middle] < column) low = middle + 1
+    else high = middle
+  }
+  return low
+}
+
+/** The position of an entry, or −1 if it is not stored. */
+export function locate(matrix: CsrMatrix, row: number, column: number): number {
+  const position = seek(matrix, row, column)
+  return position < matrix.rowPtr[row + 1] && matrix.colIdx[position] === column ? position : -1
+}

@@ -1,0 +1,67 @@
+import type { Pacer } from '../runtime/pacer.js'
+import { assemble } from './assemble.js'
+import { seek } from './search.js'
+import { type CsrMatrix, type Mirror, type Triplets, widthOf } from './types.js'
+
+/** The row of each entry. */
+export function expandRows(rowPtr: Int32Array): Int32Array {
+  const rowIdx = new Int32Array(rowPtr[rowPtr.length - 1])
+  for (let row = 0; row + 1 < rowPtr.length; row++) {
+    for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) rowIdx[k] = row
+  }
+  return rowIdx
+}
+
+export async function transpose(matrix: CsrMatrix, conjugate: boolean, pacer: Pacer): Promise<CsrMatrix> {
+  const { rows, cols, field, rowPtr, colIdx, values } = matrix
+  const swapped = { rows: cols, cols: rows, field, rowIdx: colIdx, colIdx: expandRows(rowPtr), values }
+  const result = await assemble(swapped, pacer)
+  if (!conjugate || field === 'real') return result
+  return { ...result, values: result.values.map((part, index) => (index % 2 ? -part : part)) }
+}
+
+/** The matrix that the diagonal and the triangle on one `side` of it stand for. */
+export async function mirrorTriangle(
+  matrix: CsrMatrix,
+  side: 'lower' | 'upper',
+  mirror: Mirror,
+  pacer: Pacer,
+): Promise<CsrMatrix> {
+  const { rows, rowPtr } = matrix
+  const width = widthOf(matrix.field)
+  const from = (row: number): number => (side === 'lower' ? rowPtr[row] : seek(matrix, row, row))
+  const to = (row: number): number => (side === 'lower' ? seek(matrix, row, row + 1) : rowPtr[row + 1])
+  let count = 0
+  for (let row = 0; row < rows; row++) count += to(row) - from(row)
+
+  const kept = emptyTriplets(matrix, count)
+  let next = 0
+  await pacer.inSlices(rows, (begin, end) => {
+    for (let row = begin; row < end; row++) {
+      for (let k = from(row), last = to(row); k < last; k++, next++) {
+        kept.rowIdx[next] = row
+        kept.colIdx[next] = matrix.colIdx[k]
+        for (let part = 0; part < width; part++) kept.values[width * next + part] = matrix.values[width * k + part]
+      }
+    }
+  })
+  return assemble(kept, pacer, mirror)
+}
+
+/** The same matrix with zeros stored on the diagonal in the `missing` rows. */
+export async function storeDiagonal(matrix: CsrMatrix, missing: readonly number[], pacer: Pacer): Promise<CsrMatrix> {
+  if (missing.length === 0) return matrix
+  const stored = matrix.colIdx.length
+  const all = emptyTriplets(matrix, stored + missing.length)
+  all.rowIdx.set(expandRows(matrix.rowPtr))
+  all.rowIdx.set(missing, stored)
+  all.colIdx.set(matrix.colIdx)
+  all.colIdx.set(missing, stored)
+  all.values.set(matrix.values)
+  return assemble(all, pacer)
+}
+
+function emptyTriplets({ rows, cols, field }: CsrMatrix, count: number): Triplets {
+  const values = new Float64Array(widthOf(field) * count)
+  return { rows, cols, field, rowIdx: new Int32Array(count), colIdx: new Int32Array(count), values }
+}

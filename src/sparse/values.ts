@@ -1,0 +1,32 @@
+import { type Field, type HostVector, lengthOf } from './types.js'
+
+/** |value k| of a matrix's or a vector's values. */
+export function magnitudeAt({ field, values }: HostVector, k: number): number {
+  if (field === 'real') return Math.abs(values[k])
+  const squares = values[2 * k] ** 2 + values[2 * k + 1] ** 2
+  return squares > 1e-290 && squares < 1e290 ? Math.sqrt(squares) : Math.hypot(values[2 * k], values[2 * k + 1])
+}
+
+/** The 2-norm of real or interleaved complex values, which neither overflows nor underflows on the way. */
+export function norm2(values: Float64Array): number {
+  let largest = 0
+  for (let i = 0; i < values.length; i++) largest = Math.max(largest, Math.abs(values[i]))
+  if (largest === 0) return 0
+  let squares = 0
+  for (let i = 0; i < values.length; i++) squares += (values[i] / largest) ** 2
+  return largest * Math.sqrt(squares)
+}
+
+/** The same matrix or vector over a field at least as wide. */
+export function inField<Holder extends HostVector>(holder: Holder, field: Field): Holder {
+  if (field === 'real' || holder.field === field) return holder
+  const values = new Float64Array(2 * lengthOf(holder))
+  for (let k = 0; k < holder.values.length; k++) values[2 * k] = holder.values[k]
+  return { ...holder, field, values }
+}
+
+/** ⌊log₂ x⌋, or 0 where that is not finite, kept where 2 to it and to its negative are normal numbers. */
+export function exponentOf(x: number): number {
+  const exponent = Math.floor(Math.log2(x))
+  return Number.isFinite(exponent) ? Math.max(-1022, Math.min(1022, exponent)) : 0
+}

@@ -1,0 +1,158 @@
+// The public functions: they check what a program hands in, and then do what the command does.
+import { fileURLToPath } from 'node:url'
+import { KrylovError } from '../runtime/errors.js'
+import { Pacer } from '../runtime/pacer.js'
+import {
+  joinMatrix,
+  type MatrixInput,
+  type Pattern,
+  splitMatrix,
+  toVector,
+  type Values,
+  type VectorInput,
+} from '../sparse/input.js'
+import type { CsrMatrix } from '../sparse/types.js'
+import { loadMatrix } from './files.js'
+import {
+  deadlineOf,
+  type Options,
+  overrideStopping,
+  resolveOptions,
+  type Settings,
+  type StoppingOptions,
+} from './options.js'
+import { orient } from './orient.js'
+import type { Progress, Report } from './report.js'
+import { inventRhs } from './rhs.js'
+import { Stopwatch } from './stopwatch.js'
+import { type Request, System } from './system.js'
+
+/** What a report calls a matrix or vector that a program handed in. */
+const IN_MEMORY = 'memory'
+
+interface RunOptions {
+  /** Where to start; zero by default. */
+  x0?: VectorInput
+  /** Ends the iteration early, with the best x so far and the reason `interrupted`. */
+  signal?: AbortSignal
+  /** Called at the start and for every step. */
+  onProgress?: (progress: Progress) => void
+}
+
+export type SolveOptions = Options & RunOptions
+export type PrepareOptions = Options & Pick<RunOptions, 'signal'>
+export type SystemSolveOptions = StoppingOptions & RunOptions
+
+export interface SolveResult {
+  /** The best x found, interleaved if A, b or x0 is complex. */
+  x: Float64Array
+  report: Report
+}
+
+/** A matrix that has been set up once, for many right-hand sides. Calls on it run in the order they were made. */
+export interface PreparedSystem {
+  solve(b?: VectorInput, options?: SystemSolveOptions): Promise<SolveResult>
+  /** New values for the same pattern, in the order of those that `prepare` got. */
+  update(values: Values, options?: { keepPrecond?: boolean }): Promise<void>
+  /** Frees the backend's memory, once the calls already made have ended. */
+  dispose(): void
+}
+
+/** Reads a Matrix Market file, plain or gzipped, or generates a problem such as `poisson3d:64`. */
+export function readMatrix(source: string | URL, options: { signal?: AbortSignal } = {}): Promise<CsrMatrix> {
+  if (typeof source !== 'string' && !(source instanceof URL)) {
+    return Promise.reject(new KrylovError('bad-option', 'readMatrix takes a path, a file URL or a generated problem.'))
+  }
+  return loadMatrix(source instanceof URL ? fileURLToPath(source) : source, { signal: options.signal })
+}
+
+/** Solves Ax = b. Falling short resolves with `report.converged` false; bad input throws. With no b, b = A·ones. */
+export async function solve(A: MatrixInput, b?: VectorInput, options: SolveOptions = {}): Promise<SolveResult> {
+  const started = performance.now()
+  const { x0, signal, onProgress, ...rest } = options
+  const settings = resolveOptions(rest)
+  const stopwatch = new Stopwatch()
+  stopwatch.enter('setup')
+  const { pattern, values } = splitMatrix(A)
+  // Without the signal, so that even the earliest abort ends in a report.
+  const pacer = new Pacer()
+  const matrix = await toMatrix(pattern, values, settings, pacer)
+  const request = await toRequest(matrix, b, { x0, signal, onProgress }, settings, started)
+  const system = await System.open({ matrix, source: IN_MEMORY }, settings, stopwatch, pacer)
+  return run(system, request).finally(() => system.dispose())
+}
+
+/** Analyses, uploads and factors A. It keeps its own copy, so the arrays given may then be changed. */
+export async function prepare(A: MatrixInput, options: PrepareOptions = {}): Promise<PreparedSystem> {
+  const { signal, ...rest } = options
+  const settings = resolveOptions(rest)
+  const stopwatch = new Stopwatch()
+  stopwatch.enter('setup')
+  const given = splitMatrix(A)
+  const pattern = structuredClone(given.pattern)
+  const ownMatrix = (values: Values, pacer: Pacer): Promise<CsrMatrix> =>
+    toMatrix(pattern, values instanceof Float64Array ? values.slice() : values, settings, pacer)
+
+  const setupPacer = new Pacer(signal)
+  let matrix = await ownMatrix(given.values, setupPacer)
+  const system = await System.open({ matrix, source: IN_MEMORY }, settings, stopwatch, setupPacer)
+  await system.precondition(setupPacer).catch((error: unknown) => {
+    system.dispose()
+    throw error
+  })
+  stopwatch.enter()
+
+  let last: Promise<unknown> = Promise.resolve()
+  let disposed = false
+  const inTurn = <Result>(work: () => Promise<Result>): Promise<Result> => {
+    if (disposed) return Promise.reject(new KrylovError('disposed', 'This system has been disposed.'))
+    const result = last.then(work).finally(() => stopwatch.enter())
+    last = result.catch(() => {})
+    return result
+  }
+  return {
+    solve: (b, { x0, signal, onProgress, ...stopping } = {}) =>
+      inTurn(async () => {
+        const own = overrideStopping(settings, stopping)
+        return run(system, await toRequest(matrix, b, { x0, signal, onProgress }, own, performance.now()))
+      }),
+    update: (values, { keepPrecond = false } = {}) =>
+      inTurn(async () => {
+        const pacer = new Pacer()
+        const updated = await ownMatrix(values, pacer)
+        await system.update(updated, keepPrecond, pacer)
+        matrix = updated
+        await system.precondition(pacer)
+      }),
+    dispose() {
+      if (!disposed) void inTurn(async () => system.dispose())
+      disposed = true
+    },
+  }
+}
+
+async function toMatrix(pattern: Pattern, values: Values, settings: Settings, pacer: Pacer): Promise<CsrMatrix> {
+  return orient(await joinMatrix(pattern, values, pacer), 'The matrix', settings, pacer)
+}
+
+async function toRequest(
+  matrix: CsrMatrix,
+  b: VectorInput | undefined,
+  { x0, signal, onProgress }: RunOptions,
+  settings: Settings,
+  started: number,
+): Promise<Request> {
+  return {
+    rhs:
+      b === undefined ? await inventRhs(matrix, new Pacer()) : { b: toVector('b', b, matrix.rows), source: IN_MEMORY },
+    x0: x0 === undefined ? undefined : toVector('x0', x0, matrix.rows),
+    settings,
+    onProgress,
+    pacer: new Pacer(signal, deadlineOf(settings, started)),
+  }
+}
+
+async function run(system: System, request: Request): Promise<SolveResult> {
+  const { x, report } = await system.solve(request)
+  return { x: x.values, report }
+}

@@ -1,0 +1,149 @@
+// Every option of a solve, declared once. The command's flags and the library's types come from here.
+import { availableParallelism } from 'node:os'
+import { z } from 'zod'
+import { MAX_COLUMNS } from '../backends/handles.js'
+import { BACKEND_NAMES } from '../backends/index.js'
+import { PRECONDITIONERS } from '../preconditioners/index.js'
+import { KrylovError } from '../runtime/errors.js'
+import { SOLVERS } from '../solvers/index.js'
+
+const MAX_THREADS = 256
+
+/** What `--help` and error messages say of an option. */
+export interface OptionText {
+  readonly summary: string
+  /** The values it takes, as they follow "must be". */
+  readonly expects: string
+  /** The same as it follows the flag. */
+  readonly placeholder: string
+}
+
+const texts = z.registry<OptionText>()
+
+function option<Schema extends z.ZodType>(
+  schema: Schema,
+  placeholder: string,
+  expects: string,
+  summary: string,
+): Schema {
+  texts.add(schema as z.ZodType, { summary, expects, placeholder })
+  return schema
+}
+
+/** The first of the names is the default. */
+function choice<const Name extends string>(names: readonly [Name, ...Name[]], summary: string) {
+  const schema = z.enum(names).default(names[0] as never)
+  return option(schema, names.join('|'), `one of ${names.join(', ')}`, summary)
+}
+
+function namesOf<Name extends string>(table: Record<Name, unknown>): Name[] {
+  return Object.keys(table) as Name[]
+}
+
+const AT_LEAST_ZERO = 'a number of at least 0'
+
+/** Options that may change from one right-hand side to the next. */
+const STOPPING = {
+  rtol: option(
+    z.number().min(0).optional(),
+    'TOL',
+    AT_LEAST_ZERO,
+    'Stop at |b - Ax| <= rtol |b|. [default: 1e-8, or 1e-5 in single precision]',
+  ),
+  atol: option(z.number().min(0).default(0), 'TOL', AT_LEAST_ZERO, 'Or at |b - Ax| <= atol.'),
+  norm: choice(['auto', 'plain', 'scaled'], 'With scaled, the residual with rows scaled alike must meet rtol too.'),
+  maxIter: option(z.int().min(0).default(10_000), 'N', 'a whole number of at least 0', 'Steps for each attempt.'),
+  timeLimit: option(
+    z.number().min(0).optional(),
+    'SECONDS',
+    AT_LEAST_ZERO,
+    'Stop after this long, keeping the best x.',
+  ),
+}
+
+const METHOD = {
+  solver: choice(['auto', ...namesOf(SOLVERS)], 'The Krylov method.'),
+  precond: choice(['auto', ...namesOf(PRECONDITIONERS)], 'The preconditioner.'),
+  restart: option(
+    z.int().min(1).max(MAX_COLUMNS).default(30),
+    'N',
+    `a whole number from 1 to ${MAX_COLUMNS}`,
+    'Steps in a GMRES cycle.',
+  ),
+  shift: option(
+    z.union([z.literal('auto'), z.number().min(0)]).default('auto'),
+    'auto|ALPHA',
+    `auto or ${AT_LEAST_ZERO}`,
+    'Factor A + ALPHA diag(A). With auto, only after a bad pivot.',
+  ),
+  precision: choice(['double', 'single'], 'The precision of the iteration and of x. Residuals are checked in double.'),
+  transpose: choice(['none', 'plain', 'conjugate'], 'Solve with the transpose or the conjugate transpose of A.'),
+  symmetry: choice(
+    ['auto', 'general', 'symmetric', 'hermitian', 'skew'],
+    'For a triangular matrix: take it as it is (general), or mirror it.',
+  ),
+}
+
+const HARDWARE = {
+  backend: choice(['auto', ...BACKEND_NAMES], 'Where to run. With auto, on a GPU if that pays.'),
+  device: option(z.int().min(0).optional(), 'INDEX', 'a whole number of at least 0', 'An index from `krylov devices`.'),
+  threads: option(
+    z.int().min(1).max(MAX_THREADS).optional(),
+    'N',
+    `a whole number from 1 to ${MAX_THREADS}`,
+    'Threads of the cpu backend. [default: the cores available]',
+  ),
+}
+
+export const OPTION_GROUPS = { METHOD, STOPPING, HARDWARE }
+
+const stoppingSchema = z.strictObject(STOPPING)
+const schema = z.strictObject({ ...METHOD, ...STOPPING, ...HARDWARE })
+
+export type StoppingOptions = z.input<typeof stoppingSchema>
+export type Options = z.input<typeof schema>
+/** Options with every default filled in. */
+export type Settings = z.output<typeof schema> & { rtol: number; threads: number }
+
+export function textOf(optionSchema: z.ZodType): OptionText {
+  return texts.get(optionSchema) as OptionText
+}
+
+/** `spell` gives an option's name as the user wrote it. */
+export function resolveOptions(options: unknown, spell = (name: string): string => name): Settings {
+  const parsed = parse(schema, options, spell)
+  const rtol = parsed.rtol ?? (parsed.precision === 'single' ? 1e-5 : 1e-8)
+  return { ...parsed, rtol, threads: parsed.threads ?? Math.min(availableParallelism(), MAX_THREADS) }
+}
+
+/** The settings with these stopping options in place of their own. */
+export function overrideStopping(settings: Settings, options: StoppingOptions): Settings {
+  parse(stoppingSchema, options, (name) => name)
+  return { ...settings, ...Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) }
+}
+
+/** When a solve that `started` at this time of `performance.now()` must end. */
+export function deadlineOf({ timeLimit }: Settings, started: number): number | undefined {
+  return timeLimit === undefined ? undefined : started + 1000 * timeLimit
+}
+
+function parse<Schema extends z.ZodObject>(
+  objectSchema: Schema,
+  options: unknown,
+  spell: (name: string) => string,
+): z.output<Schema> {
+  const result = objectSchema.safeParse(options)
+  if (result.success) return result.data
+  const [issue] = result.error.issues
+  if (issue.code === 'unrecognized_keys') {
+    const known = Object.keys(objectSchema.shape).join(', ')
+    throw new KrylovError('bad-option', `There is no option ${JSON.stringify(issue.keys[0])} here. There are ${known}.`)
+  }
+  const name = String(issue.path[0])
+  const given = (options as Record<string, unknown>)[name]
+  const shown = typeof given === 'string' ? JSON.stringify(given) : String(given)
+  throw new KrylovError(
+    'bad-option',
+    `${spell(name)} must be ${textOf(objectSchema.shape[name]).expects}, not ${shown}.`,
+  )
+}

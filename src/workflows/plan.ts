@@ -1,0 +1,86 @@
+// The automatic choices: which methods to try, and on what hardware. They depend on the matrix, never on the clock.
+import type { Device } from '../backends/device.js'
+import { BACKEND_NAMES, findDevice, survey } from '../backends/index.js'
+import { PRECONDITIONERS, type PreconditionerName } from '../preconditioners/index.js'
+import type { Pacer } from '../runtime/pacer.js'
+import type { SolverName } from '../solvers/index.js'
+import { type Analysis, sweepDepth } from '../sparse/analysis.js'
+import type { CsrMatrix } from '../sparse/types.js'
+import type { Settings } from './options.js'
+import type { Reason } from './report.js'
+
+/** Below this many entries the CPU has finished before a GPU has started. */
+const GPU_ENTRIES = 3e6
+/** A GPU takes as long over one level of a sweep as a CPU core over this many entries. */
+const GPU_ENTRIES_PER_LEVEL = 4000
+
+/** Endings that show the method to be unfit, where others only show the system to be hard. */
+const UNFIT: readonly Reason[] = ['zero-pivot', 'indefinite', 'breakdown', 'divergence', 'non-finite']
+
+export interface Method {
+  readonly solver: SolverName
+  readonly precond: PreconditionerName
+  readonly why: string
+}
+
+export function isAutomatic({ solver, precond }: Settings): boolean {
+  return solver === 'auto' || precond === 'auto'
+}
+
+/** The methods to try, in order. What the user named is in all of them. */
+export function planMethods({ symmetry, diagonalSign }: Analysis, { solver, precond }: Settings): Method[] {
+  const looksDefinite = !symmetry.asymmetry && diagonalSign !== 0
+  const why = looksDefinite
+    ? 'the matrix looks definite'
+    : `the matrix is not ${symmetry.asymmetry ? 'symmetric or Hermitian' : 'definite: its diagonal is not of one sign'}`
+  const solvers: SolverName[] = solver !== 'auto' ? [solver] : looksDefinite ? ['cg', 'gmres'] : ['gmres']
+
+  return solvers.flatMap((name, rank) => {
+    const first = name === 'cg' ? 'ic0' : 'ilu0'
+    const preconds: PreconditionerName[] =
+      precond !== 'auto' ? [precond] : rank + 1 < solvers.length ? [first] : [first, 'jacobi']
+    return preconds.map((each, turn) => ({
+      solver: name,
+      precond: each,
+      why: rank + turn > 0 ? 'the method before it failed' : solver === 'auto' ? why : `it suits ${name}`,
+    }))
+  })
+}
+
+/** Whether another method might get further than one that ended so. */
+export function deservesRetry(reason: Reason): boolean {
+  return UNFIT.includes(reason)
+}
+
+/** Refuses a backend that was asked for and is absent, before any time is spent on reading. */
+export async function requireBackend({ backend, device }: Settings): Promise<void> {
+  if (backend !== 'auto') await findDevice(backend, device)
+}
+
+/** The devices to try, in order. */
+export async function planDevices(
+  matrix: CsrMatrix,
+  { precond }: Method,
+  { backend, device }: Settings,
+  pacer: Pacer,
+): Promise<Device[]> {
+  if (backend !== 'auto') return [await findDevice(backend, device)]
+  const entries = matrix.colIdx.length
+  const gpu = device !== undefined || entries >= GPU_ENTRIES ? await firstGpu(device) : undefined
+  if (!gpu) return [await findDevice('cpu', device)]
+  if (device !== undefined) return [gpu]
+
+  const cpu = await findDevice('cpu')
+  const tooDeep = PRECONDITIONERS[precond].sweeps && entries < GPU_ENTRIES_PER_LEVEL * (await sweepDepth(matrix, pacer))
+  return tooDeep ? [cpu] : [gpu, cpu]
+}
+
+async function firstGpu(index: number | undefined): Promise<Device | undefined> {
+  for (const name of BACKEND_NAMES) {
+    const devices = await survey(name)
+    if ('reason' in devices) continue
+    const gpu = devices.find(({ kind, obstacle }, at) => kind === 'gpu' && !obstacle && at === (index ?? at))
+    if (gpu) return gpu
+  }
+  return undefined
+}

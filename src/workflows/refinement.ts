@@ -1,0 +1,159 @@
+import { VALUE_TYPES } from '../backends/handles.js'
+import type { Preconditioner } from '../preconditioners/preconditioner.js'
+import type { Pacer } from '../runtime/pacer.js'
+import { withScope } from '../runtime/scope.js'
+import { iterate, type Stop } from '../solvers/iterate.js'
+import type { Solver } from '../solvers/solver.js'
+import { exponentOf } from '../sparse/values.js'
+import type { Operator } from './operator.js'
+import type { Settings } from './options.js'
+import { isAutomatic } from './plan.js'
+import type { Progress, Reason } from './report.js'
+import type { Norm, Residual, Solution } from './solution.js'
+import type { Stopwatch } from './stopwatch.js'
+
+/** Passes in a row that may fail to halve the true residual before it is taken to have stagnated. */
+const FRUITLESS_PASSES = 3
+/** A pass that follows one which fell short aims this much lower. */
+const MARGIN = 0.5
+
+export interface Observers {
+  readonly pacer: Pacer
+  readonly stopwatch: Stopwatch
+  readonly onProgress?: (progress: Progress) => void
+}
+
+/**
+ * The outer loop: r = b − Ax in double precision, a pass of the method on Ad = r, x += d. One pass is the textbook
+ * method. More follow only where the method's own residual has drifted from the true one, or the scaled one lags.
+ */
+export class Refinement {
+  iterations = 0
+  /** The residual of the saved x. */
+  best: Residual
+  /** What the relative residuals must fall to. */
+  readonly target: number
+  private readonly pursuesScaled: boolean
+
+  private constructor(
+    private readonly operator: Operator,
+    private readonly solution: Solution,
+    private readonly settings: Settings,
+    private readonly observers: Observers,
+    private current: Residual,
+  ) {
+    const { rtol, atol, norm } = settings
+    this.best = current
+    this.target = Math.max(rtol, atol && atol / solution.rhsNorm)
+    this.pursuesScaled = norm === 'scaled' || (norm === 'auto' && isAutomatic(settings))
+    solution.save()
+    this.tell('plain', current.plain)
+  }
+
+  static async start(
+    operator: Operator,
+    solution: Solution,
+    settings: Settings,
+    observers: Observers,
+  ): Promise<Refinement> {
+    return new Refinement(operator, solution, settings, observers, await solution.check())
+  }
+
+  /** Whether the best x may be called a solution. */
+  get converged(): boolean {
+    return this.best.plain <= this.target && (this.settings.norm !== 'scaled' || this.best.scaled <= this.target)
+  }
+
+  /** Whether there is nothing more to pursue. */
+  get finished(): boolean {
+    return this.shortfall(this.best) <= this.target
+  }
+
+  /** The tolerance that the best x meets. */
+  get success(): Reason {
+    return this.best.plain <= this.settings.rtol ? 'rtol' : 'atol'
+  }
+
+  /** Goes on from the best x with this method until it has finished or can do no more, and says why it ended. */
+  async run(solver: Solver, M: Preconditioner): Promise<Reason> {
+    const { solution } = this
+    if (this.current !== this.best) {
+      solution.restore()
+      this.current = await solution.check()
+    }
+    const lastIteration = this.iterations + this.settings.maxIter
+    let mark = this.shortfall(this.current)
+
+    for (let pass = 0, fruitless = 0; fruitless < FRUITLESS_PASSES; pass++) {
+      if (this.iterations === lastIteration) return 'max-iter'
+      const stop = this.observers.pacer.halt ?? (await this.pass(solver, M, pass ? MARGIN : 1, lastIteration))
+      this.current = await solution.check()
+      if (this.beatsBest(this.current)) {
+        this.best = this.current
+        solution.save()
+      }
+      if (this.finished) return this.success
+      if (stop !== 'target' && stop !== 'stagnation') return stop
+
+      const shortfall = this.shortfall(this.current)
+      if (!Number.isFinite(shortfall)) return 'non-finite'
+      if (shortfall <= mark / 2) [mark, fruitless] = [shortfall, 0]
+      else fruitless++
+    }
+    return 'stagnation'
+  }
+
+  private pass(solver: Solver, M: Preconditioner, margin: number, lastIteration: number): Promise<Stop> {
+    const { operator, solution, current, target } = this
+    const { backend, workingSpace: space } = operator
+    const { pacer, stopwatch } = this.observers
+    const norm: Norm = current.plain > target ? 'plain' : 'scaled'
+
+    // The pass solves for r/scale, whose norm is near 1 however small r has become.
+    const scale = 2 ** exponentOf(current[norm] * solution.unit(norm))
+    const unit = solution.unit(norm) / scale
+    const initial = current[norm] * unit
+    return withScope(async (scope) => {
+      const d = backend.vector(scope, space)
+      const b = space === operator.exactSpace ? solution.r : backend.vector(scope, space)
+      backend.axpby(1 / scale, solution.r, 0, solution.r)
+      backend.copy(solution.r, b)
+      const weights =
+        norm === 'scaled'
+          ? { D: operator.rowSizes(scope, space, 'inverse'), inverseD: operator.rowSizes(scope, space, 'plain') }
+          : undefined
+      const { restart } = this.settings
+      const iteration = solver({ backend, scope, A: operator.working, M, b, x: d, weights, restart })
+
+      stopwatch.enter('solve')
+      const stop = await iterate(backend, scope, iteration, {
+        initial,
+        target: Math.max(margin * target * unit, VALUE_TYPES[space.type].epsilon * initial),
+        maxSteps: lastIteration - this.iterations,
+        pacer,
+        onStep: (residual) => {
+          this.iterations++
+          this.tell(norm, residual / unit)
+        },
+      })
+      solution.correct(scale, d)
+      return stop
+    })
+  }
+
+  /** The largest of the residuals being pursued. */
+  private shortfall({ plain, scaled }: Residual): number {
+    return this.pursuesScaled ? Math.max(plain, scaled) : plain
+  }
+
+  /** The plain residual decides, except between two that meet the tolerance. */
+  private beatsBest(residual: Residual): boolean {
+    const { best, target } = this
+    if (residual.plain <= target && best.plain <= target) return this.shortfall(residual) < this.shortfall(best)
+    return residual.plain < best.plain
+  }
+
+  private tell(norm: Norm, relativeResidual: number): void {
+    this.observers.onProgress?.({ iteration: this.iterations, relativeResidual, norm, target: this.target })
+  }
+}

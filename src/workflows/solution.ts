@@ -1,0 +1,161 @@
+import type { Backend } from '../backends/backend.js'
+import { type Scalar, scalarAt, type Vector } from '../backends/handles.js'
+import type { Scope } from '../runtime/scope.js'
+import type { HostVector } from '../sparse/types.js'
+import { exponentOf } from '../sparse/values.js'
+import type { Operator } from './operator.js'
+
+/** Between this and its inverse, the square of a vector's largest entry is safe to add up. */
+const SAFE_SIZE = 1e120
+/** Undoing a normalisation by more than this power of two could overflow, or cost x digits. */
+const SAFE_EXPONENT = 500
+
+export type Norm = 'plain' | 'scaled'
+
+/** The true residual of some x. */
+export interface Residual extends Readonly<Record<Norm, number>> {
+  readonly backwardError: number
+}
+
+/** a/b, where nothing out of nothing is 0. */
+function ratio(a: number, b: number): number {
+  return a === 0 ? 0 : a / b
+}
+
+/**
+ * One right-hand side and its current x, on the backend, in double precision and in the operator's normalised units.
+ * Every claim about a residual comes from `check`.
+ */
+export class Solution {
+  /** b − Ax as of the last `check`. Anyone may overwrite it. */
+  readonly r: Vector
+  private readonly backend: Backend
+  private readonly b: Vector
+  private readonly x: Vector
+  private readonly saved: Vector
+  private readonly scratch: Vector
+  private readonly sums: Scalar
+  private rhs = { exponent: 0, largest: 0, plain: 0, scaled: 0 }
+
+  private constructor(
+    scope: Scope,
+    private readonly operator: Operator,
+  ) {
+    const { backend, exactSpace } = operator
+    this.backend = backend
+    ;[this.b, this.x, this.r, this.saved, this.scratch] = Array.from({ length: 5 }, () =>
+      backend.vector(scope, exactSpace),
+    )
+    this.sums = backend.scalars(scope, 2)
+  }
+
+  /** Starts from x0, or from zero if there is none, b is zero, or x0 is so far off that its residual overflows. */
+  static async start(scope: Scope, operator: Operator, b: HostVector, x0?: HostVector): Promise<Solution> {
+    const solution = new Solution(scope, operator)
+    const { backend, x } = solution
+    backend.write(b.values, solution.b)
+    const exponent = exponentOf(await solution.largest(solution.b))
+    backend.axpby(2 ** -exponent, solution.b, 0, solution.b)
+    solution.rhs = { exponent, ...(await solution.norms(solution.b)) }
+
+    if (x0 && solution.rhs.plain > 0) {
+      backend.write(x0.values, x)
+      solution.rescaleX(-1)
+      if (Number.isFinite((await solution.check()).plain)) return solution
+    }
+    backend.zero(x)
+    return solution
+  }
+
+  /** ‖b‖₂ in the user's units. */
+  get rhsNorm(): number {
+    return this.rhs.plain * 2 ** this.rhs.exponent
+  }
+
+  /** The norm of b in normalised units, by which a relative residual becomes the norm of `r`. */
+  unit(norm: Norm): number {
+    return this.rhs[norm]
+  }
+
+  async check(): Promise<Residual> {
+    const { backend, operator, rhs, x, r } = this
+    if (Math.abs(rhs.exponent - operator.exponent) > SAFE_EXPONENT) {
+      // Judge the x that the user will get.
+      this.rescaleX(1)
+      this.rescaleX(-1)
+    }
+    backend.multiply(operator.exact, x, r)
+    backend.axpby(1, this.b, -1, r)
+    const { largest, plain, scaled } = await this.norms(r)
+    const matrixNorm = Math.abs(operator.source.scale) * operator.analysis.infinityNorm
+    const size = matrixNorm * (await this.largest(x)) + rhs.largest
+    // An unknown whose column is empty could be NaN without the residual showing it.
+    const taint = Number.isNaN(size) ? size : 0
+    return {
+      plain: ratio(plain, rhs.plain) + taint,
+      scaled: ratio(scaled, rhs.scaled) + taint,
+      backwardError: ratio(largest, size),
+    }
+  }
+
+  /** x += factor·d, rounded to d's precision. It overwrites d and r. */
+  correct(factor: number, d: Vector): void {
+    const { backend, x, r } = this
+    if (d.space.type === x.space.type) {
+      backend.axpby(factor, d, 1, x)
+      return
+    }
+    backend.copy(d, r)
+    backend.axpby(factor, r, 1, x)
+    backend.copy(x, d)
+    backend.copy(d, x)
+  }
+
+  save(): void {
+    this.backend.copy(this.x, this.saved)
+  }
+
+  restore(): void {
+    this.backend.copy(this.saved, this.x)
+  }
+
+  /** The saved x in the user's units. */
+  async download(): Promise<HostVector> {
+    this.restore()
+    this.rescaleX(1)
+    return { field: this.operator.host.field, values: await this.backend.read(this.x) }
+  }
+
+  /** Takes x to the user's units (1) or back (−1). The factor may be past a double's range, so it goes in two halves. */
+  private rescaleX(direction: 1 | -1): void {
+    const exponent = direction * (this.rhs.exponent - this.operator.exponent)
+    const half = Math.trunc(exponent / 2)
+    this.backend.axpby(this.operator.sign * 2 ** half, this.x, 0, this.x)
+    this.backend.axpby(2 ** (exponent - half), this.x, 0, this.x)
+  }
+
+  private async largest(v: Vector): Promise<number> {
+    this.backend.maxAbs(v, this.sums)
+    return (await this.backend.readScalars(this.sums, 1))[0]
+  }
+
+  private async norms(v: Vector): Promise<{ largest: number; plain: number; scaled: number }> {
+    const { largest, euclidean } = await this.sizeOf(v)
+    this.backend.pointwise(this.operator.rowWeights, v, this.scratch)
+    return { largest, plain: euclidean, scaled: (await this.sizeOf(this.scratch)).euclidean }
+  }
+
+  private async sizeOf(v: Vector): Promise<{ largest: number; euclidean: number }> {
+    const { backend, sums, scratch } = this
+    backend.maxAbs(v, sums)
+    backend.dot(v, v, scalarAt(sums, 1))
+    const [largest, , squares] = await backend.readScalars(sums, 2)
+    if (!(largest > SAFE_SIZE || (largest > 0 && largest < 1 / SAFE_SIZE)))
+      return { largest, euclidean: Math.sqrt(squares) }
+
+    const scale = 2 ** exponentOf(largest)
+    backend.axpby(1 / scale, v, 0, scratch)
+    backend.dot(scratch, scratch, sums)
+    return { largest, euclidean: scale * Math.sqrt((await backend.readScalars(sums, 1))[0]) }
+  }
+}
