@@ -3,7 +3,7 @@
 // Sums Vᴴw, then Vᴴv for V's last column v. A group takes PANEL columns of some rows; the groups that share those rows
 // are neighbours, so that they find w and v in the cache. A short last panel repeats its final column.
 KERNEL multi_dot(GUARD, OUT(Scalar) shares, int n, IN(Value) V, int stride, int count, IN(Value) w) {
-  SHARED Scalar room[GROUP_SIZE];
+  SHARED Scalar room[GROUP_SIZE], totals[2 * PANEL];
   if (STOPPED) return;
   int panels = (count + PANEL - 1) / PANEL, groups = GROUP_COUNT / panels;
   int first = GROUP_ID % panels * PANEL, group = GROUP_ID / panels;
@@ -23,10 +23,15 @@ KERNEL multi_dot(GUARD, OUT(Scalar) shares, int n, IN(Value) V, int stride, int 
 #pragma unroll
   for (int c = 0; c < PANEL; c++) {
     Scalar h = combine_group(0, withW[c], room), gram = combine_group(0, withV[c], room);
-    if (LOCAL_ID == 0 && first + c < count) {
-      shares[(first + c) * groups + group] = h;
-      shares[(count + first + c) * groups + group] = gram;
+    if (LOCAL_ID == 0) {
+      totals[c] = h;
+      totals[PANEL + c] = gram;
     }
+  }
+  BARRIER();
+  int column = first + LOCAL_ID % PANEL;
+  if (LOCAL_ID < 2 * PANEL && column < count) {
+    shares[(LOCAL_ID / PANEL * count + column) * groups + group] = totals[LOCAL_ID];
   }
 }
 
