@@ -8,6 +8,7 @@ async function node(script, ...args) {
   if (status !== 0) throw new Error(`${script} failed.`)
 }
 
+process.env.OCLIF_SKIP_NEW_VERSION_CHECK = 'true'
 await rm('dist', { recursive: true, force: true })
 await Promise.all([
   node('scripts/build-wasm.js'),

@@ -58,3 +58,6 @@ export function sampleMatrix(pattern, random, hermitian) {
     return new Map([...row].sort(([a], [b]) => a - b))
   })
 }
+
+/** A matrix that stores every one of these real entries. */
+export const dense = (rows) => rows.map((row) => new Map(row.map((entry, j) => [j, number(entry)])))

@@ -1,5 +1,7 @@
 import type { Pacer } from '../runtime/pacer.js'
 import type { Scope } from '../runtime/scope.js'
+import { type Inspection, inspect } from '../sparse/inspection.js'
+import type { CsrMatrix } from '../sparse/types.js'
 import {
   type Coefficient,
   type Factor,
@@ -10,6 +12,7 @@ import {
   type Scalar,
   type Source,
   type Space,
+  type Staged,
   scalarAt,
   type ValueType,
   type Vector,
@@ -47,7 +50,7 @@ export abstract class Backend {
   abstract vector(scope: Scope, space: Space): Vector
   abstract multiVector(scope: Scope, space: Space, count: number): MultiVector
   abstract write(values: Float64Array, y: Vector): void
-  abstract read(x: Vector): Promise<Float64Array>
+  abstract read(x: Vector, values: Float64Array): Promise<void>
   abstract zero(y: Vector): void
   /** y = x, which may differ from y in precision. */
   abstract copy(x: Vector, y: Vector): void
@@ -63,14 +66,22 @@ export abstract class Backend {
   // Matrices and factors.
 
   /** Brings a matrix within reach of set-up. What is built from the result outlives it. */
-  abstract stage(scope: Scope, source: Source, pacer: Pacer): Promise<Source>
-  abstract matrix(scope: Scope, staged: Source, type: ValueType, pacer: Pacer): Promise<Matrix>
+  async stage(_scope: Scope, host: CsrMatrix, _pacer: Pacer): Promise<Staged> {
+    return { host }
+  }
+
+  /** For a square matrix, with the kernels of its field in double precision loaded. */
+  inspect({ host }: Staged, pacer: Pacer): Promise<Inspection> {
+    return inspect(host, pacer)
+  }
+
+  abstract matrix(scope: Scope, source: Source, type: ValueType, pacer: Pacer): Promise<Matrix>
   /** y = Ax */
   abstract multiply(A: Matrix, x: Vector, y: Vector): void
   /** Lays out a factor for a square pattern that holds its whole diagonal and, for `ic0`, is symmetric. */
-  abstract analyse(scope: Scope, staged: Source, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<Factor>
+  abstract analyse(scope: Scope, source: Source, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<Factor>
   /** Factors A + shift·diag(A), on the pattern analysed. Resolves to the first row with a bad pivot, if there is one. */
-  abstract factorize(staged: Source, shift: number, factor: Factor, pacer: Pacer): Promise<number | undefined>
+  abstract factorize(source: Source, shift: number, factor: Factor, pacer: Pacer): Promise<number | undefined>
   /** z = (LDU)⁻¹r */
   abstract solveFactor(factor: Factor, r: Vector, z: Vector): void
 

@@ -1,6 +1,7 @@
 import type { CsrMatrix, Field } from '../sparse/types.js'
 
 export type ValueType = 'f32' | 'f64' | 'c64' | 'c128'
+export type Precision = 'single' | 'double'
 
 export const VALUE_TYPES = {
   f32: { field: 'real', single: true, bytes: 4, epsilon: 2 ** -23 },
@@ -9,7 +10,7 @@ export const VALUE_TYPES = {
   c128: { field: 'complex', single: false, bytes: 16, epsilon: 2 ** -52 },
 } as const satisfies Record<ValueType, { field: Field; single: boolean; bytes: number; epsilon: number }>
 
-export function valueTypeOf(field: Field, precision: 'single' | 'double'): ValueType {
+export function valueTypeOf(field: Field, precision: Precision): ValueType {
   if (field === 'real') return precision === 'single' ? 'f32' : 'f64'
   return precision === 'single' ? 'c64' : 'c128'
 }
@@ -55,9 +56,14 @@ export function splitCoefficient(coefficient: Coefficient): [number, Scalar | un
   return 'minus' in coefficient ? [-1, coefficient.minus] : [1, coefficient]
 }
 
-/** A host matrix on its way to a backend, which sees `scale` times its values. */
-export interface Source {
+/** A host matrix within reach of a backend's set-up. A backend may add to it. */
+export interface Staged {
   readonly host: CsrMatrix
+}
+
+/** What a matrix or a factor is built from: `scale` times a staged matrix. */
+export interface Source<Own extends Staged = Staged> {
+  readonly staged: Own
   readonly scale: number
   /** Whether it equals its conjugate transpose exactly, in pattern and values. */
   readonly hermitian: boolean

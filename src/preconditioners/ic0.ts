@@ -5,9 +5,8 @@ import type { BadPivot, Preconditioner, PreconditionerContext } from './precondi
 
 /** M = LLᴴ, kept as L·D·Lᴴ to spare the square roots, equal to A on the pattern of A's lower triangle. */
 export async function ic0(context: PreconditionerContext): Promise<Preconditioner | BadPivot> {
-  const { source, analysis, pacer } = context
-  const { host, hermitian, scale } = source
-  const mirrored = hermitian ? host : await mirrorTriangle(host, 'lower', 'hermitian', pacer)
+  const { host, scale, analysis, pacer } = context
+  const mirrored = analysis.symmetry.exact ? host : await mirrorTriangle(host, 'lower', 'hermitian', pacer)
   const matrix = await storeDiagonal(mirrored, analysis.missingDiagonals, pacer)
   const hasPositiveDiagonal = (row: number): boolean => scale * analysis.diagonal[widthOf(host.field) * row] > 0
   return incompleteFactor('ic0', matrix, hasPositiveDiagonal, context)

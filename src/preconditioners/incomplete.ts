@@ -16,17 +16,15 @@ export function incompleteFactor(
   shiftCanMend: (row: number) => boolean,
   context: PreconditionerContext,
 ): Promise<Preconditioner | BadPivot> {
-  const { backend, scope, space, source, pacer } = context
+  const { backend, scope, space, host, scale, pacer } = context
   return withScope(async (scratch) => {
-    const staged =
-      matrix === source.host
-        ? await context.staged()
-        : await backend.stage(scratch, { ...source, host: matrix, hermitian: false }, pacer)
-    const factor = await backend.analyse(scope, staged, kind, space.type, pacer)
+    const staged = matrix === host ? await context.staged() : await backend.stage(scratch, matrix, pacer)
+    const source = { staged, scale, hermitian: kind === 'ic0' }
+    const factor = await backend.analyse(scope, source, kind, space.type, pacer)
 
     const automatic = context.shift === 'auto'
     for (let shift = automatic ? 0 : context.shift; ; shift = Math.max(FIRST_SHIFT, 2 * shift)) {
-      const badRow = await backend.factorize(staged, shift, factor, pacer)
+      const badRow = await backend.factorize(source, shift, factor, pacer)
       if (badRow === undefined) return { shift, apply: (r, z) => backend.solveFactor(factor, r, z) }
       if (!automatic || shift > LAST_SHIFT || !shiftCanMend(badRow)) return { badRow, shift }
     }

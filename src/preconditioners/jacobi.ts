@@ -4,14 +4,14 @@ import type { Preconditioner, PreconditionerContext } from './preconditioner.js'
 
 /** M = diag(A), with 1 in place of a zero. */
 export async function jacobi(context: PreconditionerContext): Promise<Preconditioner> {
-  const { backend, scope, space, source, analysis } = context
-  const entries = { field: source.host.field, values: analysis.diagonal }
+  const { backend, scope, space, host, scale, analysis } = context
+  const entries = { field: host.field, values: analysis.diagonal }
   const width = widthOf(entries.field)
   const inverse = new Float64Array(entries.values.length)
   for (let row = 0; row < space.length; row++) {
     // 1/d = (d̄/|d|)/|d|, with no square to overflow.
     const size = magnitudeAt(entries, row)
-    const scaledSize = source.scale * (size || 1)
+    const scaledSize = scale * (size || 1)
     inverse[width * row] = (size ? entries.values[width * row] / size : 1) / scaledSize
     if (width === 2 && size) inverse[2 * row + 1] = -entries.values[2 * row + 1] / size / scaledSize
   }

@@ -1,8 +1,9 @@
 import type { Backend } from '../backends/backend.js'
-import type { Source, Space, Vector } from '../backends/handles.js'
+import type { Space, Staged, Vector } from '../backends/handles.js'
 import type { Pacer } from '../runtime/pacer.js'
 import type { Scope } from '../runtime/scope.js'
 import type { Analysis } from '../sparse/analysis.js'
+import type { CsrMatrix } from '../sparse/types.js'
 
 /** An approximation M of the matrix that is cheap to solve with. */
 export interface Preconditioner {
@@ -27,10 +28,12 @@ export interface PreconditionerContext {
   /** Owns the preconditioner. */
   readonly scope: Scope
   readonly space: Space
-  readonly source: Source
-  /** `source` on the backend. */
-  staged(): Promise<Source>
-  /** Of the source's host matrix, before its scale. */
+  /** The backend's matrix is `scale` times `host`. */
+  readonly host: CsrMatrix
+  readonly scale: number
+  /** `host` within the backend's reach. */
+  staged(): Promise<Staged>
+  /** Of `host`. */
   readonly analysis: Analysis
   readonly shift: 'auto' | number
   readonly pacer: Pacer

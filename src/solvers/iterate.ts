@@ -23,6 +23,8 @@ export interface Limits {
   readonly target: number
   readonly maxSteps: number
   readonly pacer: Pacer
+  /** Called when all is ready for the first step. */
+  onStart(): void
   onStep(residual: number): void
 }
 
@@ -32,7 +34,8 @@ export async function iterate(backend: Backend, scope: Scope, iteration: Iterati
   // The stop flag, the count of steps, and a ring of their residuals.
   const status = backend.scalars(scope, 2 + BATCH.steps)
   const watch = stoppingRule(backend, scope, status, limits)
-  const replays: Replay[] = []
+  const record = (j: number): Replay => backend.record(scope, status, () => iteration.step(j, watch))
+  const replays = [record(0)]
   let steps = 0
   let batch = 1
   let residual = limits.initial
@@ -41,7 +44,7 @@ export async function iterate(backend: Backend, scope: Scope, iteration: Iterati
     const started = performance.now()
     for (let step = steps; step < end; step++) {
       const j = step % period
-      replays[j] ??= backend.record(scope, status, () => iteration.step(j, watch))
+      replays[j] ??= record(j)
       replays[j]()
     }
     const seen = await backend.readScalars(status, 2 + BATCH.steps)
@@ -54,6 +57,7 @@ export async function iterate(backend: Backend, scope: Scope, iteration: Iterati
     return FLAGGED[seen[0] - 1] ?? (steps === limits.maxSteps ? 'max-iter' : limits.pacer.halt)
   }
 
+  limits.onStart()
   for (;;) {
     const [first, residualBefore] = [steps, residual]
     const last = cycle ? Math.min(first + period, limits.maxSteps) : limits.maxSteps

@@ -1,8 +1,8 @@
 import type { Pacer } from '../runtime/pacer.js'
-import type { CsrMatrix } from './types.js'
+import type { CsrMatrix, Field } from './types.js'
 
 /** Mirrored entries may differ by this share of their rows' largest, which is what assembly's rounding leaves. */
-const ROUNDING = 1e-13
+export const SYMMETRY_ROUNDING = 1e-13
 
 export interface Symmetry {
   /** Up to rounding. A real matrix is never called Hermitian. */
@@ -25,7 +25,7 @@ export async function judgeSymmetry(matrix: CsrMatrix, rowMax: Float64Array, pac
   const imaginary = (k: number): number => (k < 0 || !complex ? 0 : values[2 * k + 1])
   /** Entries k and m, where −1 is one that is not stored. */
   const compare = (row: number, column: number, k: number, m: number): void => {
-    const allowed = ROUNDING * Math.min(rowMax[row], rowMax[column])
+    const allowed = SYMMETRY_ROUNDING * Math.min(rowMax[row], rowMax[column])
     const realGap = Math.abs(real(k) - real(m))
     const conjugateGap = realGap + Math.abs(imaginary(k) + imaginary(m))
     if (conjugateGap > 0 || k < 0 || m < 0) exact = false
@@ -56,11 +56,21 @@ export async function judgeSymmetry(matrix: CsrMatrix, rowMax: Float64Array, pac
     }
     return !asymmetry || complexSymmetric
   })
-  if (asymmetry && !complexSymmetric) return { kind: 'general', asymmetry, exact }
+  if (asymmetry && !complexSymmetric) return symmetryOf(matrix.field, asymmetry, false, false)
 
   for (let row = 0; row < rows; row++) {
     for (let m = unmatched[row]; m < rowPtr[row + 1]; m++) compare(row, colIdx[m], m, -1)
   }
-  if (!asymmetry) return { kind: complex ? 'hermitian' : 'symmetric', asymmetry, exact }
-  return { kind: complexSymmetric ? 'symmetric' : 'general', asymmetry, exact }
+  return symmetryOf(matrix.field, asymmetry, complexSymmetric, exact)
+}
+
+/** `transposeEqual` says whether a complex A is Aᵀ up to rounding. */
+export function symmetryOf(
+  field: Field,
+  asymmetry: Symmetry['asymmetry'],
+  transposeEqual: boolean,
+  exact: boolean,
+): Symmetry {
+  if (field === 'real') return { kind: asymmetry ? 'general' : 'symmetric', asymmetry, exact }
+  return { kind: !asymmetry ? 'hermitian' : transposeEqual ? 'symmetric' : 'general', asymmetry, exact }
 }

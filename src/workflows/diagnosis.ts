@@ -2,7 +2,7 @@
 import { PRECONDITIONERS } from '../preconditioners/index.js'
 import type { BadPivot } from '../preconditioners/preconditioner.js'
 import { SOLVERS } from '../solvers/index.js'
-import type { Analysis } from '../sparse/analysis.js'
+import { type Analysis, triangleOf } from '../sparse/analysis.js'
 import { multiplyMagnitudes } from '../sparse/product.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import { magnitudeAt, norm2 } from '../sparse/values.js'
@@ -15,6 +15,8 @@ import type { Residual } from './solution.js'
 const BADLY_SCALED = 1000
 /** A residual within this many times ε·‖|A||x|‖ is as small as rounding lets it be. */
 const NEAR_FLOOR = 4
+/** Below this, doubles lose digits. */
+const UNDERFLOW = 2 ** -1022
 
 /** How a solve ended. */
 export interface Findings {
@@ -70,6 +72,9 @@ export function diagnose(reason: Reason, findings: Findings): { reason: Reason; 
   const loaded = analysis.emptyRows.filter((row) => magnitudeAt(b, row) > 0)
   if (norm2(Float64Array.from(loaded, (row) => magnitudeAt(b, row))) > target * rhsNorm) {
     return { reason: 'inconsistent', message: `There is no solution: A is empty in ${nameRows(loaded)}, but b is not.` }
+  }
+  if (Math.max(norm2(findings.x.values), rhsNorm / analysis.infinityNorm) < UNDERFLOW) {
+    return { reason, message: 'x is so small that it does not fit double precision. Rescale the system.' }
   }
   if (findings.badPivot) return { reason, message: explainPivot(findings.badPivot, findings) }
   return { reason, message: roundingFloor(reason, findings) ?? wrongMethod(findings) ?? explainStop(reason, findings) }
@@ -137,10 +142,10 @@ function explainStop(reason: Reason, { method, settings, residual, target }: Fin
 
 export function warningsFor(findings: Findings): Warning[] {
   const { analysis, settings, method, residual, target } = findings
-  const { triangle, emptyRows, zeroDiagonals } = analysis
+  const { emptyRows, zeroDiagonals } = analysis
   const messages = {
     triangular:
-      triangle &&
+      triangleOf(findings.matrix) &&
       settings.symmetry === 'auto' &&
       `The matrix is triangular, and was solved as stored. If it is half of a symmetric one, give --symmetry symmetric.`,
     'empty-rows': emptyRows.length > 0 && `The matrix is empty in ${nameRows(emptyRows)}, so it is singular.`,

@@ -12,7 +12,7 @@ import {
 import { generate, isSpec } from '../gallery/index.js'
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
-import { analyse } from '../sparse/analysis.js'
+import { inspect } from '../sparse/inspection.js'
 import type { CsrMatrix } from '../sparse/types.js'
 import { deadlineOf, type Settings } from './options.js'
 import { orient } from './orient.js'
@@ -109,8 +109,8 @@ export async function generateFile(spec: string, output: string, signal?: AbortS
   await checkOutput(output, 'matrix', [])
   const pacer = new Pacer(signal)
   const matrix = await generate(spec, pacer)
-  const symmetry = (await analyse(matrix, pacer)).symmetry.kind
-  const mirror = symmetry === 'general' ? undefined : symmetry
+  const { symmetry } = await inspect(matrix, pacer)
+  const mirror = symmetry.kind === 'general' ? undefined : symmetry.kind
   await writeMatrixFile(output, matrix, { signal, mirror, comment: `krylov generate ${spec}` })
   return { schemaVersion: SCHEMA_VERSION, version: VERSION, matrix: describeMatrix(spec, matrix, symmetry), output }
 }

@@ -1,8 +1,8 @@
 import type { Backend } from '../backends/backend.js'
-import { type Matrix, type Source, type Space, type Vector, valueTypeOf } from '../backends/handles.js'
+import { type Matrix, type Precision, type Space, type Staged, type Vector, valueTypeOf } from '../backends/handles.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { Scope } from '../runtime/scope.js'
-import type { Analysis } from '../sparse/analysis.js'
+import { type Analysis, analyse } from '../sparse/analysis.js'
 import { type CsrMatrix, widthOf } from '../sparse/types.js'
 import { exponentOf } from '../sparse/values.js'
 import type { Stopwatch } from './stopwatch.js'
@@ -12,13 +12,13 @@ import type { Stopwatch } from './stopwatch.js'
  * near 1, where their squares neither overflow nor underflow. The sign makes a negative definite matrix positive.
  */
 export class Operator {
-  readonly exponent: number
-  readonly sign: 1 | -1
-  readonly source: Source
   /** Where residuals are checked: always in double precision. */
   readonly exactSpace: Space
   /** Where the iteration runs. */
   readonly workingSpace: Space
+  analysis!: Analysis
+  exponent!: number
+  sign!: 1 | -1
   exact!: Matrix
   working!: Matrix
   /** D = 1/(each row's largest magnitude), in `exactSpace`. */
@@ -26,51 +26,42 @@ export class Operator {
 
   private readonly scope = new Scope()
   private readonly staging = new Scope()
-  private onStage: Source | undefined
+  private onStage: Staged | undefined
 
   private constructor(
     readonly backend: Backend,
     readonly host: CsrMatrix,
-    readonly analysis: Analysis,
-    precision: 'single' | 'double',
+    precision: Precision,
   ) {
-    const { symmetry, diagonalSign, rowMaxRange } = analysis
-    this.exponent = Math.round((exponentOf(rowMaxRange[0]) + exponentOf(rowMaxRange[1])) / 2)
-    this.sign = !symmetry.asymmetry && diagonalSign < 0 ? -1 : 1
-    this.source = { host, scale: this.sign * 2 ** -this.exponent, hermitian: symmetry.exact }
     this.exactSpace = { length: host.rows, type: valueTypeOf(host.field, 'double') }
-    this.workingSpace =
-      precision === 'double' ? this.exactSpace : { length: host.rows, type: valueTypeOf(host.field, precision) }
+    this.workingSpace = { length: host.rows, type: valueTypeOf(host.field, precision) }
   }
 
   static async load(
     backend: Backend,
     host: CsrMatrix,
-    analysis: Analysis,
-    precision: 'single' | 'double',
-    { pacer, stopwatch }: { pacer: Pacer; stopwatch: Stopwatch },
+    precision: Precision,
+    stopwatch: Stopwatch,
+    pacer: Pacer,
   ): Promise<Operator> {
-    const operator = new Operator(backend, host, analysis, precision)
-    const { scope, exactSpace, workingSpace } = operator
-    try {
-      stopwatch.enter('init')
-      await Promise.all([backend.load(exactSpace.type), backend.load(workingSpace.type)])
-      stopwatch.enter('setup')
-      const staged = await operator.staged(pacer)
-      operator.exact = await backend.matrix(scope, staged, exactSpace.type, pacer)
-      operator.working =
-        precision === 'double' ? operator.exact : await backend.matrix(scope, staged, workingSpace.type, pacer)
-      operator.rowWeights = operator.rowSizes(scope, exactSpace, 'inverse')
-      return operator
-    } catch (error) {
+    const operator = new Operator(backend, host, precision)
+    stopwatch.enter('init')
+    await Promise.all([backend.load(operator.exactSpace.type), backend.load(operator.workingSpace.type)])
+    stopwatch.enter('setup')
+    await operator.build(pacer).catch((error: unknown) => {
       operator.dispose()
       throw error
-    }
+    })
+    return operator
+  }
+
+  get scale(): number {
+    return this.sign * 2 ** -this.exponent
   }
 
   /** The matrix within reach of set-up. On a GPU that is a second copy, so it stays only until `unstage`. */
-  async staged(pacer: Pacer): Promise<Source> {
-    this.onStage ??= await this.backend.stage(this.staging, this.source, pacer)
+  async staged(pacer: Pacer): Promise<Staged> {
+    this.onStage ??= await this.backend.stage(this.staging, this.host, pacer)
     return this.onStage
   }
 
@@ -83,7 +74,7 @@ export class Operator {
   rowSizes(scope: Scope, space: Space, form: 'plain' | 'inverse'): Vector {
     const { rowMax } = this.analysis
     const width = widthOf(this.host.field)
-    const scale = Math.abs(this.source.scale)
+    const scale = Math.abs(this.scale)
     const values = new Float64Array(width * rowMax.length)
     for (let row = 0; row < rowMax.length; row++) {
       const size = scale * rowMax[row] || 1
@@ -97,5 +88,20 @@ export class Operator {
   dispose(): void {
     this.unstage()
     this.scope.clear()
+  }
+
+  private async build(pacer: Pacer): Promise<void> {
+    const { backend, scope, exactSpace, workingSpace } = this
+    const staged = await this.staged(pacer)
+    this.analysis = analyse(this.host, await backend.inspect(staged, pacer))
+    const { symmetry, diagonalSign, rowMaxRange } = this.analysis
+    this.exponent = Math.round((exponentOf(rowMaxRange[0]) + exponentOf(rowMaxRange[1])) / 2)
+    this.sign = !symmetry.asymmetry && diagonalSign < 0 ? -1 : 1
+
+    const source = { staged, scale: this.scale, hermitian: symmetry.exact }
+    this.exact = await backend.matrix(scope, source, exactSpace.type, pacer)
+    const same = workingSpace.type === exactSpace.type
+    this.working = same ? this.exact : await backend.matrix(scope, source, workingSpace.type, pacer)
+    this.rowWeights = this.rowSizes(scope, exactSpace, 'inverse')
   }
 }

@@ -1,6 +1,6 @@
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
-import { analyse } from '../sparse/analysis.js'
+import { triangleOf } from '../sparse/analysis.js'
 import { mirrorTriangle, transpose } from '../sparse/transforms.js'
 import type { CsrMatrix } from '../sparse/types.js'
 import type { Settings } from './options.js'
@@ -17,7 +17,7 @@ export async function orient(given: CsrMatrix, name: string, settings: Settings,
   let matrix = given
   const { symmetry } = settings
   if (symmetry !== 'auto' && symmetry !== 'general') {
-    const { triangle } = await analyse(matrix, pacer)
+    const triangle = triangleOf(matrix)
     const mirrored = await mirrorTriangle(matrix, triangle ?? 'lower', symmetry, pacer)
     if (!triangle && !sameEntries(mirrored, matrix)) {
       const message = `${name} has entries on both sides of its diagonal and is not ${symmetry}, so it cannot be mirrored.`

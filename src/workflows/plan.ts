@@ -1,6 +1,6 @@
 // The automatic choices: which methods to try, and on what hardware. They depend on the matrix, never on the clock.
 import type { Device } from '../backends/device.js'
-import { BACKEND_NAMES, findDevice, survey } from '../backends/index.js'
+import { type BackendName, findDevice, survey } from '../backends/index.js'
 import { PRECONDITIONERS, type PreconditionerName } from '../preconditioners/index.js'
 import type { Pacer } from '../runtime/pacer.js'
 import type { SolverName } from '../solvers/index.js'
@@ -10,9 +10,9 @@ import type { Settings } from './options.js'
 import type { Reason } from './report.js'
 
 /** Below this many entries the CPU has finished before a GPU has started. */
-const GPU_ENTRIES = 3e6
-/** A GPU takes as long over one level of a sweep as a CPU core over this many entries. */
-const GPU_ENTRIES_PER_LEVEL = 4000
+const GPU_ENTRIES = 1.5e6
+/** One level of a sweep takes a GPU as long as this many entries take the CPU. OpenCL needs a launch for each level. */
+const ENTRIES_PER_LEVEL: Partial<Record<BackendName, number>> = { cuda: 1000, opencl: 10_000 }
 
 /** Endings that show the method to be unfit, where others only show the system to be hard. */
 const UNFIT: readonly Reason[] = ['zero-pivot', 'indefinite', 'breakdown', 'divergence', 'non-finite']
@@ -60,27 +60,27 @@ export async function requireBackend({ backend, device }: Settings): Promise<voi
 /** The devices to try, in order. */
 export async function planDevices(
   matrix: CsrMatrix,
-  { precond }: Method,
-  { backend, device }: Settings,
+  { precond, backend, device }: Settings,
   pacer: Pacer,
 ): Promise<Device[]> {
   if (backend !== 'auto') return [await findDevice(backend, device)]
   const entries = matrix.colIdx.length
   const gpu = device !== undefined || entries >= GPU_ENTRIES ? await firstGpu(device) : undefined
   if (!gpu) return [await findDevice('cpu', device)]
-  if (device !== undefined) return [gpu]
+  if (device !== undefined) return [gpu.device]
 
   const cpu = await findDevice('cpu')
-  const tooDeep = PRECONDITIONERS[precond].sweeps && entries < GPU_ENTRIES_PER_LEVEL * (await sweepDepth(matrix, pacer))
-  return tooDeep ? [cpu] : [gpu, cpu]
+  const sweeps = precond === 'auto' || PRECONDITIONERS[precond].sweeps
+  const tooDeep = sweeps && entries < gpu.entriesPerLevel * (await sweepDepth(matrix, pacer))
+  return tooDeep ? [cpu] : [gpu.device, cpu]
 }
 
-async function firstGpu(index: number | undefined): Promise<Device | undefined> {
-  for (const name of BACKEND_NAMES) {
-    const devices = await survey(name)
+async function firstGpu(index: number | undefined): Promise<{ device: Device; entriesPerLevel: number } | undefined> {
+  for (const [name, entriesPerLevel] of Object.entries(ENTRIES_PER_LEVEL)) {
+    const devices = await survey(name as BackendName)
     if ('reason' in devices) continue
-    const gpu = devices.find(({ kind, obstacle }, at) => kind === 'gpu' && !obstacle && at === (index ?? at))
-    if (gpu) return gpu
+    const device = devices.find(({ kind, obstacle }, at) => kind === 'gpu' && !obstacle && at === (index ?? at))
+    if (device) return { device, entriesPerLevel }
   }
   return undefined
 }

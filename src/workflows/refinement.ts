@@ -115,7 +115,7 @@ export class Refinement {
     const initial = current[norm] * unit
     return withScope(async (scope) => {
       const d = backend.vector(scope, space)
-      const b = space === operator.exactSpace ? solution.r : backend.vector(scope, space)
+      const b = space.type === operator.exactSpace.type ? solution.r : backend.vector(scope, space)
       backend.axpby(1 / scale, solution.r, 0, solution.r)
       backend.copy(solution.r, b)
       const weights =
@@ -125,12 +125,12 @@ export class Refinement {
       const { restart } = this.settings
       const iteration = solver({ backend, scope, A: operator.working, M, b, x: d, weights, restart })
 
-      stopwatch.enter('solve')
       const stop = await iterate(backend, scope, iteration, {
         initial,
         target: Math.max(margin * target * unit, VALUE_TYPES[space.type].epsilon * initial),
         maxSteps: lastIteration - this.iterations,
         pacer,
+        onStart: () => stopwatch.enter('solve'),
         onStep: (residual) => {
           this.iterations++
           this.tell(norm, residual / unit)

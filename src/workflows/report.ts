@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { builtFile } from '../runtime/built.js'
+import type { Symmetry } from '../sparse/symmetry.js'
 import type { CsrMatrix } from '../sparse/types.js'
 
 export const SCHEMA_VERSION = 1
@@ -85,7 +86,9 @@ export interface Progress {
   readonly target: number
 }
 
-export function describeMatrix(source: string, matrix: CsrMatrix, symmetry: string): Report['matrix'] {
+export function describeMatrix(source: string, matrix: CsrMatrix, { kind }: Symmetry): Report['matrix'] {
   const { rows, cols, field } = matrix
+  // A real matrix is analysed as a complex one when b is complex.
+  const symmetry = field === 'real' && kind === 'hermitian' ? 'symmetric' : kind
   return { source, rows, cols, nonzeros: matrix.colIdx.length, field, symmetry }
 }

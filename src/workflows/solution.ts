@@ -1,7 +1,7 @@
 import type { Backend } from '../backends/backend.js'
 import { type Scalar, scalarAt, type Vector } from '../backends/handles.js'
 import type { Scope } from '../runtime/scope.js'
-import type { HostVector } from '../sparse/types.js'
+import { type HostVector, widthOf } from '../sparse/types.js'
 import { exponentOf } from '../sparse/values.js'
 import type { Operator } from './operator.js'
 
@@ -35,6 +35,7 @@ export class Solution {
   private readonly saved: Vector
   private readonly scratch: Vector
   private readonly sums: Scalar
+  private readonly result: HostVector
   private rhs = { exponent: 0, largest: 0, plain: 0, scaled: 0 }
 
   private constructor(
@@ -47,6 +48,9 @@ export class Solution {
       backend.vector(scope, exactSpace),
     )
     this.sums = backend.scalars(scope, 2)
+    const { field, rows } = operator.host
+    // Filling it maps its pages now: a GPU's copy into unmapped memory is several times slower.
+    this.result = { field, values: new Float64Array(widthOf(field) * rows).fill(Number.NaN) }
   }
 
   /** Starts from x0, or from zero if there is none, b is zero, or x0 is so far off that its residual overflows. */
@@ -87,7 +91,7 @@ export class Solution {
     backend.multiply(operator.exact, x, r)
     backend.axpby(1, this.b, -1, r)
     const { largest, plain, scaled } = await this.norms(r)
-    const matrixNorm = Math.abs(operator.source.scale) * operator.analysis.infinityNorm
+    const matrixNorm = Math.abs(operator.scale) * operator.analysis.infinityNorm
     const size = matrixNorm * (await this.largest(x)) + rhs.largest
     // An unknown whose column is empty could be NaN without the residual showing it.
     const taint = Number.isNaN(size) ? size : 0
@@ -123,7 +127,8 @@ export class Solution {
   async download(): Promise<HostVector> {
     this.restore()
     this.rescaleX(1)
-    return { field: this.operator.host.field, values: await this.backend.read(this.x) }
+    await this.backend.read(this.x, this.result.values)
+    return this.result
   }
 
   /** Takes x to the user's units (1) or back (−1). The factor may be past a double's range, so it goes in two halves. */

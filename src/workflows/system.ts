@@ -6,7 +6,6 @@ import { causeOf, KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { Scope, withScope } from '../runtime/scope.js'
 import { SOLVERS } from '../solvers/index.js'
-import { type Analysis, analyse } from '../sparse/analysis.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import { inField } from '../sparse/values.js'
 import { diagnose, type Findings, warningsFor } from './diagnosis.js'
@@ -50,25 +49,21 @@ export class System {
   private backend!: Backend
   private operator!: Operator
   /** The method in use, and then those left to fall back on. */
-  private methods: Method[]
+  private methods: Method[] = []
   private preconditioner: Preconditioner | BadPivot | undefined
   private readonly preconditionerScope = new Scope()
   private readonly warnings: Warning[] = []
 
   private constructor(
     private named: NamedMatrix,
-    private analysis: Analysis,
     private readonly settings: Settings,
     private readonly stopwatch: Stopwatch,
-  ) {
-    this.methods = planMethods(analysis, settings)
-  }
+  ) {}
 
   static async open(named: NamedMatrix, settings: Settings, stopwatch: Stopwatch, pacer: Pacer): Promise<System> {
-    stopwatch.enter('setup')
-    const system = new System(named, await analyse(named.matrix, pacer), settings, stopwatch)
+    const system = new System(named, settings, stopwatch)
     stopwatch.enter('init')
-    const devices = await planDevices(named.matrix, system.methods[0], settings, pacer)
+    const devices = await planDevices(named.matrix, settings, pacer)
     for (const device of devices) {
       try {
         await system.settleOn(device, pacer)
@@ -85,12 +80,12 @@ export class System {
   async precondition(pacer: Pacer): Promise<Preconditioner | BadPivot> {
     if (this.preconditioner) return this.preconditioner
     const { backend, operator, preconditionerScope: scope } = this
-    const { source, analysis, workingSpace: space } = operator
+    const { host, scale, analysis, workingSpace: space } = operator
     this.stopwatch.enter('setup')
     scope.clear()
     try {
       const staged = () => operator.staged(pacer)
-      const context = { backend, scope, space, source, staged, analysis, shift: this.settings.shift, pacer }
+      const context = { backend, scope, space, host, scale, staged, analysis, shift: this.settings.shift, pacer }
       this.preconditioner = await PRECONDITIONERS[this.methods[0].precond].build(context)
       return this.preconditioner
     } finally {
@@ -100,13 +95,8 @@ export class System {
 
   /** Takes a matrix of the same size. If this fails, the system keeps the one it had. */
   async update(matrix: CsrMatrix, keepPreconditioner: boolean, pacer: Pacer): Promise<void> {
-    this.stopwatch.enter('setup')
-    const analysis = await analyse(matrix, pacer)
-    await this.load(matrix, analysis, keepPreconditioner, pacer)
+    await this.load(matrix, keepPreconditioner, pacer)
     this.named = { ...this.named, matrix }
-    this.analysis = analysis
-    if (this.preconditioner) this.operator.unstage()
-    else this.methods = planMethods(analysis, this.settings)
   }
 
   solve({ rhs, x0, settings, pacer, onProgress }: Request): Promise<Answer> {
@@ -114,11 +104,7 @@ export class System {
     return withScope(async (scope) => {
       stopwatch.enter('setup')
       const field = [this.named.matrix, rhs.b, x0].some((each) => each?.field === 'complex') ? 'complex' : 'real'
-      if (field !== this.operator.host.field) {
-        const matrix = inField(this.named.matrix, field)
-        const unhurried = new Pacer()
-        await this.load(matrix, await analyse(matrix, unhurried), false, unhurried)
-      }
+      if (field !== this.operator.host.field) await this.load(inField(this.named.matrix, field), false, new Pacer())
       const solution = await Solution.start(scope, this.operator, inField(rhs.b, field), x0 && inField(x0, field))
       const refinement = await Refinement.start(this.operator, solution, settings, { pacer, stopwatch, onProgress })
       const attempts = await this.attemptAll(refinement, pacer)
@@ -138,22 +124,27 @@ export class System {
     this.stopwatch.enter('init')
     this.backend = device.open(this.settings.threads)
     try {
-      await this.load(this.named.matrix, this.analysis, false, pacer)
+      await this.load(this.named.matrix, false, pacer)
     } catch (error) {
       this.backend.close()
       throw error
     }
   }
 
-  private async load(matrix: CsrMatrix, analysis: Analysis, keepPreconditioner: boolean, pacer: Pacer): Promise<void> {
-    const { backend, stopwatch, preconditioner } = this
+  private async load(matrix: CsrMatrix, keepPreconditioner: boolean, pacer: Pacer): Promise<void> {
+    const { backend, settings, stopwatch, preconditioner } = this
     const old: Operator | undefined = this.operator
-    this.operator = await Operator.load(backend, matrix, analysis, this.settings.precision, { pacer, stopwatch })
+    this.operator = await Operator.load(backend, matrix, settings.precision, stopwatch, pacer)
     old?.dispose()
+
     // A change of normalisation does no harm, as a constant factor in M cancels, but a change of sign or field does.
     const stillFits = old?.sign === this.operator.sign && old.host.field === matrix.field
-    if (!(keepPreconditioner && stillFits && preconditioner && 'apply' in preconditioner))
+    if (keepPreconditioner && stillFits && preconditioner && 'apply' in preconditioner) {
+      this.operator.unstage()
+    } else {
       this.preconditioner = undefined
+      this.methods = planMethods(this.operator.analysis, settings)
+    }
   }
 
   /** Tries the methods in turn. One that proves unfit is dropped for later right-hand sides too. */
@@ -193,7 +184,8 @@ export class System {
     x: HostVector,
     rhsNorm: number,
   ): Report {
-    const { analysis, preconditioner, backend } = this
+    const { preconditioner, backend } = this
+    const { analysis } = this.operator
     const { matrix, source } = this.named
     const [method] = this.methods
     const badPivot = preconditioner && 'badRow' in preconditioner ? preconditioner : undefined
@@ -223,7 +215,7 @@ export class System {
       tolerance: Math.max(settings.rtol * rhsNorm, settings.atol),
       ...(rhs.solution && { solutionError: errorAgainst(rhs.solution, x) }),
       rhs: { source: rhs.source, norm: rhsNorm },
-      matrix: describeMatrix(source, matrix, analysis.symmetry.kind),
+      matrix: describeMatrix(source, matrix, analysis.symmetry),
       method: {
         solver: method.solver,
         precond: method.precond,

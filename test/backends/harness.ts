@@ -2,6 +2,7 @@ import { afterAll, afterEach, beforeAll, describe, expect } from 'vitest'
 import { VALUE_TYPES } from '../../src/backends/handles.js'
 import { Pacer } from '../../src/runtime/pacer.js'
 import { Scope } from '../../src/runtime/scope.js'
+import { widthOf } from '../../src/sparse/types.js'
 import { fromValues, largest, minus, number, toCsr, toValues } from '../reference.js'
 import { describeEachBackend } from './targets.js'
 
@@ -26,7 +27,11 @@ export function describeConformance(declare, types = Object.keys(VALUE_TYPES)) {
         return vector
       }
       const put = (x) => write(x, backend.vector(scope, { length: x.length, type }))
-      const get = async (vector) => fromValues(await backend.read(vector), field)
+      const get = async (vector) => {
+        const values = new Float64Array(widthOf(field) * vector.space.length)
+        await backend.read(vector, values)
+        return fromValues(values, field)
+      }
       const getScalars = async (first, count = 1) => fromValues(await backend.readScalars(first, count), 'complex')
       /** Only a dot product can put an imaginary part into a scalar. */
       const putScalars = (values) => {
@@ -50,8 +55,11 @@ export function describeConformance(declare, types = Object.keys(VALUE_TYPES)) {
         getScalars,
         /** An output, full of NaN so that any entry left unwritten shows. */
         poisoned: (length) => put(Array.from({ length }, () => number(Number.NaN, Number.NaN))),
-        stage: (A, { hermitian = false, scale = 1, cols } = {}) =>
-          backend.stage(scope, { host: toCsr(A, field, cols), scale, hermitian }, pacer),
+        stage: async (A, { hermitian = false, scale = 1, cols } = {}) => ({
+          staged: await backend.stage(scope, toCsr(A, field, cols), pacer),
+          scale,
+          hermitian,
+        }),
         /** Within `roundings` of the precision, relative to `size`. */
         expectClose(actual, expected, roundings = 8, size = largest(expected)) {
           expect(actual.length).toBe(expected.length)

@@ -1,16 +1,14 @@
 import { complex, lusolve } from 'mathjs'
 import { describe, expect, it } from 'vitest'
 import { dot, ilu0, multiply, number, solveLu, times } from '../reference.js'
-import { PATTERNS, randomSource, sampleMatrix } from '../samples.js'
+import { dense, PATTERNS, randomSource, sampleMatrix } from '../samples.js'
 import { describeConformance } from './harness.js'
-
-const dense = (rows) => rows.map((row) => new Map(row.map((entry, j) => [j, number(entry)])))
 
 describeConformance(({ backend, scope, pacer, type, field, put, get, getScalars, poisoned, stage, expectClose }) => {
   const factorOf = async (A, kind, shift = 0) => {
-    const staged = await stage(A, { hermitian: kind === 'ic0' })
-    const factor = await backend.analyse(scope, staged, kind, type, pacer)
-    return { staged, factor, badRow: await backend.factorize(staged, shift, factor, pacer) }
+    const source = await stage(A, { hermitian: kind === 'ic0' })
+    const factor = await backend.analyse(scope, source, kind, type, pacer)
+    return { source, factor, badRow: await backend.factorize(source, shift, factor, pacer) }
   }
   const solveWith = (factor, r) => {
     const z = poisoned(r.length)
@@ -38,11 +36,11 @@ describeConformance(({ backend, scope, pacer, type, field, put, get, getScalars,
       const random = randomSource(2, field)
       const A = sampleMatrix(pattern, random, kind === 'ic0')
       const r = random.vector(A.length)
-      const { staged, factor, badRow } = await factorOf(A, kind)
+      const { source, factor, badRow } = await factorOf(A, kind)
       expect(badRow).toBeUndefined()
       // On a Hermitian matrix, ILU0 and IC0 are the same product.
       expectClose(await solveWith(factor, r), solveLu(ilu0(A), r), 64)
-      expect(await backend.factorize(staged, 0.5, factor, pacer)).toBeUndefined()
+      expect(await backend.factorize(source, 0.5, factor, pacer)).toBeUndefined()
       expectClose(await solveWith(factor, r), solveLu(ilu0(A, 0.5), r), 64)
     })
   })

@@ -32,7 +32,7 @@ describeConformance(
         const thirds = x.map((each) => times(each, number(1 / 3)))
         const other = backend.vector(scope, { length: n, type: otherType })
         backend.copy(put(thirds), other)
-        expect(await backend.read(other)).toEqual(toValues(thirds, field).map(Math.fround))
+        expect(toValues(await get(other), field)).toEqual(toValues(thirds, field).map(Math.fround))
       })
 
       it('computes αx + βy with numbers and scalars', async () => {

@@ -87,8 +87,8 @@ export class CpuBackend extends Backend {
     this.overwrite(y, () => target.set(values))
   }
 
-  async read(x: CpuVector): Promise<Float64Array> {
-    return new Float64Array(this.realsOf(x))
+  async read(x: CpuVector, values: Float64Array): Promise<void> {
+    values.set(this.realsOf(x))
   }
 
   zero(y: CpuVector): void {
@@ -122,12 +122,8 @@ export class CpuBackend extends Backend {
     this.onScalars('gatherLargest', this.shares, parts, out)
   }
 
-  async stage(_scope: Scope, source: Source): Promise<Source> {
-    return source
-  }
-
-  matrix(scope: Scope, staged: Source, type: ValueType, pacer: Pacer): Promise<CpuMatrix> {
-    return buildMatrix(this.machine, scope, staged, type, pacer)
+  matrix(scope: Scope, source: Source, type: ValueType, pacer: Pacer): Promise<CpuMatrix> {
+    return buildMatrix(this.machine, scope, source, type, pacer)
   }
 
   multiply(A: CpuMatrix, x: CpuVector, y: CpuVector): void {
@@ -141,12 +137,12 @@ export class CpuBackend extends Backend {
     })
   }
 
-  analyse(scope: Scope, staged: Source, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<CpuFactor> {
-    return analyseFactor(this.machine, scope, staged, kind, type, pacer)
+  analyse(scope: Scope, source: Source, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<CpuFactor> {
+    return analyseFactor(this.machine, scope, source, kind, type, pacer)
   }
 
-  factorize(staged: Source, shift: number, factor: CpuFactor, pacer: Pacer): Promise<number | undefined> {
-    return factorize(this.machine, staged, shift, factor, pacer)
+  factorize(source: Source, shift: number, factor: CpuFactor, pacer: Pacer): Promise<number | undefined> {
+    return factorize(this.machine, source, shift, factor, pacer)
   }
 
   solveFactor(factor: CpuFactor, r: CpuVector, z: CpuVector): void {

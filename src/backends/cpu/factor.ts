@@ -26,7 +26,7 @@ const COUNTER_BYTES = 8
 export async function analyseFactor(
   { heap, threads }: Machine,
   scope: Scope,
-  { host }: Source,
+  { staged: { host } }: Source,
   kind: FactorKind,
   type: ValueType,
   pacer: Pacer,

@@ -6,15 +6,17 @@ import { WASM_PAGE_BYTES } from '../../runtime/wasm.js'
 import { VALUE_TYPES, type ValueType } from '../handles.js'
 
 const MAX_PAGES = 1 << 16
+/** The compiler assumes that nothing lies below this, and kernels take address 0 to mean "none". */
+const FIRST_ADDRESS = 1024
 const CACHE_LINE = 64
 /** Room after each block. It may be read, and it keeps arrays of equal size from competing for the same cache sets. */
 const GAP_BYTES = 5 * CACHE_LINE
 
-/** The WebAssembly memory that all of a solve's threads share. Address 0 is never handed out. */
+/** The WebAssembly memory that all of a solve's threads share. */
 export class Heap {
   readonly memory: WebAssembly.Memory
   // The last page stays unused so that no kernel's loop bound wraps around.
-  private readonly arena = new Arena(CACHE_LINE, (MAX_PAGES - 1) * WASM_PAGE_BYTES)
+  private readonly arena = new Arena(FIRST_ADDRESS, (MAX_PAGES - 1) * WASM_PAGE_BYTES)
 
   constructor() {
     try {

@@ -25,7 +25,7 @@ export async function buildMatrix(
   pacer: Pacer,
 ): Promise<CpuMatrix> {
   const { heap } = machine
-  const { host } = source
+  const { host } = source.staged
   const { rows, cols, rowPtr } = host
   const bounds = balance(host, machine.partsFor(rowPtr[rows], GRAIN))
   const store = async (selection: Selection): Promise<number[]> => {

@@ -45,7 +45,7 @@ export async function layOutRows(
 
 /** Copies the selected entries in, scaled and rounded to `type`. */
 export async function fillRows(heap: Heap, source: Source, target: Rows, type: ValueType, pacer: Pacer): Promise<void> {
-  const { rows, field, colIdx, values } = source.host
+  const { rows, field, colIdx, values } = source.staged.host
   const { scale } = source
   const complex = field === 'complex'
   const starts = heap.integers(target.starts, rows + 1)
@@ -72,7 +72,7 @@ export async function fillRows(heap: Heap, source: Source, target: Rows, type: V
 /** Copies the scaled diagonal to `address`, with zeros where it is not stored. */
 export async function fillDiagonal(
   heap: Heap,
-  { host, scale }: Source,
+  { staged: { host }, scale }: Source,
   address: number,
   type: ValueType,
   pacer: Pacer,

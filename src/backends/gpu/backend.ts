@@ -1,6 +1,7 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
-import { widthOf } from '../../sparse/types.js'
+import type { Inspection } from '../../sparse/inspection.js'
+import type { CsrMatrix } from '../../sparse/types.js'
 import { Backend, type BinaryOperator, type DiagonalStep, type UnaryOperator } from '../backend.js'
 import {
   type Coefficient,
@@ -17,11 +18,12 @@ import {
 } from '../handles.js'
 import { ALIGNMENT, type Argument, double } from './driver.js'
 import { analyseFactor, factorize, type GpuFactor, solveFactor } from './factor.js'
+import { inspectOnDevice } from './inspection.js'
 import type { Kernels } from './kernels.js'
 import { buildMatrix, type GpuMatrix } from './matrix.js'
 import { groupsFor, Queue, SHARE_SLOTS } from './queue.js'
 import { OP, PANEL } from './source.js'
-import { type Staged, stage } from './staged.js'
+import { type GpuCsr, stage } from './staged.js'
 
 /** Work-groups for each panel of `multi_dot`: few, since each ends with a sum for every column. */
 const GROUPS_PER_PANEL = 512
@@ -69,12 +71,12 @@ export class GpuBackend extends Backend {
   }
 
   vector(scope: Scope, space: Space): GpuVector {
-    return { space, buffer: this.queue.allocate(scope, bytesOf(space)) }
+    return { space, buffer: this.queue.borrow(scope, bytesOf(space)) }
   }
 
   multiVector(scope: Scope, space: Space, count: number): GpuMultiVector {
     const bytes = ALIGNMENT * Math.max(1, Math.ceil(bytesOf(space) / ALIGNMENT))
-    const buffer = this.queue.allocate(scope, bytes * count)
+    const buffer = this.queue.borrow(scope, bytes * count)
     const column = (index: number): GpuVector => ({
       space,
       buffer: this.queue.driver.window(scope, buffer, bytes * index, bytes),
@@ -87,11 +89,9 @@ export class GpuBackend extends Backend {
     this.queue.write(VALUE_TYPES[y.space.type].single ? new Float32Array(values) : values, y.buffer)
   }
 
-  async read({ space, buffer }: GpuVector): Promise<Float64Array> {
-    const { single, field } = VALUE_TYPES[space.type]
-    const count = space.length * widthOf(field)
-    if (single) return new Float64Array(await this.queue.read(buffer, new Float32Array(count)))
-    return this.queue.read(buffer, new Float64Array(count))
+  async read({ space, buffer }: GpuVector, values: Float64Array): Promise<void> {
+    if (VALUE_TYPES[space.type].single) values.set(await this.queue.read(buffer, new Float32Array(values.length)))
+    else await this.queue.read(buffer, values)
   }
 
   zero(y: GpuVector): void {
@@ -121,26 +121,36 @@ export class GpuBackend extends Backend {
     this.summing('max_abs', x.space, [x.buffer], [out], OP.LARGEST)
   }
 
-  stage(scope: Scope, source: Source, pacer: Pacer): Promise<Staged> {
-    return stage(this.queue, scope, source, pacer)
+  override stage(scope: Scope, host: CsrMatrix, pacer: Pacer): Promise<GpuCsr> {
+    return stage(this.queue, scope, host, pacer)
   }
 
-  matrix(scope: Scope, staged: Staged, type: ValueType): Promise<GpuMatrix> {
-    return buildMatrix(this.queue, scope, staged, type)
+  override inspect(staged: GpuCsr): Promise<Inspection> {
+    return inspectOnDevice(this.queue, staged)
   }
 
-  multiply({ rows, type, slices, longRows }: GpuMatrix, x: GpuVector, y: GpuVector): void {
+  matrix(scope: Scope, source: Source<GpuCsr>, type: ValueType): Promise<GpuMatrix> {
+    return buildMatrix(this.queue, scope, source, type)
+  }
+
+  multiply({ rows, type, arrays, longRows }: GpuMatrix, x: GpuVector, y: GpuVector): void {
     const vectors = [x.buffer, y.buffer]
-    this.queue.launch(type, 'multiply', groupsFor(rows), [null, rows, ...slices.arrays, ...vectors])
+    this.queue.launch(type, 'multiply', groupsFor(rows), [null, rows, ...arrays, ...vectors])
     if (longRows) this.queue.launch(type, 'multiply_long_rows', longRows.count, [...longRows.arrays, ...vectors])
   }
 
-  analyse(scope: Scope, staged: Staged, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<GpuFactor> {
+  analyse(
+    scope: Scope,
+    { staged }: Source<GpuCsr>,
+    kind: FactorKind,
+    type: ValueType,
+    pacer: Pacer,
+  ): Promise<GpuFactor> {
     return analyseFactor(this.queue, scope, staged, kind, type, pacer)
   }
 
-  factorize(staged: Staged, shift: number, factor: GpuFactor, pacer: Pacer): Promise<number | undefined> {
-    return factorize(this.queue, staged, shift, factor, pacer)
+  factorize(source: Source<GpuCsr>, shift: number, factor: GpuFactor, pacer: Pacer): Promise<number | undefined> {
+    return factorize(this.queue, source, shift, factor, pacer)
   }
 
   solveFactor(factor: GpuFactor, r: GpuVector, z: GpuVector): void {
@@ -189,7 +199,7 @@ export class GpuBackend extends Backend {
 
   override multiplyDot(A: GpuMatrix, x: GpuVector, y: GpuVector, out: Scalar): void {
     if (A.longRows) super.multiplyDot(A, x, y, out)
-    else this.summing('multiply', y.space, [...A.slices.arrays, x.buffer, y.buffer], [out])
+    else this.summing('multiply', y.space, [...A.arrays, x.buffer, y.buffer], [out])
   }
 
   override advance(

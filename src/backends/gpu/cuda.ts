@@ -3,7 +3,7 @@ import type { Scope } from '../../runtime/scope.js'
 import type { Device, Survey } from '../device.js'
 import type { Replay } from '../handles.js'
 import { cachedBinary } from './cache.js'
-import { bytesOf, type Driver, type Launch } from './driver.js'
+import { ARGUMENT_BYTES, type Driver, encode, type Launch } from './driver.js'
 import { addressOf, bindLibrary, type NativeFunction, output, outputText, textAt } from './native.js'
 import { loadNvrtc, type Nvrtc } from './nvrtc.js'
 import { gpuDevice } from './open.js'
@@ -44,7 +44,6 @@ const ATTRIBUTE_MAJOR = 75
 const ATTRIBUTE_MINOR = 76
 const STREAM_NON_BLOCKING = 1
 const CAPTURE_THREAD_LOCAL = 1
-const PARAMETER_BYTES = 4096
 
 function describe(api: Api, status: number | bigint): string {
   const text = output((cell) => api.cuGetErrorString(status, cell))
@@ -83,7 +82,7 @@ class CudaDriver implements Driver {
   private readonly context: bigint
   private readonly stream: bigint
   /** A launch's parameters, which CUDA takes as pointers to each. */
-  private readonly parameters = Buffer.alloc(PARAMETER_BYTES)
+  private readonly parameters = Buffer.alloc(ARGUMENT_BYTES)
   private readonly parametersAddress = addressOf(this.parameters)
 
   constructor(
@@ -141,10 +140,8 @@ class CudaDriver implements Driver {
     const pointers = new BigUint64Array(args.length)
     let offset = 0
     args.forEach((argument, index) => {
-      const bytes = bytesOf(argument)
-      this.parameters.set(bytes, offset)
       pointers[index] = this.parametersAddress + BigInt(offset)
-      offset += 8 * Math.ceil(bytes.length / 8)
+      offset += 8 * Math.ceil(encode(argument, this.parameters, offset) / 8)
     })
     this.call('cuLaunchKernel', kernel, groups, 1, 1, GROUP_SIZE, 1, 1, 0, this.stream, pointers, null)
   }

@@ -35,14 +35,18 @@ export interface Driver {
 /** Bytes; at least what any device asks of a window's offset. */
 export const ALIGNMENT = 1024
 
+/** More than all of a kernel's arguments take. */
+export const ARGUMENT_BYTES = 1024
+
 /** A `double` parameter. */
 export function double(value: number): Float64Array {
   return Float64Array.of(value)
 }
 
-export function bytesOf(argument: Argument): Uint8Array {
-  let view = argument ?? 0n
-  if (typeof view === 'bigint') view = BigUint64Array.of(view)
-  else if (typeof view === 'number') view = Int32Array.of(view)
-  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength)
+/** Puts an argument's bytes into `target`, and returns how many they are. */
+export function encode(argument: Argument, target: Buffer, offset: number): number {
+  if (typeof argument === 'number') return target.writeInt32LE(argument, offset) - offset
+  if (argument === null || typeof argument === 'bigint') return target.writeBigUInt64LE(argument ?? 0n, offset) - offset
+  target.set(new Uint8Array(argument.buffer, argument.byteOffset, argument.byteLength), offset)
+  return argument.byteLength
 }

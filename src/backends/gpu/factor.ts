@@ -1,13 +1,13 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import { type Scope, withScope } from '../../runtime/scope.js'
 import { MAX_INDEX } from '../../sparse/types.js'
-import { type Factor, type FactorKind, pivotThreshold, VALUE_TYPES, type ValueType } from '../handles.js'
+import { type Factor, type FactorKind, pivotThreshold, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
 import { type Argument, double } from './driver.js'
 import { findLevels, type Levels } from './levels.js'
 import { groupsFor, type Queue } from './queue.js'
 import { fillSlices, layOutSlices, type Slices } from './slices.js'
 import { PART, SHORT_ROW } from './source.js'
-import { type Staged, scaledValues } from './staged.js'
+import { type GpuCsr, scaledValues } from './staged.js'
 
 /** The host looks in this often while factoring, to notice an interruption. */
 const LEVELS_UNSEEN = 128
@@ -34,7 +34,7 @@ export interface GpuFactor extends Factor {
 export async function analyseFactor(
   queue: Queue,
   scope: Scope,
-  staged: Staged,
+  staged: GpuCsr,
   kind: FactorKind,
   type: ValueType,
   pacer: Pacer,
@@ -65,15 +65,16 @@ export async function analyseFactor(
 
 export function factorize(
   queue: Queue,
-  staged: Staged,
+  source: Source<GpuCsr>,
   shift: number,
   factor: GpuFactor,
   pacer: Pacer,
 ): Promise<number | undefined> {
+  const { staged } = source
   const { kind, lower, upper, diagonal } = factor
   const { length: rows, type } = factor.space
   return withScope(async (scratch) => {
-    const values = scaledValues(queue, scratch, staged, type)
+    const values = scaledValues(queue, scratch, source, type)
     const badRow = queue.filled(scratch, 1, MAX_INDEX)
     const pattern = [staged.rowPtr, staged.colIdx, diagonal]
     const args = [Number(kind === 'ic0'), lower.levels.rowAt, ...pattern, double(shift), double(pivotThreshold(type))]

@@ -4,7 +4,7 @@ import { type Scope, withScope } from '../../runtime/scope.js'
 import { MAX_INDEX } from '../../sparse/types.js'
 import { groupsFor, type Queue } from './queue.js'
 import { GROUP_SIZE, SLICE } from './source.js'
-import { accumulate, type Staged } from './staged.js'
+import { accumulate, type GpuCsr } from './staged.js'
 
 const MOST_PASSES_UNSEEN = 64
 /** Levels of at most this many places are quicker in one work-group, many to a launch, than with a launch each. */
@@ -27,7 +27,7 @@ export interface Levels {
 export function findLevels(
   queue: Queue,
   scope: Scope,
-  staged: Staged,
+  staged: GpuCsr,
   diagonal: bigint,
   part: number,
   pacer: Pacer,

@@ -2,7 +2,7 @@ import { KrylovError } from '../../runtime/errors.js'
 import type { Scope } from '../../runtime/scope.js'
 import type { Device, Survey } from '../device.js'
 import type { Replay } from '../handles.js'
-import { bytesOf, type Driver, type Launch } from './driver.js'
+import { ARGUMENT_BYTES, type Driver, encode, type Launch } from './driver.js'
 import { bindLibrary, type NativeFunction, output, outputText } from './native.js'
 import { gpuDevice } from './open.js'
 import { GROUP_SIZE } from './source.js'
@@ -42,6 +42,7 @@ const PROGRAM_BUILD_LOG = 0x1183
 const MEM_READ_WRITE = 1
 const BUFFER_CREATE_TYPE_REGION = 0x1220
 const BLOCKING = 1
+const GROUP = BigUint64Array.of(BigInt(GROUP_SIZE))
 /** MEM_OBJECT_ALLOCATION_FAILURE, OUT_OF_HOST_MEMORY and INVALID_BUFFER_SIZE. */
 const NO_ROOM = [-4, -6, -61]
 
@@ -84,6 +85,8 @@ class OpenClDriver implements Driver {
   readonly canSpin = false
   private readonly context: bigint
   private readonly queue: bigint
+  private readonly argument = Buffer.alloc(ARGUMENT_BYTES)
+  private readonly threads = new BigUint64Array(1)
   /** The arguments that each kernel still holds. Sweeps launch one kernel hundreds of times with nearly the same. */
   private readonly bound = new Map<bigint, Launch['args']>()
 
@@ -146,12 +149,11 @@ class OpenClDriver implements Driver {
     this.bound.delete(kernel)
     args.forEach((argument, index) => {
       if (held?.[index] === argument) return
-      const bytes = bytesOf(argument)
-      this.call('clSetKernelArg', kernel, index, bytes.length, bytes)
+      this.call('clSetKernelArg', kernel, index, encode(argument, this.argument, 0), this.argument)
     })
     this.bound.set(kernel, args)
-    const sizes = BigUint64Array.of(BigInt(groups * GROUP_SIZE), BigInt(GROUP_SIZE))
-    this.call('clEnqueueNDRangeKernel', this.queue, kernel, 1, null, sizes, sizes.subarray(1), 0, null, null)
+    this.threads[0] = BigInt(groups * GROUP_SIZE)
+    this.call('clEnqueueNDRangeKernel', this.queue, kernel, 1, null, this.threads, GROUP, 0, null, null)
   }
 
   bundle(_scope: Scope, launches: readonly Launch[]): Replay {

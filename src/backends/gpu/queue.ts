@@ -30,6 +30,7 @@ export class Queue {
   /** Every scalar. Slot 0 stays zero: it is the stop flag of whatever is not being recorded. */
   private readonly scalars: bigint
   private readonly slots = new Arena(1, SCALAR_SLOTS)
+  private readonly spares = new Map<number, bigint[]>()
   private recording: { stop: number; launches: Launch[] } | undefined
   private waiting = { instructions: [] as number[], sums: 0, groups: 0 }
 
@@ -41,19 +42,22 @@ export class Queue {
   }
 
   close(): void {
+    this.freeSpares()
     this.own.clear()
   }
 
   allocate(scope: Scope, bytes: number): bigint {
-    const buffer = this.driver.allocate(Math.max(bytes, SCALAR_BYTES))
-    if (buffer === undefined) {
-      throw new KrylovError(
-        'out-of-memory',
-        `${this.driver.device} has no room for another ${formatBytes(bytes)}. ` +
-          'Use a smaller --restart, --precond jacobi or --backend cpu.',
-      )
-    }
+    const buffer = this.acquire(bytes)
     scope.defer(() => this.driver.free(buffer))
+    return buffer
+  }
+
+  /** Like `allocate`, for what every solve needs anew. Freeing stalls the device, so such buffers are kept as spares. */
+  borrow(scope: Scope, bytes: number): bigint {
+    const spares = this.spares.get(bytes) ?? []
+    this.spares.set(bytes, spares)
+    const buffer = spares.pop() ?? this.acquire(bytes)
+    scope.defer(() => spares.push(buffer))
     return buffer
   }
 
@@ -135,6 +139,24 @@ export class Queue {
   instruct(op: number, a: Scalar, b: Scalar, out: Scalar): void {
     if (this.waiting.instructions.length === 4 * PROGRAM_LENGTH) this.flush()
     this.waiting.instructions.push(op, a.slot, b.slot, out.slot)
+  }
+
+  private acquire(bytes: number): bigint {
+    const buffer = this.driver.allocate(Math.max(bytes, SCALAR_BYTES))
+    if (buffer !== undefined) return buffer
+    if (this.freeSpares() > 0) return this.acquire(bytes)
+    throw new KrylovError(
+      'out-of-memory',
+      `${this.driver.device} has no room for another ${formatBytes(bytes)}. ` +
+        'Use a smaller --restart, --precond jacobi or --backend cpu.',
+    )
+  }
+
+  /** Returns how many there were. */
+  private freeSpares(): number {
+    const buffers = [...this.spares.values()].flatMap((spares) => spares.splice(0))
+    for (const buffer of buffers) this.driver.free(buffer)
+    return buffers.length
   }
 
   private flush(): void {

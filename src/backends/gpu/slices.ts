@@ -3,7 +3,7 @@ import { VALUE_TYPES, type ValueType } from '../handles.js'
 import type { Argument } from './driver.js'
 import { groupsFor, type Queue } from './queue.js'
 import { SLICE } from './source.js'
-import { accumulate, type Staged } from './staged.js'
+import { accumulate, type GpuCsr } from './staged.js'
 
 /** Which entries go where; see SELECTION in kernels/slices.cl. */
 export interface Selection {
@@ -20,18 +20,19 @@ export interface Slices {
   readonly selection: Selection
   readonly type: ValueType
   readonly widest: number
+  readonly totalWidth: number
   /** The slice starts, columns and values, as kernels take them. */
   readonly arrays: readonly bigint[]
 }
 
-function selectionArgs(staged: Staged, { places, part, longest, rowAt, diagonal }: Selection): Argument[] {
+function selectionArgs(staged: GpuCsr, { places, part, longest, rowAt, diagonal }: Selection): Argument[] {
   return [Math.ceil(places / SLICE), places, part, longest, rowAt, staged.rowPtr, diagonal]
 }
 
 export async function layOutSlices(
   queue: Queue,
   scope: Scope,
-  staged: Staged,
+  staged: GpuCsr,
   selection: Selection,
   type: ValueType,
 ): Promise<Slices> {
@@ -44,11 +45,11 @@ export async function layOutSlices(
 
   const entries = offsets[count] * SLICE
   const arrays = [starts, queue.allocate(scope, 4 * entries), queue.allocate(scope, VALUE_TYPES[type].bytes * entries)]
-  return { selection, type, widest, arrays }
+  return { selection, type, widest, totalWidth: offsets[count], arrays }
 }
 
 /** `values` are on the staged pattern, and of the slices' type. */
-export function fillSlices(queue: Queue, staged: Staged, values: bigint, { selection, type, arrays }: Slices): void {
+export function fillSlices(queue: Queue, staged: GpuCsr, values: bigint, { selection, type, arrays }: Slices): void {
   const args = [...selectionArgs(staged, selection), staged.colIdx, values, selection.placeOf, ...arrays]
   queue.launch(type, 'fill_slices', groupsFor(selection.places), args)
 }

@@ -38,8 +38,10 @@ const FILES = [
   'vectors',
   'basis',
   'slices',
+  'shapes',
   'product',
   'levels',
+  'inspection',
   'factor',
   'sweeps',
 ]

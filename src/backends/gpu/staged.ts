@@ -1,19 +1,20 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
-import { type Source, VALUE_TYPES, type ValueType } from '../handles.js'
+import type { CsrMatrix } from '../../sparse/types.js'
+import { type Source, type Staged, VALUE_TYPES, type ValueType } from '../handles.js'
 import { double } from './driver.js'
 import { groupsFor, type Queue } from './queue.js'
 
 const CHUNK_BYTES = 32 << 20
 
 /** The host's CSR arrays on the device, unchanged. */
-export interface Staged extends Source {
+export interface GpuCsr extends Staged {
   readonly rowPtr: bigint
   readonly colIdx: bigint
   readonly values: bigint
 }
 
-export async function stage(queue: Queue, scope: Scope, source: Source, pacer: Pacer): Promise<Staged> {
+export async function stage(queue: Queue, scope: Scope, host: CsrMatrix, pacer: Pacer): Promise<GpuCsr> {
   const upload = async (array: Int32Array | Float64Array): Promise<bigint> => {
     const buffer = queue.allocate(scope, array.byteLength)
     const step = CHUNK_BYTES / array.BYTES_PER_ELEMENT
@@ -23,15 +24,15 @@ export async function stage(queue: Queue, scope: Scope, source: Source, pacer: P
     }
     return buffer
   }
-  const { rowPtr, colIdx, values } = source.host
-  return { ...source, rowPtr: await upload(rowPtr), colIdx: await upload(colIdx), values: await upload(values) }
+  const { rowPtr, colIdx, values } = host
+  return { host, rowPtr: await upload(rowPtr), colIdx: await upload(colIdx), values: await upload(values) }
 }
 
 /** A copy of the values, scaled and rounded to `type`. */
-export function scaledValues(queue: Queue, scope: Scope, staged: Staged, type: ValueType): bigint {
+export function scaledValues(queue: Queue, scope: Scope, { staged, scale }: Source<GpuCsr>, type: ValueType): bigint {
   const count = staged.host.colIdx.length
   const values = queue.allocate(scope, VALUE_TYPES[type].bytes * count)
-  queue.launch(type, 'from_wide', groupsFor(count), [count, double(staged.scale), staged.values, values])
+  queue.launch(type, 'from_wide', groupsFor(count), [count, double(scale), staged.values, values])
   return values
 }
 

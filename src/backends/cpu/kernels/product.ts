@@ -1,25 +1,30 @@
 // Sparse products on CSR arrays. `begin` and `end` count rows.
-import { indexAt, leaveShare, SCALAR_BYTES, setValue, valueAt } from './memory'
+import { indexAt, leaveShare, SCALAR_BYTES, setValue, VALUE_BYTES, valueAt } from './memory'
+
+// These take the addresses of a first entry, since a constant offset from an address costs nothing.
 
 /** Entry k times its element of x. */
-export function term(columns: usize, values: usize, x: usize, k: usize): Value {
-  return times(valueAt(values, k), valueAt(x, indexAt(columns, k)))
+function term(columns: usize, values: usize, x: usize, k: usize): Value {
+  return times(loadValue(values + VALUE_BYTES * k), valueAt(x, indexAt(columns, k)))
 }
 
-/** The sum of terms `from`…`to`, four at a time so that the additions overlap. */
-export function sumOfTerms(columns: usize, values: usize, x: usize, from: usize, to: usize): Value {
+/** The sum of the terms of entries `from`…`to`, four at a time so that the additions overlap. */
+export function sumOfTerms(allColumns: usize, allValues: usize, x: usize, from: usize, to: usize): Value {
+  let columns = allColumns + 4 * from
+  let values = allValues + VALUE_BYTES * from
+  let left = to - from
   let sum = fromReal(0)
-  let k = from
-  for (; k + 4 <= to; k += 4) {
-    const first = plus(term(columns, values, x, k), term(columns, values, x, k + 1))
-    const second = plus(term(columns, values, x, k + 2), term(columns, values, x, k + 3))
-    sum = plus(sum, plus(first, second))
+  for (; left >= 4; left -= 4) {
+    const first = plus(term(columns, values, x, 0), term(columns, values, x, 1))
+    sum = plus(sum, plus(first, plus(term(columns, values, x, 2), term(columns, values, x, 3))))
+    columns += 4 * 4
+    values += 4 * VALUE_BYTES
   }
-  if (k + 2 <= to) {
-    sum = plus(sum, plus(term(columns, values, x, k), term(columns, values, x, k + 1)))
-    k += 2
-  }
-  return k < to ? plus(sum, term(columns, values, x, k)) : sum
+  if (left === 0) return sum
+  sum = plus(sum, term(columns, values, x, 0))
+  if (left === 1) return sum
+  if (left === 2) return plus(sum, term(columns, values, x, 1))
+  return plus(sum, plus(term(columns, values, x, 1), term(columns, values, x, 2)))
 }
 
 /** y = Ax, summing xᴴy if A is `square`. */
@@ -65,23 +70,30 @@ export function multiplyHalf(
   end: usize,
   shares: usize,
   starts: usize,
-  columns: usize,
-  values: usize,
+  allColumns: usize,
+  allValues: usize,
   diagonal: usize,
   x: usize,
   y: usize,
 ): void {
   let dot: f64 = 0
-  let k = indexAt(starts, begin)
+  let columns = allColumns + 4 * indexAt(starts, begin)
+  let values = allValues + VALUE_BYTES * indexAt(starts, begin)
   for (let row = begin; row < end; row++) {
-    const to = indexAt(starts, row + 1)
+    let left = indexAt(starts, row + 1) - indexAt(starts, row)
     const own = valueAt(x, row)
     let lower = fromReal(0)
-    for (; k + 3 <= to; k += 3) {
-      const pair = plus(bothTerms(columns, values, x, y, k, own), bothTerms(columns, values, x, y, k + 1, own))
-      lower = plus(lower, plus(pair, bothTerms(columns, values, x, y, k + 2, own)))
+    for (; left >= 3; left -= 3) {
+      const pair = plus(bothTerms(columns, values, x, y, 0, own), bothTerms(columns, values, x, y, 1, own))
+      lower = plus(lower, plus(pair, bothTerms(columns, values, x, y, 2, own)))
+      columns += 3 * 4
+      values += 3 * VALUE_BYTES
     }
-    for (; k < to; k++) lower = plus(lower, bothTerms(columns, values, x, y, k, own))
+    for (; left > 0; left--) {
+      lower = plus(lower, bothTerms(columns, values, x, y, 0, own))
+      columns += 4
+      values += VALUE_BYTES
+    }
     const sum = plus(lower, times(valueAt(diagonal, row), own))
     setValue(y, row, sum)
     dot += realPart(times(conjugate(own), plus(sum, lower)))

@@ -20,7 +20,7 @@ KERNEL run_program(GUARD, IN(Scalar) shares, int groups, int sums, int count, Pr
   }
   BARRIER();
 
-  for (int i = sums; LOCAL_ID == 0 && i < count && !STOPPED; i++) {
+  for (int i = sums; LOCAL_ID == 0 && i < count; i++) {
     Instruction now = program.at[i];
     Scalar a = scalars[now.a];
     OUT(Scalar) out = scalars + now.out;
@@ -33,7 +33,9 @@ KERNEL run_program(GUARD, IN(Scalar) shares, int groups, int sums, int count, Pr
       case OP_CONJUGATE: *out = scalar_conjugate(a); break;
       case OP_SQRT: *out = scalar_of(sqrt(a.x), 0); break;
       case OP_STOP:
-        if (!(a.x < scalars[now.b].x)) *out = scalar_of(now.op >> 8, 0);
+        if (a.x < scalars[now.b].x) break;
+        *out = scalar_of(now.op >> 8, 0);
+        if (STOPPED) count = 0;
         break;
       case OP_APPEND:
         out[1 + (Offset)(*out).x % (now.op >> 8)] = a;

@@ -9,6 +9,16 @@ FUNCTION Scalar combine(int largest, Scalar a, Scalar b) {
 
 // The sum, or the largest, of one scalar from each thread of the group. Only thread 0 gets it. `room` has GROUP_SIZE.
 FUNCTION Scalar combine_group(int largest, Scalar own, SHARED_POINTER Scalar *room) {
+#ifndef __OPENCL_VERSION__
+  for (int apart = SLICE / 2; apart > 0; apart /= 2) {
+    own = combine(largest, own, scalar_of(__shfl_down_sync(~0u, own.x, apart), __shfl_down_sync(~0u, own.y, apart)));
+  }
+  if (LOCAL_ID % SLICE == 0) room[LOCAL_ID / SLICE] = own;
+  BARRIER();
+  if (LOCAL_ID == 0) {
+    for (int warp = 1; warp < GROUP_SIZE / SLICE; warp++) own = combine(largest, own, room[warp]);
+  }
+#else
   room[LOCAL_ID] = own;
   BARRIER();
   if (LOCAL_ID < 16) {
@@ -19,6 +29,7 @@ FUNCTION Scalar combine_group(int largest, Scalar own, SHARED_POINTER Scalar *ro
   if (LOCAL_ID == 0) {
     for (int i = 1; i < 16; i++) own = combine(largest, own, room[i]);
   }
+#endif
   BARRIER();
   return own;
 }
@@ -30,7 +41,7 @@ FUNCTION void leave_share(int index, Scalar own, SHARED_POINTER Scalar *room, OU
 
 FUNCTION Scalar combine_shares(int largest, IN(Scalar) shares, int groups, SHARED_POINTER Scalar *room) {
   Scalar own = ZERO_SUM;
-#pragma unroll 4
+#pragma unroll 8
   for (int i = LOCAL_ID; i < groups; i += GROUP_SIZE) own = combine(largest, own, shares[i]);
   return combine_group(largest, own, room);
 }
