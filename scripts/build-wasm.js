@@ -26,7 +26,7 @@ const COMMON = ['-O3', '--noAssert', '--runtime', 'stub', '--enable', 'simd', '-
 // V8 does not inline WebAssembly calls, and `@inline` on a function is not TypeScript that the linter can parse.
 const inlineHelpers = {
   afterCompile(module) {
-    binaryen.setAlwaysInlineMaxSize(1000)
+    binaryen.setAlwaysInlineMaxSize(4000)
     module.runPasses(['inlining-optimizing'])
   },
 }

@@ -22,6 +22,7 @@ export const PATTERNS = {
   'a diagonal': () => [700, () => []],
   'a chain': () => [601, (i) => [i - 1, i + 1]],
   'scattered entries': (random) => [3001, (i) => Array.from({ length: i % 9 }, () => random.below(3001))],
+  'diagonals away from the main one': () => [500, (i) => [i - 40, i - 4, i + 4, i + 77]],
   'a wide band': () => [150, (i) => Array.from({ length: 81 }, (_, k) => i + k - 40)],
   'a few full rows and columns': () => [
     1500,

@@ -1,12 +1,22 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import { type Scope, withScope } from '../../runtime/scope.js'
 import { seek } from '../../sparse/search.js'
-import { type Factor, type FactorKind, pivotThreshold, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
+import {
+  type Factor,
+  type FactorKind,
+  pivotThreshold,
+  type Source,
+  type Space,
+  VALUE_TYPES,
+  type ValueType,
+} from '../handles.js'
 import type { Machine } from './machine.js'
 import { fillDiagonal, fillRows, layOutRows, type Rows, type Selection } from './rows.js'
 import { scheduleSweep } from './schedule.js'
 
 interface Triangle extends Rows {
+  /** See kernels/bundles.ts. */
+  readonly bundled: number
   readonly tasks: number
   readonly taskCount: number
   /** One empty part for each thread that should join the sweep: the threads find their own rows. */
@@ -22,6 +32,8 @@ export interface CpuFactor extends Factor {
 }
 
 const COUNTER_BYTES = 8
+const LONGEST_BUNDLED_ROW = 128
+const BUNDLING_STEP = 1 << 16
 
 export async function analyseFactor(
   { heap, threads }: Machine,
@@ -38,7 +50,7 @@ export async function analyseFactor(
     heap.integers(tasks, schedule.tasks.length).set(schedule.tasks)
     const bounds = new Array<number>(schedule.threads + 1).fill(0)
     const layout = await layOutRows(heap, scope, rows, selection, type, pacer)
-    return { ...layout, tasks, taskCount: schedule.tasks.length / 3, bounds }
+    return { ...layout, bundled: heap.allocate(scope, rows), tasks, taskCount: schedule.tasks.length / 3, bounds }
   }
   return {
     kind,
@@ -80,8 +92,42 @@ export function factorize(
       badRow = pool.runHere(kernel, begin, end, args) as number
       return badRow < 0
     })
-    return badRow < 0 ? undefined : badRow
+    if (badRow >= 0) return badRow
+    for (const triangle of [lower, upper]) await formBundles(machine, scratch, triangle, space, pacer)
+    return undefined
   })
+}
+
+/** No bundle may straddle two tasks. */
+async function formBundles(
+  machine: Machine,
+  scratch: Scope,
+  triangle: Triangle,
+  space: Space,
+  pacer: Pacer,
+): Promise<void> {
+  const { heap, pool } = machine
+  const { starts, columns, values, bundled, taskCount } = triangle
+  const { field, bytes } = VALUE_TYPES[space.type]
+  heap.clear(bundled, space.length)
+  if (field === 'complex') return
+  const kernel = machine.kernel(space.type, 'formBundles')
+  const args = [
+    starts,
+    columns,
+    values,
+    bundled,
+    heap.allocate(scratch, 4 * bytes * LONGEST_BUNDLED_ROW),
+    LONGEST_BUNDLED_ROW,
+  ]
+  const tasks = heap.integers(triangle.tasks, 3 * taskCount)
+  for (let task = 0; task < taskCount; task++) {
+    // Fixed steps, not the pacer's slices: where bundles fall affects the rounding.
+    for (let row = tasks[3 * task], end = tasks[3 * task + 1]; row < end; row += BUNDLING_STEP) {
+      pool.runHere(kernel, row, Math.min(end, row + BUNDLING_STEP), args)
+      await pacer.checkpoint()
+    }
+  }
 }
 
 /** The work of z = (LDU)⁻¹r, for the vectors at these addresses. */
@@ -89,8 +135,8 @@ export function solveTask(machine: Machine, factor: CpuFactor, r: number, z: num
   const { lower, upper, counters } = factor
   const kernel = machine.kernel(factor.space.type, 'sweep')
   const argsOf = (triangle: Triangle, own: number, input: number): number[] => {
-    const { tasks, taskCount, starts, columns, values } = triangle
-    return [Number(triangle === lower), tasks, taskCount, own, starts, columns, values, input, z]
+    const { tasks, taskCount, starts, columns, values, bundled } = triangle
+    return [Number(triangle === lower), tasks, taskCount, own, starts, columns, values, bundled, input, z]
   }
   const forward = argsOf(lower, counters, r)
   const backward = argsOf(upper, counters + COUNTER_BYTES, factor.inversePivots)

@@ -9,7 +9,7 @@ const MAX_PAGES = 1 << 16
 /** The compiler assumes that nothing lies below this, and kernels take address 0 to mean "none". */
 const FIRST_ADDRESS = 1024
 const CACHE_LINE = 64
-/** Room after each block. It may be read, and it keeps arrays of equal size from competing for the same cache sets. */
+/** Room between blocks. It may be read, and it keeps arrays of equal size from competing for the same cache sets. */
 const GAP_BYTES = 5 * CACHE_LINE
 
 /** The WebAssembly memory that all of a solve's threads share. */

@@ -21,6 +21,7 @@ export type KernelName =
   | 'addRest'
   | 'factorIlu0'
   | 'factorIc0'
+  | 'formBundles'
   | 'sweep'
 
 /** The exports of kernels/scalars.ts. */

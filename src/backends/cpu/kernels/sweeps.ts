@@ -1,51 +1,50 @@
 // Solves with a factor L·D·U. L and U are CSR without their unit diagonals. Most rows need the unknown found just
 // before, so that one is kept in a register and used last: the wait for it bounds the speed.
+import { BUNDLE, sweepBundle } from './bundles'
 import { indexAt, setValue, valueAt } from './memory'
 import { sumOfTerms } from './product'
 
 const SPINS = 20000
 const NAP_NANOSECONDS: i64 = 20000
 
-/** z = L⁻¹r on rows `begin`…`end`, given z on the rows that they need. */
-function forward(begin: usize, end: usize, starts: usize, columns: usize, values: usize, r: usize, z: usize): void {
-  let previous = begin > 0 ? valueAt(z, begin - 1) : fromReal(0)
-  let from = indexAt(starts, begin)
-  for (let row = begin; row < end; row++) {
-    const to = indexAt(starts, row + 1)
-    if (to > from && indexAt(columns, to - 1) === row - 1) {
-      const rest = minus(valueAt(r, row), sumOfTerms(columns, values, z, from, to - 1))
-      previous = minus(rest, times(valueAt(values, to - 1), previous))
-    } else {
-      previous = minus(valueAt(r, row), sumOfTerms(columns, values, z, from, to))
-    }
-    setValue(z, row, previous)
-    from = to
-  }
-}
-
-/** z = U⁻¹D⁻¹z on rows `begin`…`end`, from the last up. z can be read one value past its end. */
-function backward(
+/**
+ * z = L⁻¹·input on rows `begin`…`end`, or z = U⁻¹(input∘z) on them from the last up, given z on the rows that they need.
+ * z can be read one value past either end.
+ */
+function sweepRows(
+  isForward: bool,
   begin: usize,
   end: usize,
   starts: usize,
   columns: usize,
   values: usize,
-  scales: usize,
+  bundled: usize,
+  input: usize,
   z: usize,
 ): void {
-  let previous = valueAt(z, end)
-  let to = indexAt(starts, end)
-  for (let row = end; row-- > begin; ) {
+  const step: usize = isForward ? 1 : -1
+  const stop = isForward ? end : begin - 1
+  let row = isForward ? begin : end - 1
+  let previous = valueAt(z, row - step)
+  while (row !== stop) {
+    if (load<u8>(bundled + row)) {
+      const first = isForward ? row : row + 1 - BUNDLE
+      previous = fromReal(sweepBundle(isForward, first, starts, columns, values, input, z, realPart(previous)))
+      row += step * BUNDLE
+      continue
+    }
     const from = indexAt(starts, row)
-    const scaled = times(valueAt(scales, row), valueAt(z, row))
-    if (to > from && indexAt(columns, from) === row + 1) {
-      const rest = minus(scaled, sumOfTerms(columns, values, z, from + 1, to))
-      previous = minus(rest, times(valueAt(values, from), previous))
+    const to = indexAt(starts, row + 1)
+    const nearest = isForward ? to - 1 : from
+    const start = isForward ? valueAt(input, row) : times(valueAt(input, row), valueAt(z, row))
+    if (to > from && indexAt(columns, nearest) === row - step) {
+      const others = sumOfTerms(columns, values, z, isForward ? from : from + 1, isForward ? to - 1 : to)
+      previous = minus(minus(start, others), times(valueAt(values, nearest), previous))
     } else {
-      previous = minus(scaled, sumOfTerms(columns, values, z, from, to))
+      previous = minus(start, sumOfTerms(columns, values, z, from, to))
     }
     setValue(z, row, previous)
-    to = from
+    row += step
   }
 }
 
@@ -65,6 +64,7 @@ export function sweep(
   starts: usize,
   columns: usize,
   values: usize,
+  bundled: usize,
   input: usize,
   z: usize,
 ): void {
@@ -77,8 +77,9 @@ export function sweep(
     }
     const begin = indexAt(tasks, 3 * task)
     const end = indexAt(tasks, 3 * task + 1)
-    if (isForward) forward(begin, end, starts, columns, values, input, z)
-    else backward(begin, end, starts, columns, values, input, z)
+    // Two calls, so that each is compiled for its own direction.
+    if (isForward) sweepRows(true, begin, end, starts, columns, values, bundled, input, z)
+    else sweepRows(false, begin, end, starts, columns, values, bundled, input, z)
     atomic.add<i32>(finished, 1)
   }
 }

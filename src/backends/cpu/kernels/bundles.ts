@@ -1,0 +1,109 @@
+// On a structured mesh, neighbouring rows of a triangle have their entries at the same distances from the diagonal. Four
+// such real rows form a bundle: their values are interleaved in place, so that SIMD takes two rows at a time and only the
+// first row's columns are read. `bundled` has a byte for each row, 1 inside a bundle.
+import { indexAt, PACK_BYTES, setValue, VALUE_BYTES, valueAt } from './memory'
+
+export const BUNDLE: usize = 4
+
+/** Whether these rows are alike, and need nothing of each other but the unknown found just before. */
+function isBundle(row: usize, starts: usize, columns: usize, longest: usize): bool {
+  const first = indexAt(starts, row)
+  const length = indexAt(starts, row + 1) - first
+  if (length === 0 || length > longest) return false
+  for (let other: usize = 1; other < BUNDLE; other++) {
+    if (indexAt(starts, row + other + 1) !== first + (other + 1) * length) return false
+  }
+  for (let k = first; k < first + length; k++) {
+    const distance = abs(<i32>(indexAt(columns, k) - row))
+    if (distance > 1 && <usize>distance < BUNDLE) return false
+    for (let other: usize = 1; other < BUNDLE; other++) {
+      if (indexAt(columns, k + other * length) !== indexAt(columns, k) + other) return false
+    }
+  }
+  return true
+}
+
+/** Forms the bundles of rows `begin`…`end`. `scratch` has room for a bundle of rows with `longest` entries. */
+export function formBundles(
+  _part: usize,
+  begin: usize,
+  end: usize,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  bundled: usize,
+  scratch: usize,
+  longest: usize,
+): void {
+  for (let row = begin; row + BUNDLE <= end; row++) {
+    if (!isBundle(row, starts, columns, longest)) continue
+    const first = indexAt(starts, row)
+    const length = indexAt(starts, row + 1) - first
+    for (let k: usize = 0; k < BUNDLE * length; k++) setValue(scratch, k, valueAt(values, first + k))
+    for (let other: usize = 0; other < BUNDLE; other++) {
+      for (let k: usize = 0; k < length; k++) {
+        setValue(values, first + BUNDLE * k + other, valueAt(scratch, other * length + k))
+      }
+      store<u8>(bundled + row + other, 1)
+    }
+    row += BUNDLE - 1
+  }
+}
+
+/** Sweeps over the bundle that starts at `row`, as sweeps.ts does over one row. Returns the last unknown found. */
+export function sweepBundle(
+  isForward: bool,
+  row: usize,
+  starts: usize,
+  allColumns: usize,
+  allValues: usize,
+  input: usize,
+  z: usize,
+  previous: f64,
+): f64 {
+  const first = indexAt(starts, row)
+  let left = indexAt(starts, row + 1) - first
+  let columns = allColumns + 4 * first
+  let values = allValues + VALUE_BYTES * first
+  const own = z + VALUE_BYTES * row
+  let low = loadPack(input + VALUE_BYTES * row)
+  let high = loadPack(input + VALUE_BYTES * row + PACK_BYTES)
+  if (!isForward) {
+    low = f64x2.mul(low, loadPack(own))
+    high = f64x2.mul(high, loadPack(own + PACK_BYTES))
+  }
+
+  const chained = isForward ? indexAt(columns, left - 1) === row - 1 : indexAt(columns, 0) === row + 1
+  const links = isForward ? values + 2 * PACK_BYTES * (left - 1) : values
+  if (chained) left--
+  if (chained && !isForward) {
+    columns += 4
+    values += 2 * PACK_BYTES
+  }
+  for (; left > 0; left--) {
+    const known = z + VALUE_BYTES * indexAt(columns, 0)
+    low = f64x2.sub(low, f64x2.mul(loadPack(values), loadPack(known)))
+    high = f64x2.sub(high, f64x2.mul(loadPack(values + PACK_BYTES), loadPack(known + PACK_BYTES)))
+    columns += 4
+    values += 2 * PACK_BYTES
+  }
+
+  let a = lowLane(low)
+  let b = highLane(low)
+  let c = lowLane(high)
+  let d = highLane(high)
+  if (chained && isForward) {
+    a -= realPart(valueAt(links, 0)) * previous
+    b -= realPart(valueAt(links, 1)) * a
+    c -= realPart(valueAt(links, 2)) * b
+    d -= realPart(valueAt(links, 3)) * c
+  } else if (chained) {
+    d -= realPart(valueAt(links, 3)) * previous
+    c -= realPart(valueAt(links, 2)) * d
+    b -= realPart(valueAt(links, 1)) * c
+    a -= realPart(valueAt(links, 0)) * b
+  }
+  storePack(own, lanes(a, b))
+  storePack(own + PACK_BYTES, lanes(c, d))
+  return isForward ? d : a
+}
