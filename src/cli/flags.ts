@@ -1,5 +1,6 @@
 import { Flags, type Interfaces } from '@oclif/core'
-import { OPTION_GROUPS, resolveOptions, type Settings, textOf } from '../workflows/options.js'
+import { textOf } from '../workflows/option.js'
+import { OPTION_GROUPS, resolveOptions, type Settings } from '../workflows/options.js'
 
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)([ed][+-]?\d+)?$/i
 

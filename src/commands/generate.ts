@@ -3,7 +3,7 @@ import { jsonFlag, KrylovCommand } from '../cli/command.js'
 import { SPEC_NAMES } from '../gallery/index.js'
 import { printGenerated } from '../output/summary.js'
 import { KrylovError } from '../runtime/errors.js'
-import { generateFile } from '../workflows/files.js'
+import { generateFile } from '../workflows/generate.js'
 
 export default class Generate extends KrylovCommand {
   static override summary = 'Write a generated matrix as Matrix Market.'

@@ -2,7 +2,7 @@
 import chalk, { type ChalkInstance, chalkStderr } from 'chalk'
 import { formatBytes } from '../runtime/units.js'
 import type { DeviceList } from '../workflows/devices.js'
-import type { Generated } from '../workflows/files.js'
+import type { Generated } from '../workflows/generate.js'
 import type { Report, Warning } from '../workflows/report.js'
 import { count, duration, plain, scientific, wrap } from './text.js'
 

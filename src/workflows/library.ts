@@ -12,7 +12,7 @@ import {
   type VectorInput,
 } from '../sparse/input.js'
 import type { CsrMatrix } from '../sparse/types.js'
-import { loadMatrix } from './files.js'
+import { loadStored } from './inputs.js'
 import {
   deadlineOf,
   type Options,
@@ -63,7 +63,7 @@ export function readMatrix(source: string | URL, options: { signal?: AbortSignal
   if (typeof source !== 'string' && !(source instanceof URL)) {
     return Promise.reject(new KrylovError('bad-option', 'readMatrix takes a path, a file URL or a generated problem.'))
   }
-  return loadMatrix(source instanceof URL ? fileURLToPath(source) : source, { signal: options.signal })
+  return loadStored(source instanceof URL ? fileURLToPath(source) : source, { signal: options.signal })
 }
 
 /** Solves Ax = b. Falling short resolves with `report.converged` false; bad input throws. With no b, b = A·ones. */

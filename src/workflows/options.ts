@@ -6,35 +6,10 @@ import { BACKEND_NAMES } from '../backends/index.js'
 import { PRECONDITIONERS } from '../preconditioners/index.js'
 import { KrylovError } from '../runtime/errors.js'
 import { SOLVERS } from '../solvers/index.js'
+import { INPUT } from './input-options.js'
+import { choice, option, textOf } from './option.js'
 
 const MAX_THREADS = 256
-
-/** What `--help` and error messages say of an option. */
-export interface OptionText {
-  readonly summary: string
-  /** The values it takes, as they follow "must be". */
-  readonly expects: string
-  /** The same as it follows the flag. */
-  readonly placeholder: string
-}
-
-const texts = z.registry<OptionText>()
-
-function option<Schema extends z.ZodType>(
-  schema: Schema,
-  placeholder: string,
-  expects: string,
-  summary: string,
-): Schema {
-  texts.add(schema as z.ZodType, { summary, expects, placeholder })
-  return schema
-}
-
-/** The first of the names is the default. */
-function choice<const Name extends string>(names: readonly [Name, ...Name[]], summary: string) {
-  const schema = z.enum(names).default(names[0] as never)
-  return option(schema, names.join('|'), `one of ${names.join(', ')}`, summary)
-}
 
 function namesOf<Name extends string>(table: Record<Name, unknown>): Name[] {
   return Object.keys(table) as Name[]
@@ -78,10 +53,6 @@ const METHOD = {
   ),
   precision: choice(['double', 'single'], 'The precision of the iteration and of x. Residuals are checked in double.'),
   transpose: choice(['none', 'plain', 'conjugate'], 'Solve with the transpose or the conjugate transpose of A.'),
-  symmetry: choice(
-    ['auto', 'general', 'symmetric', 'hermitian', 'skew'],
-    'For a triangular matrix: take it as it is (general), or mirror it.',
-  ),
 }
 
 const HARDWARE = {
@@ -95,19 +66,15 @@ const HARDWARE = {
   ),
 }
 
-export const OPTION_GROUPS = { METHOD, STOPPING, HARDWARE }
+export const OPTION_GROUPS = { METHOD, STOPPING, HARDWARE, INPUT }
 
 const stoppingSchema = z.strictObject(STOPPING)
-const schema = z.strictObject({ ...METHOD, ...STOPPING, ...HARDWARE })
+const schema = z.strictObject({ ...METHOD, ...STOPPING, ...HARDWARE, ...INPUT })
 
 export type StoppingOptions = z.input<typeof stoppingSchema>
 export type Options = z.input<typeof schema>
 /** Options with every default filled in. */
 export type Settings = z.output<typeof schema> & { rtol: number; threads: number }
-
-export function textOf(optionSchema: z.ZodType): OptionText {
-  return texts.get(optionSchema) as OptionText
-}
 
 /** `spell` gives an option's name as the user wrote it. */
 export function resolveOptions(options: unknown, spell = (name: string): string => name): Settings {
