@@ -40,8 +40,8 @@ export abstract class Backend {
   abstract readonly device: string
   abstract readonly threads: number
 
-  /** Readies the kernels of a value type. It must come before any other use of that type, or of scalars. */
-  abstract load(type: ValueType): Promise<void>
+  /** Readies the kernels of a value type and block size. It must come before any other use of them, or of scalars. */
+  abstract load(type: ValueType, blockSize?: number): Promise<void>
   /** Gives the hardware back. Every scope must have been cleared. */
   abstract close(): void
 

@@ -10,6 +10,10 @@ export interface Device {
   readonly name: string
   readonly kind: 'cpu' | 'gpu'
   readonly memoryBytes: number
+  /** Whether it has double precision. Without it, residuals are checked on the host. */
+  readonly doubles: boolean
+  /** Whether it has kernels for block matrices. */
+  readonly blocks: boolean
   readonly obstacle?: Obstacle
   open(threads: number): Backend
 }

@@ -1,3 +1,4 @@
+import type { BlockPattern } from '../sparse/blocks.js'
 import type { CsrMatrix, Field } from '../sparse/types.js'
 
 export type ValueType = 'f32' | 'f64' | 'c64' | 'c128'
@@ -67,6 +68,13 @@ export interface Source<Own extends Staged = Staged> {
   readonly scale: number
   /** Whether it equals its conjugate transpose exactly, in pattern and values. */
   readonly hermitian: boolean
+  /** The blocks to store it in, filled up with zeros. Entries outside them are left out. */
+  readonly blocks?: BlockPattern
+}
+
+/** What is stored of a source: its blocks or, as blocks of size 1, its entries. */
+export function patternOf({ staged: { host }, blocks }: Source): BlockPattern {
+  return blocks ?? { size: 1, rows: host.rows, cols: host.cols, rowPtr: host.rowPtr, colIdx: host.colIdx }
 }
 
 /** A matrix in whatever layout the backend multiplies fastest. */
@@ -78,7 +86,7 @@ export interface Matrix {
 
 export type FactorKind = 'ic0' | 'ilu0'
 
-/** L·D·U on a matrix's pattern, L and U with unit diagonals. For `ic0`, U = Lᴴ and D > 0. */
+/** L·D·U on a matrix's pattern, L and U with unit diagonals. For `ic0`, U = Lᴴ and D > 0. Entries may be blocks. */
 export interface Factor {
   readonly kind: FactorKind
   readonly space: Space

@@ -2,6 +2,7 @@
 // linear systems, Math. Comp. 34 (1980): a large enough α makes A + α·diag(A) dominant, and then no pivot fails.
 import type { FactorKind } from '../backends/handles.js'
 import { withScope } from '../runtime/scope.js'
+import { blockPattern } from '../sparse/blocks.js'
 import type { CsrMatrix } from '../sparse/types.js'
 import type { BadPivot, Preconditioner, PreconditionerContext } from './preconditioner.js'
 
@@ -19,7 +20,9 @@ export function incompleteFactor(
   const { backend, scope, space, host, scale, pacer } = context
   return withScope(async (scratch) => {
     const staged = matrix === host ? await context.staged() : await backend.stage(scratch, matrix, pacer)
-    const source = { staged, scale, hermitian: kind === 'ic0' }
+    const blocks =
+      context.blocks && matrix !== host ? await blockPattern(matrix, context.blocks.size, pacer) : context.blocks
+    const source = { staged, scale, hermitian: kind === 'ic0', blocks }
     const factor = await backend.analyse(scope, source, kind, space.type, pacer)
 
     const automatic = context.shift === 'auto'

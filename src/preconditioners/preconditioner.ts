@@ -3,6 +3,7 @@ import type { Space, Staged, Vector } from '../backends/handles.js'
 import type { Pacer } from '../runtime/pacer.js'
 import type { Scope } from '../runtime/scope.js'
 import type { Analysis } from '../sparse/analysis.js'
+import type { BlockPattern } from '../sparse/blocks.js'
 import type { CsrMatrix } from '../sparse/types.js'
 
 /** An approximation M of the matrix that is cheap to solve with. */
@@ -33,6 +34,8 @@ export interface PreconditionerContext {
   readonly scale: number
   /** `host` within the backend's reach. */
   staged(): Promise<Staged>
+  /** Those of `host`, if it is to work in blocks. */
+  readonly blocks: BlockPattern | undefined
   /** Of `host`. */
   readonly analysis: Analysis
   readonly shift: 'auto' | number

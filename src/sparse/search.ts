@@ -1,7 +1,7 @@
-import type { CsrMatrix } from './types.js'
+import type { Sparsity } from './types.js'
 
 /** The position of a row's first entry at or right of `column`; the row's end if there is none. */
-export function seek({ rowPtr, colIdx }: CsrMatrix, row: number, column: number): number {
+export function seek({ rowPtr, colIdx }: Sparsity, row: number, column: number): number {
   let low = rowPtr[row]
   let high = rowPtr[row + 1]
   while (low < high) {
@@ -13,7 +13,7 @@ export function seek({ rowPtr, colIdx }: CsrMatrix, row: number, column: number)
 }
 
 /** The position of an entry, or −1 if it is not stored. */
-export function locate(matrix: CsrMatrix, row: number, column: number): number {
+export function locate(matrix: Sparsity, row: number, column: number): number {
   const position = seek(matrix, row, column)
   return position < matrix.rowPtr[row + 1] && matrix.colIdx[position] === column ? position : -1
 }

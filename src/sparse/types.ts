@@ -1,12 +1,16 @@
 export type Field = 'real' | 'complex'
 
-/** Canonical CSR: indices from 0, each row's columns ascending without repeats, complex values interleaved. */
-export interface CsrMatrix {
+/** Where a matrix has entries: indices from 0, and each row's columns ascending without repeats. */
+export interface Sparsity {
   readonly rows: number
   readonly cols: number
-  readonly field: Field
   readonly rowPtr: Int32Array
   readonly colIdx: Int32Array
+}
+
+/** Canonical CSR, with complex values interleaved. */
+export interface CsrMatrix extends Sparsity {
+  readonly field: Field
   readonly values: Float64Array
 }
 

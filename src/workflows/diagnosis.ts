@@ -6,7 +6,7 @@ import { type Analysis, triangleOf } from '../sparse/analysis.js'
 import { multiplyMagnitudes } from '../sparse/product.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import { magnitudeAt, norm2 } from '../sparse/values.js'
-import type { Settings } from './options.js'
+import type { Settings, SolvePrecision } from './options.js'
 import type { Method } from './plan.js'
 import type { Reason, Warning } from './report.js'
 import type { Residual } from './solution.js'
@@ -15,6 +15,7 @@ import type { Residual } from './solution.js'
 const BADLY_SCALED = 1000
 /** A residual within this many times ε·‖|A||x|‖ is as small as rounding lets it be. */
 const NEAR_FLOOR = 4
+const EPSILON = { single: 2 ** -23, double: 2 ** -52 }
 /** Below this, doubles lose digits. */
 const UNDERFLOW = 2 ** -1022
 
@@ -23,11 +24,14 @@ export interface Findings {
   readonly matrix: CsrMatrix
   readonly analysis: Analysis
   readonly settings: Settings
+  readonly precision: SolvePrecision
   readonly method: Method
   readonly badPivot: BadPivot | undefined
   readonly b: HostVector
   readonly x: HostVector
   readonly residual: Residual
+  /** Whether the method's own residual ended far below the true one. */
+  readonly drifted: boolean
   readonly rhsNorm: number
   /** The relative tolerance in force. */
   readonly target: number
@@ -82,6 +86,9 @@ export function diagnose(reason: Reason, findings: Findings): { reason: Reason; 
 
 function explainPivot({ badRow, shift }: BadPivot, findings: Findings): string {
   const { method, analysis, settings } = findings
+  if (method.precond === 'jacobi') {
+    return `The diagonal block of row ${badRow + 1} is singular, so block Jacobi cannot invert it. Try --block-size 1.`
+  }
   const kind = PRECONDITIONERS[method.precond].hermitian ? 'a pivot that is not positive' : 'a zero pivot'
   const met = `${method.precond.toUpperCase()} met ${kind} in row ${badRow + 1}`
   if (analysis.zeroDiagonals.includes(badRow)) {
@@ -93,14 +100,19 @@ function explainPivot({ badRow, shift }: BadPivot, findings: Findings): string {
   return `${met}, so the matrix is not positive definite. Use --solver gmres --precond ilu0.`
 }
 
-/** Says so if the residual is as small as the rounding of x alone would make it. */
-function roundingFloor(
-  reason: Reason,
-  { matrix, x, residual, rhsNorm, settings, target }: Findings,
-): string | undefined {
-  const { precision } = settings
-  const floor = ((precision === 'single' ? 2 ** -23 : 2 ** -52) * norm2(multiplyMagnitudes(matrix, x))) / rhsNorm
-  if (reason === 'non-finite' || residual.plain <= target || !(residual.plain <= NEAR_FLOOR * floor)) return undefined
+/** Says so if the residual is as small as the rounding of x, or of the inner solves, lets it be. */
+function roundingFloor(reason: Reason, findings: Findings): string | undefined {
+  const { matrix, x, residual, rhsNorm, target } = findings
+  if (reason === 'non-finite' || residual.plain <= target) return undefined
+  const precision = findings.precision === 'single' ? 'single' : 'double'
+  const floor = (EPSILON[precision] * norm2(multiplyMagnitudes(matrix, x))) / rhsNorm
+  if (!(residual.plain <= NEAR_FLOOR * floor)) {
+    const stalled = findings.precision === 'mixed' && reason !== 'max-iter' && findings.drifted
+    return stalled
+      ? `The residual stopped at ${brief(residual.plain)}: the matrix is too ill-conditioned for inner solves in ` +
+          'single precision. Use --precision double.'
+      : undefined
+  }
   const reachable = `--rtol 1e${Math.ceil(Math.log10(residual.plain))}`
   const advice = precision === 'single' ? `--precision double, or ${reachable}` : reachable
   return (
@@ -110,13 +122,13 @@ function roundingFloor(
   )
 }
 
-function explainStop(reason: Reason, { method, settings, residual, target }: Findings): string {
+function explainStop(reason: Reason, { method, settings, precision, residual, target }: Findings): string {
   const { solver, precond } = method
   const name = solver.toUpperCase()
   const stronger = [
     SOLVERS[solver].restarts && 'a larger --restart',
     !PRECONDITIONERS[precond].sweeps && `--precond ${SOLVERS[solver].hermitian ? 'ic0' : 'ilu0'}`,
-    settings.precision === 'single' && '--precision double',
+    precision !== 'double' && '--precision double',
   ].filter(Boolean)
   const suggest = (...first: string[]): string => `Try ${[...first, ...stronger].join(', or ') || 'a larger --shift'}.`
   const reached =
@@ -132,7 +144,7 @@ function explainStop(reason: Reason, { method, settings, residual, target }: Fin
     case 'breakdown':
       return `${name} broke down at ${reached}: the matrix is singular, and b may be outside its range.`
     case 'non-finite':
-      return `The numbers outgrew ${settings.precision} precision: either x does not fit it, or the preconditioner is unstable. Rescale the system, or try another --precond.`
+      return `The numbers outgrew ${precision === 'double' ? precision : 'single'} precision: either x does not fit it, or the preconditioner is unstable. Rescale the system, or try another --precond.`
     case 'divergence':
       return `${name} diverged: the matrix may be singular, and b outside its range. ${suggest('--solver gmres')}`
     default:
@@ -151,6 +163,7 @@ export function warningsFor(findings: Findings): Warning[] {
     'empty-rows': emptyRows.length > 0 && `The matrix is empty in ${nameRows(emptyRows)}, so it is singular.`,
     'zero-diagonal':
       method.precond === 'jacobi' &&
+      (settings.blockSize === 'auto' || settings.blockSize === 1) &&
       zeroDiagonals.length > 0 &&
       `The diagonal is zero in ${nameRows(zeroDiagonals)}; Jacobi takes 1 there.`,
     'not-symmetric': wrongMethod(findings),

@@ -1,10 +1,11 @@
-import type { Backend } from '../backends/backend.js'
-import { type Matrix, type Precision, type Space, type Staged, type Vector, valueTypeOf } from '../backends/handles.js'
+import { type Matrix, type Space, type Staged, type Vector, valueTypeOf } from '../backends/handles.js'
 import type { Pacer } from '../runtime/pacer.js'
-import { Scope } from '../runtime/scope.js'
+import { Scope, withScope } from '../runtime/scope.js'
 import { type Analysis, analyse } from '../sparse/analysis.js'
+import type { BlockPattern } from '../sparse/blocks.js'
 import { type CsrMatrix, widthOf } from '../sparse/types.js'
 import { exponentOf } from '../sparse/values.js'
+import type { Hardware } from './hardware.js'
 import type { Stopwatch } from './stopwatch.js'
 
 /**
@@ -12,9 +13,9 @@ import type { Stopwatch } from './stopwatch.js'
  * near 1, where their squares neither overflow nor underflow. The sign makes a negative definite matrix positive.
  */
 export class Operator {
-  /** Where residuals are checked: always in double precision. */
+  /** Where residuals are checked: on the checker, in double precision. */
   readonly exactSpace: Space
-  /** Where the iteration runs. */
+  /** Where the iteration runs: on the worker. */
   readonly workingSpace: Space
   analysis!: Analysis
   exponent!: number
@@ -29,24 +30,30 @@ export class Operator {
   private onStage: Staged | undefined
 
   private constructor(
-    readonly backend: Backend,
+    readonly hardware: Hardware,
     readonly host: CsrMatrix,
-    precision: Precision,
+    readonly blocks: BlockPattern | undefined,
   ) {
+    const precision = hardware.precision === 'double' ? 'double' : 'single'
     this.exactSpace = { length: host.rows, type: valueTypeOf(host.field, 'double') }
     this.workingSpace = { length: host.rows, type: valueTypeOf(host.field, precision) }
   }
 
   static async load(
-    backend: Backend,
+    hardware: Hardware,
     host: CsrMatrix,
-    precision: Precision,
+    blocks: BlockPattern | undefined,
     stopwatch: Stopwatch,
     pacer: Pacer,
   ): Promise<Operator> {
-    const operator = new Operator(backend, host, precision)
+    const operator = new Operator(hardware, host, blocks)
     stopwatch.enter('init')
-    await Promise.all([backend.load(operator.exactSpace.type), backend.load(operator.workingSpace.type)])
+    await Promise.all([
+      hardware.checker.load(operator.exactSpace.type, blocks?.size),
+      // A single-precision x is rounded by the checker.
+      hardware.checker.load(operator.workingSpace.type, blocks?.size),
+      hardware.worker.load(operator.workingSpace.type, blocks?.size),
+    ])
     stopwatch.enter('setup')
     await operator.build(pacer).catch((error: unknown) => {
       operator.dispose()
@@ -59,9 +66,9 @@ export class Operator {
     return this.sign * 2 ** -this.exponent
   }
 
-  /** The matrix within reach of set-up. On a GPU that is a second copy, so it stays only until `unstage`. */
+  /** The matrix within the worker's reach. On a GPU that is a second copy, so it stays only until `unstage`. */
   async staged(pacer: Pacer): Promise<Staged> {
-    this.onStage ??= await this.backend.stage(this.staging, this.host, pacer)
+    this.onStage ??= await this.hardware.worker.stage(this.staging, this.host, pacer)
     return this.onStage
   }
 
@@ -71,7 +78,8 @@ export class Operator {
   }
 
   /** A vector of the largest magnitude in each row of Â, or of its inverse. An empty row has 1. */
-  rowSizes(scope: Scope, space: Space, form: 'plain' | 'inverse'): Vector {
+  rowSizes(scope: Scope, where: 'checker' | 'worker', form: 'plain' | 'inverse'): Vector {
+    const backend = this.hardware[where]
     const { rowMax } = this.analysis
     const width = widthOf(this.host.field)
     const scale = Math.abs(this.scale)
@@ -80,8 +88,8 @@ export class Operator {
       const size = scale * rowMax[row] || 1
       values[width * row] = form === 'plain' ? size : 1 / size
     }
-    const vector = this.backend.vector(scope, space)
-    this.backend.write(values, vector)
+    const vector = backend.vector(scope, where === 'checker' ? this.exactSpace : this.workingSpace)
+    backend.write(values, vector)
     return vector
   }
 
@@ -90,18 +98,22 @@ export class Operator {
     this.scope.clear()
   }
 
-  private async build(pacer: Pacer): Promise<void> {
-    const { backend, scope, exactSpace, workingSpace } = this
-    const staged = await this.staged(pacer)
-    this.analysis = analyse(this.host, await backend.inspect(staged, pacer))
-    const { symmetry, diagonalSign, rowMaxRange } = this.analysis
-    this.exponent = Math.round((exponentOf(rowMaxRange[0]) + exponentOf(rowMaxRange[1])) / 2)
-    this.sign = !symmetry.asymmetry && diagonalSign < 0 ? -1 : 1
+  private build(pacer: Pacer): Promise<void> {
+    const { scope, host, blocks, exactSpace, workingSpace } = this
+    const { worker, checker } = this.hardware
+    return withScope(async (scratch) => {
+      const staged = await this.staged(pacer)
+      const exactStaged = checker === worker ? staged : await checker.stage(scratch, host, pacer)
+      this.analysis = analyse(host, await checker.inspect(exactStaged, pacer))
+      const { symmetry, diagonalSign, rowMaxRange } = this.analysis
+      this.exponent = Math.round((exponentOf(rowMaxRange[0]) + exponentOf(rowMaxRange[1])) / 2)
+      this.sign = !symmetry.asymmetry && diagonalSign < 0 ? -1 : 1
 
-    const source = { staged, scale: this.scale, hermitian: symmetry.exact }
-    this.exact = await backend.matrix(scope, source, exactSpace.type, pacer)
-    const same = workingSpace.type === exactSpace.type
-    this.working = same ? this.exact : await backend.matrix(scope, source, workingSpace.type, pacer)
-    this.rowWeights = this.rowSizes(scope, exactSpace, 'inverse')
+      const source = { staged, scale: this.scale, hermitian: symmetry.exact, blocks }
+      this.exact = await checker.matrix(scope, { ...source, staged: exactStaged }, exactSpace.type, pacer)
+      const same = workingSpace.type === exactSpace.type
+      this.working = same ? this.exact : await worker.matrix(scope, source, workingSpace.type, pacer)
+      this.rowWeights = this.rowSizes(scope, 'checker', 'inverse')
+    })
   }
 }

@@ -6,10 +6,14 @@ import { BACKEND_NAMES } from '../backends/index.js'
 import { PRECONDITIONERS } from '../preconditioners/index.js'
 import { KrylovError } from '../runtime/errors.js'
 import { SOLVERS } from '../solvers/index.js'
+import { MAX_BLOCK_SIZE } from '../sparse/blocks.js'
 import { INPUT } from './input-options.js'
 import { choice, option, textOf } from './option.js'
 
 const MAX_THREADS = 256
+const PRECISIONS = ['double', 'single', 'mixed'] as const
+
+export type SolvePrecision = (typeof PRECISIONS)[number]
 
 function namesOf<Name extends string>(table: Record<Name, unknown>): Name[] {
   return Object.keys(table) as Name[]
@@ -51,7 +55,18 @@ const METHOD = {
     `auto or ${AT_LEAST_ZERO}`,
     'Factor A + ALPHA diag(A). With auto, only after a bad pivot.',
   ),
-  precision: choice(['double', 'single'], 'The precision of the iteration and of x. Residuals are checked in double.'),
+  precision: option(
+    z.enum(PRECISIONS).optional(),
+    PRECISIONS.join('|'),
+    `one of ${PRECISIONS.join(', ')}`,
+    'With mixed, single inside and a double answer. [default: double, or mixed on a device without it]',
+  ),
+  blockSize: option(
+    z.union([z.literal('auto'), z.int().min(1).max(MAX_BLOCK_SIZE)]).default('auto'),
+    'auto|N',
+    `auto or a whole number from 1 to ${MAX_BLOCK_SIZE}`,
+    'Store and precondition the matrix in blocks of N by N.',
+  ),
   transpose: choice(['none', 'plain', 'conjugate'], 'Solve with the transpose or the conjugate transpose of A.'),
 }
 

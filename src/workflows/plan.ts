@@ -2,9 +2,11 @@
 import type { Device } from '../backends/device.js'
 import { type BackendName, findDevice, survey } from '../backends/index.js'
 import { PRECONDITIONERS, type PreconditionerName } from '../preconditioners/index.js'
+import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
 import type { SolverName } from '../solvers/index.js'
 import { type Analysis, sweepDepth } from '../sparse/analysis.js'
+import { type BlockPattern, blockPattern, detectBlockSize, isFull } from '../sparse/blocks.js'
 import type { CsrMatrix } from '../sparse/types.js'
 import type { Settings } from './options.js'
 import type { Reason } from './report.js'
@@ -50,6 +52,30 @@ export function planMethods({ symmetry, diagonalSign }: Analysis, { solver, prec
 /** Whether another method might get further than one that ended so. */
 export function deservesRetry(reason: Reason): boolean {
   return UNFIT.includes(reason)
+}
+
+/** The blocks to store the matrix in, if any. A named method gets unasked only those that leave its factor the same. */
+export async function planBlocks(
+  matrix: CsrMatrix,
+  device: Device,
+  settings: Settings,
+  pacer: Pacer,
+): Promise<BlockPattern | undefined> {
+  const { blockSize } = settings
+  const size = blockSize !== 'auto' ? blockSize : device.blocks ? await detectBlockSize(matrix, pacer) : 1
+  if (size === 1) return undefined
+  if (!device.blocks) throw new KrylovError('bad-option', `${device.name} has no block kernels. Use --block-size 1.`)
+  const blocks = await blockPattern(matrix, size, pacer)
+  return blockSize !== 'auto' || isAutomatic(settings) || isFull(blocks, matrix) ? blocks : undefined
+}
+
+/** The blocks that a preconditioner works in. Block Jacobi is another method than Jacobi, so it must be asked for. */
+export function preconditionerBlocks(
+  precond: PreconditionerName,
+  blocks: BlockPattern | undefined,
+  { blockSize }: Settings,
+): BlockPattern | undefined {
+  return precond === 'jacobi' && blockSize === 'auto' ? undefined : blocks
 }
 
 /** Refuses a backend that was asked for and is absent, before any time is spent on reading. */

@@ -16,6 +16,10 @@ import type { Stopwatch } from './stopwatch.js'
 const FRUITLESS_PASSES = 3
 /** A pass that follows one which fell short aims this much lower. */
 const MARGIN = 0.5
+/** A method whose own residual is this many times smaller than the true one has been misled by rounding. */
+const DRIFT = 2
+/** What one pass in single precision is asked to gain at most. Past this, its residual parts from the true one. */
+const MIXED_GAIN = 1e-5
 
 export interface Observers {
   readonly pacer: Pacer
@@ -25,15 +29,19 @@ export interface Observers {
 
 /**
  * The outer loop: r = b − Ax in double precision, a pass of the method on Ad = r, x += d. One pass is the textbook
- * method. More follow only where the method's own residual has drifted from the true one, or the scaled one lags.
+ * method. More follow where the method's own residual has drifted from the true one, the scaled one lags, or the method
+ * runs in single precision for a double answer.
  */
 export class Refinement {
   iterations = 0
   /** The residual of the saved x. */
   best: Residual
+  /** Whether the last pass saw its own residual fall to far below the true one. */
+  drifted = false
   /** What the relative residuals must fall to. */
   readonly target: number
   private readonly pursuesScaled: boolean
+  private estimate!: Progress
 
   private constructor(
     private readonly operator: Operator,
@@ -88,6 +96,7 @@ export class Refinement {
       if (this.iterations === lastIteration) return 'max-iter'
       const stop = this.observers.pacer.halt ?? (await this.pass(solver, M, pass ? MARGIN : 1, lastIteration))
       this.current = await solution.check()
+      this.drifted = this.estimate.relativeResidual < this.current[this.estimate.norm] / DRIFT
       if (this.beatsBest(this.current)) {
         this.best = this.current
         solution.save()
@@ -105,7 +114,8 @@ export class Refinement {
 
   private pass(solver: Solver, M: Preconditioner, margin: number, lastIteration: number): Promise<Stop> {
     const { operator, solution, current, target } = this
-    const { backend, workingSpace: space } = operator
+    const { hardware, workingSpace: space } = operator
+    const backend = hardware.worker
     const { pacer, stopwatch } = this.observers
     const norm: Norm = current.plain > target ? 'plain' : 'scaled'
 
@@ -113,21 +123,23 @@ export class Refinement {
     const scale = 2 ** exponentOf(current[norm] * solution.unit(norm))
     const unit = solution.unit(norm) / scale
     const initial = current[norm] * unit
+    const gain = (margin * target) / current[norm]
+    const { epsilon } = VALUE_TYPES[space.type]
     return withScope(async (scope) => {
       const d = backend.vector(scope, space)
       const b = space.type === operator.exactSpace.type ? solution.r : backend.vector(scope, space)
-      backend.axpby(1 / scale, solution.r, 0, solution.r)
-      backend.copy(solution.r, b)
+      hardware.checker.axpby(1 / scale, solution.r, 0, solution.r)
+      await hardware.toWorker(solution.r, b)
       const weights =
         norm === 'scaled'
-          ? { D: operator.rowSizes(scope, space, 'inverse'), inverseD: operator.rowSizes(scope, space, 'plain') }
+          ? { D: operator.rowSizes(scope, 'worker', 'inverse'), inverseD: operator.rowSizes(scope, 'worker', 'plain') }
           : undefined
       const { restart } = this.settings
       const iteration = solver({ backend, scope, A: operator.working, M, b, x: d, weights, restart })
 
       const stop = await iterate(backend, scope, iteration, {
         initial,
-        target: Math.max(margin * target * unit, VALUE_TYPES[space.type].epsilon * initial),
+        target: initial * (hardware.precision === 'mixed' ? equalShare(gain) : Math.max(gain, epsilon)),
         maxSteps: lastIteration - this.iterations,
         pacer,
         onStart: () => stopwatch.enter('solve'),
@@ -136,7 +148,7 @@ export class Refinement {
           this.tell(norm, residual / unit)
         },
       })
-      solution.correct(scale, d)
+      await solution.correct(scale, d)
       return stop
     })
   }
@@ -154,6 +166,12 @@ export class Refinement {
   }
 
   private tell(norm: Norm, relativeResidual: number): void {
-    this.observers.onProgress?.({ iteration: this.iterations, relativeResidual, norm, target: this.target })
+    this.estimate = { iteration: this.iterations, relativeResidual, norm, target: this.target }
+    this.observers.onProgress?.(this.estimate)
   }
+}
+
+/** The gain for each of the fewest single-precision passes that together make `gain`. */
+function equalShare(gain: number): number {
+  return gain > 0 ? gain ** (1 / Math.ceil(Math.log(gain) / Math.log(MIXED_GAIN))) : MIXED_GAIN
 }

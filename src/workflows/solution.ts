@@ -1,6 +1,6 @@
 import type { Backend } from '../backends/backend.js'
 import { type Scalar, scalarAt, type Vector } from '../backends/handles.js'
-import type { Scope } from '../runtime/scope.js'
+import { type Scope, withScope } from '../runtime/scope.js'
 import { type HostVector, widthOf } from '../sparse/types.js'
 import { exponentOf } from '../sparse/values.js'
 import type { Operator } from './operator.js'
@@ -42,7 +42,8 @@ export class Solution {
     scope: Scope,
     private readonly operator: Operator,
   ) {
-    const { backend, exactSpace } = operator
+    const { hardware, exactSpace } = operator
+    const backend = hardware.checker
     this.backend = backend
     ;[this.b, this.x, this.r, this.saved, this.scratch] = Array.from({ length: 5 }, () =>
       backend.vector(scope, exactSpace),
@@ -102,17 +103,18 @@ export class Solution {
     }
   }
 
-  /** x += factor·d, rounded to d's precision. It overwrites d and r. */
-  correct(factor: number, d: Vector): void {
+  /** x += factor·d, for a d of the worker. It overwrites r. */
+  async correct(factor: number, d: Vector): Promise<void> {
     const { backend, x, r } = this
-    if (d.space.type === x.space.type) {
-      backend.axpby(factor, d, 1, x)
-      return
-    }
-    backend.copy(d, r)
-    backend.axpby(factor, r, 1, x)
-    backend.copy(x, d)
-    backend.copy(d, x)
+    const { hardware, workingSpace } = this.operator
+    if (hardware.precision !== 'double') await hardware.toChecker(d, r)
+    backend.axpby(factor, hardware.precision === 'double' ? d : r, 1, x)
+    if (hardware.precision !== 'single') return
+    await withScope(async (scope) => {
+      const rounded = backend.vector(scope, workingSpace)
+      backend.copy(x, rounded)
+      backend.copy(rounded, x)
+    })
   }
 
   save(): void {

@@ -1,4 +1,3 @@
-import type { Backend } from '../backends/backend.js'
 import type { Device } from '../backends/device.js'
 import { PRECONDITIONERS } from '../preconditioners/index.js'
 import type { BadPivot, Preconditioner } from '../preconditioners/preconditioner.js'
@@ -9,9 +8,18 @@ import { SOLVERS } from '../solvers/index.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import { inField } from '../sparse/values.js'
 import { diagnose, type Findings, warningsFor } from './diagnosis.js'
+import { Hardware } from './hardware.js'
 import { Operator } from './operator.js'
 import type { Settings } from './options.js'
-import { deservesRetry, isAutomatic, type Method, planDevices, planMethods } from './plan.js'
+import {
+  deservesRetry,
+  isAutomatic,
+  type Method,
+  planBlocks,
+  planDevices,
+  planMethods,
+  preconditionerBlocks,
+} from './plan.js'
 import { type Observers, Refinement } from './refinement.js'
 import {
   type Attempt,
@@ -46,7 +54,7 @@ export interface Answer {
 
 /** A matrix set up on a backend, with the preconditioner in use, ready for any number of right-hand sides. */
 export class System {
-  private backend!: Backend
+  private hardware!: Hardware
   private operator!: Operator
   /** The method in use, and then those left to fall back on. */
   private methods: Method[] = []
@@ -79,14 +87,16 @@ export class System {
   /** Builds the preconditioner of the method in use, unless that has been done. */
   async precondition(pacer: Pacer): Promise<Preconditioner | BadPivot> {
     if (this.preconditioner) return this.preconditioner
-    const { backend, operator, preconditionerScope: scope } = this
+    const { operator, settings, preconditionerScope: scope } = this
+    const [{ precond }] = this.methods
     const { host, scale, analysis, workingSpace: space } = operator
     this.stopwatch.enter('setup')
     scope.clear()
     try {
       const staged = () => operator.staged(pacer)
-      const context = { backend, scope, space, host, scale, staged, analysis, shift: this.settings.shift, pacer }
-      this.preconditioner = await PRECONDITIONERS[this.methods[0].precond].build(context)
+      const blocks = preconditionerBlocks(precond, operator.blocks, settings)
+      const context = { backend: this.hardware.worker, scope, space, host, scale, staged, blocks, analysis, pacer }
+      this.preconditioner = await PRECONDITIONERS[precond].build({ ...context, shift: settings.shift })
       return this.preconditioner
     } finally {
       operator.unstage()
@@ -117,24 +127,26 @@ export class System {
   dispose(): void {
     this.preconditionerScope.clear()
     this.operator.dispose()
-    this.backend.close()
+    this.hardware.close()
   }
 
   private async settleOn(device: Device, pacer: Pacer): Promise<void> {
     this.stopwatch.enter('init')
-    this.backend = device.open(this.settings.threads)
+    this.hardware = await Hardware.open(device, this.settings)
     try {
       await this.load(this.named.matrix, false, pacer)
     } catch (error) {
-      this.backend.close()
+      this.hardware.close()
       throw error
     }
   }
 
   private async load(matrix: CsrMatrix, keepPreconditioner: boolean, pacer: Pacer): Promise<void> {
-    const { backend, settings, stopwatch, preconditioner } = this
+    const { hardware, settings, stopwatch, preconditioner } = this
     const old: Operator | undefined = this.operator
-    this.operator = await Operator.load(backend, matrix, settings.precision, stopwatch, pacer)
+    stopwatch.enter('setup')
+    const blocks = await planBlocks(matrix, hardware.device, settings, pacer)
+    this.operator = await Operator.load(hardware, matrix, blocks, stopwatch, pacer)
     old?.dispose()
 
     // A change of normalisation does no harm, as a constant factor in M cancels, but a change of sign or field does.
@@ -179,13 +191,14 @@ export class System {
 
   private report(
     attempts: Attempt[],
-    { best, converged, success, iterations, target }: Refinement,
+    { best, converged, success, iterations, target, drifted }: Refinement,
     { rhs, settings }: Pick<Request, 'rhs' | 'settings'>,
     x: HostVector,
     rhsNorm: number,
   ): Report {
-    const { preconditioner, backend } = this
-    const { analysis } = this.operator
+    const { preconditioner } = this
+    const { worker: backend, precision } = this.hardware
+    const { analysis, blocks } = this.operator
     const { matrix, source } = this.named
     const [method] = this.methods
     const badPivot = preconditioner && 'badRow' in preconditioner ? preconditioner : undefined
@@ -193,8 +206,10 @@ export class System {
       matrix,
       analysis,
       settings,
+      precision,
       method,
       badPivot,
+      drifted,
       b: rhs.b,
       x,
       residual: best,
@@ -222,8 +237,8 @@ export class System {
         backend: backend.name,
         device: backend.device,
         threads: backend.threads,
-        precision: settings.precision,
-        blockSize: 1,
+        precision,
+        blockSize: preconditionerBlocks(method.precond, blocks, settings)?.size ?? 1,
         reorder: 'none',
         scale: 'none',
         shift: preconditioner?.shift ?? 0,

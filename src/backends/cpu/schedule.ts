@@ -3,7 +3,7 @@
 // can run beside the previous strand's later ones. Where the pattern has no strands, the sweep stays one task.
 import type { Pacer } from '../../runtime/pacer.js'
 import { seek } from '../../sparse/search.js'
-import type { CsrMatrix } from '../../sparse/types.js'
+import type { Sparsity } from '../../sparse/types.js'
 
 /** A task with fewer entries spends too much of its time waiting and starting the memory streams. */
 const SMALLEST_TASK = 3000
@@ -17,7 +17,7 @@ export interface Schedule {
 }
 
 export async function scheduleSweep(
-  matrix: CsrMatrix,
+  matrix: Sparsity,
   direction: 'forward' | 'backward',
   threads: number,
   pacer: Pacer,
@@ -43,7 +43,7 @@ export async function scheduleSweep(
 }
 
 /** The rows at which tasks start, and then the row count. */
-async function cutIntoTasks(matrix: CsrMatrix, mostPieces: number, pacer: Pacer): Promise<number[]> {
+async function cutIntoTasks(matrix: Sparsity, mostPieces: number, pacer: Pacer): Promise<number[]> {
   const { rows, rowPtr, colIdx } = matrix
   const cuts = [0]
   let strand = 0
@@ -65,7 +65,7 @@ async function cutIntoTasks(matrix: CsrMatrix, mostPieces: number, pacer: Pacer)
 
 /** The tasks in groups, each of which needs only the groups before it. */
 async function groupByLevel(
-  { rows, rowPtr, colIdx }: CsrMatrix,
+  { rows, rowPtr, colIdx }: Sparsity,
   cuts: readonly number[],
   direction: 'forward' | 'backward',
   pacer: Pacer,

@@ -4,5 +4,6 @@ import { CpuBackend } from './backend.js'
 
 export function surveyCpu(): Survey {
   const name = cpus()[0]?.model.trim() || process.arch
-  return [{ name, kind: 'cpu', memoryBytes: totalmem(), open: (threads) => new CpuBackend(name, threads) }]
+  const open = (threads: number): CpuBackend => new CpuBackend(name, threads)
+  return [{ name, kind: 'cpu', memoryBytes: totalmem(), doubles: true, blocks: true, open }]
 }

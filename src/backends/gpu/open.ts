@@ -4,10 +4,12 @@ import type { Driver } from './driver.js'
 import { Kernels } from './kernels.js'
 
 /** A device whose context and compiled kernels, which are slow to get, are made once and kept for the process. */
-export function gpuDevice(facts: Omit<Device, 'open'>, connect: () => Driver): Device {
+export function gpuDevice(facts: Pick<Device, 'name' | 'kind' | 'memoryBytes'>, connect: () => Driver): Device {
   let kernels: Kernels | undefined
   return {
     ...facts,
+    doubles: true,
+    blocks: true,
     open() {
       kernels ??= new Kernels(connect())
       return new GpuBackend(kernels)

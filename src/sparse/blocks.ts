@@ -1,0 +1,114 @@
+// A matrix seen as square blocks. Where their size does not divide the matrix's, the last ones overhang it.
+import type { Pacer } from '../runtime/pacer.js'
+import type { Sparsity } from './types.js'
+
+export const MAX_BLOCK_SIZE = 16
+
+/** Entries that are looked at to judge one block size. */
+const SAMPLE = 100_000
+/** Blocks must be at least this full: their zeros cost time, though they also let a factor keep more. */
+const LEAST_FULL = 0.6
+
+/** Which blocks are stored. Its rows and columns count blocks. */
+export interface BlockPattern extends Sparsity {
+  readonly size: number
+}
+
+/** Lists the blocks that one block row has entries in. */
+class BlockRows {
+  readonly rows: number
+  readonly cols: number
+  /** For each block column, 1 + the last block row that had it. */
+  private readonly seenIn: Int32Array
+
+  constructor(
+    private readonly matrix: Sparsity,
+    private readonly size: number,
+  ) {
+    this.rows = Math.ceil(matrix.rows / size)
+    this.cols = Math.ceil(matrix.cols / size)
+    this.seenIn = new Int32Array(this.cols)
+  }
+
+  /** Where the block row's entries start in the matrix. */
+  start(blockRow: number): number {
+    return this.matrix.rowPtr[Math.min(this.matrix.rows, this.size * blockRow)]
+  }
+
+  /** Writes them from `at` on, ascending, and returns where they end. A square matrix has every diagonal block. */
+  list(blockRow: number, columns: Int32Array, at: number): number {
+    const { matrix, size, seenIn } = this
+    const { colIdx } = matrix
+    let end = at
+    let sorted = true
+    const note = (block: number): void => {
+      if (seenIn[block] === blockRow + 1) return
+      seenIn[block] = blockRow + 1
+      sorted &&= end === at || columns[end - 1] < block
+      columns[end++] = block
+    }
+    for (let k = this.start(blockRow), to = this.start(blockRow + 1), first = -size; k < to; k++) {
+      if ((colIdx[k] - first) >>> 0 < size) continue
+      const block = (colIdx[k] / size) | 0
+      first = size * block
+      note(block)
+    }
+    if (matrix.rows === matrix.cols) note(blockRow)
+    if (!sorted) columns.subarray(at, end).sort()
+    return end
+  }
+}
+
+export async function blockPattern(matrix: Sparsity, size: number, pacer: Pacer): Promise<BlockPattern> {
+  const blockRows = new BlockRows(matrix, size)
+  const { rows, cols } = blockRows
+  const rowPtr = new Int32Array(rows + 1)
+  // Room for the worst case, of which only the pages in use are ever touched.
+  const room = new Int32Array(matrix.colIdx.length + rows)
+  await pacer.inSlices(rows, (begin, end) => {
+    for (let row = begin; row < end; row++) rowPtr[row + 1] = blockRows.list(row, room, rowPtr[row])
+  })
+  return { size, rows, cols, rowPtr, colIdx: room.subarray(0, rowPtr[rows]) }
+}
+
+/** Only the diagonal blocks of a square matrix. */
+export function diagonalBlocks({ rows: order }: Sparsity, size: number): BlockPattern {
+  const rows = Math.ceil(order / size)
+  const rowPtr = new Int32Array(rows + 1).map((_, row) => row)
+  return { size, rows, cols: rows, rowPtr, colIdx: rowPtr.subarray(0, rows) }
+}
+
+/** Whether the blocks hold nothing that the matrix does not store. */
+export function isFull({ size, colIdx }: BlockPattern, matrix: Sparsity): boolean {
+  return size * size * colIdx.length === matrix.colIdx.length
+}
+
+/** The size that divides the matrix into its fullest blocks, judged on a sample of rows, or 1 if none are full enough. */
+export async function detectBlockSize(matrix: Sparsity, pacer: Pacer): Promise<number> {
+  const { rows, cols, colIdx } = matrix
+  let best = { size: 1, bytes: Number.POSITIVE_INFINITY }
+  // A block row of blocks that are full enough has at least this many entries in each row.
+  const largest = Math.min(MAX_BLOCK_SIZE, colIdx.length / rows / LEAST_FULL)
+  for (let size = 2; size <= largest; size++) {
+    if (rows % size !== 0 || cols % size !== 0) continue
+    const fullness = sampleFullness(matrix, size)
+    const bytes = (8 + 4 / size ** 2) / fullness
+    if (fullness >= LEAST_FULL && bytes < best.bytes) best = { size, bytes }
+    await pacer.checkpoint()
+  }
+  return best.size
+}
+
+function sampleFullness(matrix: Sparsity, size: number): number {
+  const blockRows = new BlockRows(matrix, size)
+  const room = new Int32Array(blockRows.cols)
+  // A step that is no whole number does not fall in with a mesh's lines.
+  const step = Math.max(1, (Math.SQRT2 * matrix.colIdx.length) / SAMPLE)
+  let [entries, blocks] = [0, 0]
+  for (let at = 0; at < blockRows.rows; at += step) {
+    const row = Math.floor(at)
+    entries += blockRows.start(row + 1) - blockRows.start(row)
+    blocks += blockRows.list(row, room, 0)
+  }
+  return entries / (size * size * blocks)
+}
