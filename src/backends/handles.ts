@@ -39,6 +39,8 @@ export interface Scalar {
   readonly slot: number
 }
 
+export const SCALAR_BYTES = 16
+
 export function scalarAt(first: Scalar, index: number): Scalar {
   return { slot: first.slot + index }
 }

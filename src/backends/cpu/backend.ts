@@ -1,12 +1,12 @@
 import type { Pacer } from '../../runtime/pacer.js'
-import { Scope } from '../../runtime/scope.js'
+import type { Scope } from '../../runtime/scope.js'
 import { Backend, type BinaryOperator, type DiagonalStep, type UnaryOperator } from '../backend.js'
 import {
   type Coefficient,
   type FactorKind,
-  MAX_COLUMNS,
   type MultiVector,
   type Replay,
+  SCALAR_BYTES,
   type Scalar,
   type Source,
   type Space,
@@ -16,13 +16,9 @@ import {
   type Vector,
 } from '../handles.js'
 import { analyseFactor, type CpuFactor, factorize, solveTask } from './factor.js'
-import { spacing } from './heap.js'
+import { type Reals, spacing } from './heap.js'
 import { type KernelName, Machine, type ScalarKernelName } from './machine.js'
 import { buildMatrix, type CpuMatrix } from './matrix.js'
-
-const SCALAR_BYTES = 16
-/** Pairs of reals below which a second thread costs more than it saves. */
-const GRAIN = 4000
 
 const OPERATORS = {
   '+': 'add',
@@ -50,8 +46,6 @@ type Task = () => void
 export class CpuBackend extends Backend {
   readonly name = 'cpu'
   readonly machine: Machine
-  private readonly own = new Scope()
-  /** Where each thread leaves its shares of a kernel's sums. */
   private readonly shares: number
   private recording: Task[] | undefined
 
@@ -61,13 +55,12 @@ export class CpuBackend extends Backend {
   ) {
     super()
     this.machine = Machine.acquire(threads)
-    this.shares = this.machine.heap.allocate(this.own, SCALAR_BYTES * 2 * MAX_COLUMNS * threads)
+    this.shares = this.machine.shares
   }
 
   async load(): Promise<void> {}
 
   close(): void {
-    this.own.clear()
     this.machine.release()
   }
 
@@ -132,6 +125,7 @@ export class CpuBackend extends Backend {
       kernel: machine.kernel(A.type, kernel),
       args: [shares, ...args, x.address, y.address],
     }))
+    this.padToBlocks(x, A.blockSize)
     this.overwrite(y, () => {
       for (const { kernel, args } of calls) machine.pool.run(kernel, A.bounds, args)
     })
@@ -146,6 +140,7 @@ export class CpuBackend extends Backend {
   }
 
   solveFactor(factor: CpuFactor, r: CpuVector, z: CpuVector): void {
+    this.padToBlocks(r, factor.blockSize)
     this.overwrite(z, solveTask(this.machine, factor, r.address, z.address))
   }
 
@@ -203,7 +198,8 @@ export class CpuBackend extends Backend {
 
   override multiplyDot(A: CpuMatrix, x: CpuVector, y: CpuVector, out: Scalar): void {
     this.multiply(A, x, y)
-    this.gather(A.bounds.length - 1, [out])
+    if (A.blockSize > 1) this.dot(x, y, out)
+    else this.gather(A.bounds.length - 1, [out])
   }
 
   override advance(
@@ -245,15 +241,20 @@ export class CpuBackend extends Backend {
     })
   }
 
+  /** The last block may overhang the vector, into the gap that follows it. */
+  private padToBlocks({ address, space: { length, type } }: CpuVector, blockSize: number): void {
+    const { bytes } = VALUE_TYPES[type]
+    if (length % blockSize > 0) this.enqueue(() => this.machine.heap.clear(address + length * bytes, blockSize * bytes))
+  }
+
   /** Enqueues a kernel over a space's pairs of reals, and returns the number of its parts. */
   private elementwise(name: KernelName, { length, type }: Space, args: readonly number[]): number {
     const { machine } = this
     const packs = VALUE_TYPES[type].field === 'real' ? Math.ceil(length / 2) : length
-    const parts = machine.partsFor(packs, GRAIN)
-    const bounds = Array.from({ length: parts + 1 }, (_, part) => Math.floor((packs * part) / parts))
+    const bounds = machine.evenParts(packs)
     const kernel = machine.kernel(type, name)
     this.enqueue(() => machine.pool.run(kernel, bounds, args))
-    return parts
+    return bounds.length - 1
   }
 
   /** Adds up the last kernel's shares, `count` scalars for each output. */
@@ -270,11 +271,11 @@ export class CpuBackend extends Backend {
     this.enqueue(() => kernel(...args))
   }
 
-  private realsOf({ address, space }: CpuVector): Float32Array | Float64Array {
+  private realsOf({ address, space }: CpuVector): Reals {
     return this.machine.heap.reals(address, space.length, space.type)
   }
 
-  private partsOf(first: Scalar, count: number): Float32Array | Float64Array {
+  private partsOf(first: Scalar, count: number): Reals {
     return this.machine.heap.reals(addressOf(first), count, 'c128')
   }
 }

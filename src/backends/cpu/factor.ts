@@ -4,6 +4,7 @@ import { seek } from '../../sparse/search.js'
 import {
   type Factor,
   type FactorKind,
+  patternOf,
   pivotThreshold,
   type Source,
   type Space,
@@ -24,6 +25,7 @@ interface Triangle extends Rows {
 }
 
 export interface CpuFactor extends Factor {
+  readonly blockSize: number
   readonly lower: Triangle
   readonly upper: Triangle
   readonly inversePivots: number
@@ -38,26 +40,28 @@ const BUNDLING_STEP = 1 << 16
 export async function analyseFactor(
   { heap, threads }: Machine,
   scope: Scope,
-  { staged: { host } }: Source,
+  source: Source,
   kind: FactorKind,
   type: ValueType,
   pacer: Pacer,
 ): Promise<CpuFactor> {
-  const { rows, rowPtr } = host
+  const pattern = patternOf(source)
+  const { rows, rowPtr, size } = pattern
   const triangle = async (direction: 'forward' | 'backward', selection: Selection): Promise<Triangle> => {
-    const schedule = await scheduleSweep(host, direction, threads, pacer)
+    const schedule = await scheduleSweep(pattern, direction, threads, pacer)
     const tasks = heap.allocate(scope, schedule.tasks.byteLength)
     heap.integers(tasks, schedule.tasks.length).set(schedule.tasks)
     const bounds = new Array<number>(schedule.threads + 1).fill(0)
-    const layout = await layOutRows(heap, scope, rows, selection, type, pacer)
+    const layout = await layOutRows(heap, scope, source, selection, type, pacer)
     return { ...layout, bundled: heap.allocate(scope, rows), tasks, taskCount: schedule.tasks.length / 3, bounds }
   }
   return {
     kind,
-    space: { length: rows, type },
-    lower: await triangle('forward', [[(row) => rowPtr[row], (row) => seek(host, row, row)]]),
-    upper: await triangle('backward', [[(row) => seek(host, row, row + 1), (row) => rowPtr[row + 1]]]),
-    inversePivots: heap.allocate(scope, VALUE_TYPES[type].bytes * rows),
+    space: { length: source.staged.host.rows, type },
+    blockSize: size,
+    lower: await triangle('forward', [[(row) => rowPtr[row], (row) => seek(pattern, row, row)]]),
+    upper: await triangle('backward', [[(row) => seek(pattern, row, row + 1), (row) => rowPtr[row + 1]]]),
+    inversePivots: heap.allocate(scope, VALUE_TYPES[type].bytes * size * size * rows),
     counters: heap.allocate(scope, 2 * COUNTER_BYTES),
   }
 }
@@ -70,30 +74,34 @@ export function factorize(
   pacer: Pacer,
 ): Promise<number | undefined> {
   const { heap, pool } = machine
-  const { length: rows, type } = space
+  const { type } = space
+  const { rows, size } = patternOf(source)
+  const name = size > 1 ? 'factorBlocks' : kind === 'ilu0' ? 'factorIlu0' : 'factorIc0'
   return withScope(async (scratch) => {
     await fillRows(heap, source, lower, type, pacer)
     await fillDiagonal(heap, source, inversePivots, type, pacer)
     let upperStarts = upper.starts
-    if (kind === 'ilu0') {
+    if (name !== 'factorIc0') {
       await fillRows(heap, source, upper, type, pacer)
     } else {
       upperStarts = heap.allocate(scratch, 4 * rows)
       heap.integers(upperStarts, rows).set(heap.integers(upper.starts, rows))
     }
-    const marks = heap.allocate(scratch, 4 * rows)
-    heap.clear(marks, 4 * rows)
+    // Marks for each row, or two blocks.
+    const roomBytes = size > 1 ? 2 * size * size * VALUE_TYPES[type].bytes : 4 * rows
+    const room = heap.allocate(scratch, roomBytes)
+    heap.clear(room, roomBytes)
 
-    const kernel = machine.kernel(type, kind === 'ilu0' ? 'factorIlu0' : 'factorIc0')
+    const kernel = machine.kernel(type, name)
     const triangles = [lower.starts, lower.columns, lower.values, upperStarts, upper.columns, upper.values]
-    const args = [...triangles, inversePivots, marks, shift, pivotThreshold(type)]
+    const args = [...triangles, inversePivots, room, shift, pivotThreshold(type), size, Number(kind === 'ic0')]
     let badRow = -1
     await pacer.inSlices(rows, (begin, end) => {
       badRow = pool.runHere(kernel, begin, end, args) as number
       return badRow < 0
     })
     if (badRow >= 0) return badRow
-    for (const triangle of [lower, upper]) await formBundles(machine, scratch, triangle, space, pacer)
+    if (size === 1) for (const triangle of [lower, upper]) await formBundles(machine, scratch, triangle, space, pacer)
     return undefined
   })
 }
@@ -136,7 +144,8 @@ export function solveTask(machine: Machine, factor: CpuFactor, r: number, z: num
   const kernel = machine.kernel(factor.space.type, 'sweep')
   const argsOf = (triangle: Triangle, own: number, input: number): number[] => {
     const { tasks, taskCount, starts, columns, values, bundled } = triangle
-    return [Number(triangle === lower), tasks, taskCount, own, starts, columns, values, bundled, input, z]
+    const rows = [starts, columns, values, bundled, factor.blockSize]
+    return [Number(triangle === lower), tasks, taskCount, own, ...rows, machine.shares, input, z]
   }
   const forward = argsOf(lower, counters, r)
   const backward = argsOf(upper, counters + COUNTER_BYTES, factor.inversePivots)

@@ -9,8 +9,10 @@ const MAX_PAGES = 1 << 16
 /** The compiler assumes that nothing lies below this, and kernels take address 0 to mean "none". */
 const FIRST_ADDRESS = 1024
 const CACHE_LINE = 64
-/** Room between blocks. It may be read, and it keeps arrays of equal size from competing for the same cache sets. */
+/** Room after each array. Kernels may overhang into it, and it keeps arrays of equal size out of the same cache sets. */
 const GAP_BYTES = 5 * CACHE_LINE
+
+export type Reals = Float32Array | Float64Array
 
 /** The WebAssembly memory that all of a solve's threads share. */
 export class Heap {
@@ -56,7 +58,7 @@ export class Heap {
   }
 
   /** `count` values as their real numbers, two for each complex one. */
-  reals(address: number, count: number, type: ValueType): Float32Array | Float64Array {
+  reals(address: number, count: number, type: ValueType): Reals {
     const { single, bytes } = VALUE_TYPES[type]
     const View = single ? Float32Array : Float64Array
     return new View(this.memory.buffer, address, (count * bytes) / View.BYTES_PER_ELEMENT)

@@ -1,10 +1,13 @@
 import { Pool } from '../../runtime/pool.js'
+import { Scope } from '../../runtime/scope.js'
 import { wasmModule } from '../../runtime/wasm.js'
-import { VALUE_TYPES, type ValueType } from '../handles.js'
+import { MAX_COLUMNS, SCALAR_BYTES, VALUE_TYPES, type ValueType } from '../handles.js'
 import { Heap } from './heap.js'
 
 /** How long an unused machine waits for the next solve before its threads and memory are given up. */
 const IDLE_MS = 2000
+/** Steps below which a second thread costs more than it saves. */
+const ELEMENTWISE_GRAIN = 4000
 
 /** The exports of kernels/index.ts. */
 export type KernelName =
@@ -23,6 +26,12 @@ export type KernelName =
   | 'factorIc0'
   | 'formBundles'
   | 'sweep'
+  | 'multiplyBlocks'
+  | 'factorBlocks'
+  | 'move'
+  | 'combine'
+  | 'product'
+  | 'reduce'
 
 /** The exports of kernels/scalars.ts. */
 export type ScalarKernelName =
@@ -46,11 +55,14 @@ let idle: { machine: Machine; timer: NodeJS.Timeout } | undefined
 /** A memory, the kernels bound to it and the threads that run them. */
 export class Machine {
   readonly heap = new Heap()
+  /** Where each thread leaves its shares of a kernel's sums, or works on a block. */
+  readonly shares: number
   readonly pool: Pool
   readonly scalarKernels: Record<ScalarKernelName, (...args: number[]) => void>
 
   private constructor(readonly threads: number) {
     const { memory } = this.heap
+    this.shares = this.heap.allocate(new Scope(), SCALAR_BYTES * 2 * MAX_COLUMNS * threads)
     const modules = Object.fromEntries(Object.keys(VALUE_TYPES).map((type) => [type, wasmModule(type)]))
     this.pool = new Pool(modules, memory, threads)
     const { exports } = new WebAssembly.Instance(wasmModule('scalars'), { env: { memory } })
@@ -78,6 +90,12 @@ export class Machine {
   /** How many threads `work` is worth, if each should have at least `grain` of it. */
   partsFor(work: number, grain: number): number {
     return Math.max(1, Math.min(this.threads, Math.floor(work / grain)))
+  }
+
+  /** Cuts 0…count evenly for an elementwise kernel, each of whose elements takes `effort` steps. */
+  evenParts(count: number, effort = 1): number[] {
+    const parts = this.partsFor(count * effort, ELEMENTWISE_GRAIN)
+    return Array.from({ length: parts + 1 }, (_, part) => Math.floor((count * part) / parts))
   }
 }
 

@@ -1,22 +1,28 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
 import { seek } from '../../sparse/search.js'
-import type { CsrMatrix } from '../../sparse/types.js'
-import { type Matrix, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
+import type { Sparsity } from '../../sparse/types.js'
+import { type Matrix, patternOf, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
 import type { KernelName, Machine } from './machine.js'
-import { type Cut, fillDiagonal, fillRows, layOutRows, type Rows, type Selection } from './rows.js'
+import { type Cut, fillDiagonal, fillRows, layOutRows, type Selection } from './rows.js'
 
 /** Entries below which a second thread costs more than it saves. */
 const GRAIN = 16_000
 
-export interface CpuMatrix extends Matrix {
-  /** Each thread's rows. */
-  readonly bounds: readonly number[]
-  /** The kernels that make up a product, with the arguments that come before x and y. */
-  readonly passes: readonly { kernel: KernelName; args: readonly number[] }[]
+/** A kernel of a product, with the arguments that come before x and y. */
+interface Pass {
+  readonly kernel: KernelName
+  readonly args: readonly number[]
 }
 
-/** Stores plain CSR or, for a Hermitian matrix, half of each thread's diagonal block and all that lies outside them. */
+export interface CpuMatrix extends Matrix {
+  readonly blockSize: number
+  /** Each thread's rows of entries or blocks. */
+  readonly bounds: readonly number[]
+  readonly passes: readonly Pass[]
+}
+
+/** Stores every row whole or, for a Hermitian matrix, half of each thread's diagonal part and all that lies outside. */
 export async function buildMatrix(
   machine: Machine,
   scope: Scope,
@@ -25,42 +31,48 @@ export async function buildMatrix(
   pacer: Pacer,
 ): Promise<CpuMatrix> {
   const { heap } = machine
-  const { host } = source.staged
-  const { rows, cols, rowPtr } = host
-  const bounds = balance(host, machine.partsFor(rowPtr[rows], GRAIN))
-  const store = async (selection: Selection): Promise<number[]> => {
-    const stored: Rows = await layOutRows(heap, scope, rows, selection, type, pacer)
+  const pattern = patternOf(source)
+  const { size, rowPtr } = pattern
+  const { rows, cols } = source.staged.host
+  const bounds = balance(pattern, machine.partsFor(size * size * rowPtr[pattern.rows], GRAIN))
+  const passes: Pass[] = []
+  const addPass = async (kernel: KernelName, selection: Selection, ...args: number[]): Promise<void> => {
+    const stored = await layOutRows(heap, scope, source, selection, type, pacer)
     await fillRows(heap, source, stored, type, pacer)
-    return [stored.starts, stored.columns, stored.values]
+    passes.push({ kernel, args: [stored.starts, stored.columns, stored.values, ...args] })
   }
+  const matrix = { rows, cols, type, blockSize: size, bounds, passes }
   const rowStart: Cut = (row) => rowPtr[row]
   const rowEnd: Cut = (row) => rowPtr[row + 1]
 
   if (!source.hermitian) {
-    const args = [...(await store([[rowStart, rowEnd]])), Number(rows === cols)]
-    return { rows, cols, type, bounds, passes: [{ kernel: 'multiply', args }] }
+    if (size > 1) await addPass('multiplyBlocks', [[rowStart, rowEnd]], size, 0, 0)
+    else await addPass('multiply', [[rowStart, rowEnd]], Number(rows === cols))
+    return matrix
   }
 
+  const single = bounds.length === 2
   const partOf = partFinder(bounds)
-  const blockStart: Cut = (row) => seek(host, row, bounds[partOf(row)])
-  const blockEnd: Cut = (row) => seek(host, row, bounds[partOf(row) + 1])
+  const partStart: Cut = single ? rowStart : (row) => seek(pattern, row, bounds[partOf(row)])
+  const partEnd: Cut = (row) => seek(pattern, row, bounds[partOf(row) + 1])
+  const rest: Selection = [
+    [rowStart, partStart],
+    [partEnd, rowEnd],
+  ]
+  if (size > 1) {
+    await addPass('multiplyBlocks', [[partStart, (row) => seek(pattern, row, row + 1)]], size, 1, 0)
+    if (!single) await addPass('multiplyBlocks', rest, size, 0, 1)
+    return matrix
+  }
   const diagonal = heap.allocate(scope, VALUE_TYPES[type].bytes * rows)
   await fillDiagonal(heap, source, diagonal, type, pacer)
-  const single = bounds.length === 2
-  const half = await store([[single ? rowStart : blockStart, (row) => seek(host, row, row)]])
-  const passes: CpuMatrix['passes'][number][] = [{ kernel: 'multiplyHalf', args: [...half, diagonal] }]
-  if (!single) {
-    const rest = await store([
-      [rowStart, blockStart],
-      [blockEnd, rowEnd],
-    ])
-    passes.push({ kernel: 'addRest', args: rest })
-  }
-  return { rows, cols, type, bounds, passes }
+  await addPass('multiplyHalf', [[partStart, (row) => seek(pattern, row, row)]], diagonal)
+  if (!single) await addPass('addRest', rest)
+  return matrix
 }
 
 /** Cuts the rows into parts of about equal work, counting a row as one entry. */
-function balance({ rows, rowPtr }: CsrMatrix, parts: number): number[] {
+function balance({ rows, rowPtr }: Sparsity, parts: number): number[] {
   const share = (rowPtr[rows] + rows) / parts
   const bounds = [0]
   for (let row = 0; bounds.length < parts; ) {

@@ -1,16 +1,16 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
-import { locate } from '../../sparse/search.js'
+import { locate, seek } from '../../sparse/search.js'
 import { widthOf } from '../../sparse/types.js'
-import { type Source, VALUE_TYPES, type ValueType } from '../handles.js'
-import type { Heap } from './heap.js'
+import { patternOf, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
+import type { Heap, Reals } from './heap.js'
 
-/** A place in each row of the host matrix, as the position of the entry that follows it. */
+/** A place in each row of a source's pattern, as the position of the entry that follows it. */
 export type Cut = (row: number) => number
 /** The stretches of each row that are wanted, each between two cuts. */
 export type Selection = readonly (readonly [Cut, Cut])[]
 
-/** Some entries of every row, as CSR arrays on the heap. */
+/** Some entries or blocks of every row, as CSR arrays on the heap. */
 export interface Rows {
   readonly selection: Selection
   readonly count: number
@@ -23,11 +23,12 @@ export interface Rows {
 export async function layOutRows(
   heap: Heap,
   scope: Scope,
-  rows: number,
+  source: Source,
   selection: Selection,
   type: ValueType,
   pacer: Pacer,
 ): Promise<Rows> {
+  const { rows, size } = patternOf(source)
   const starts = heap.allocate(scope, 4 * (rows + 1))
   const view = heap.integers(starts, rows + 1)
   view[0] = 0
@@ -40,11 +41,18 @@ export async function layOutRows(
   })
   const count = view[rows]
   const columns = heap.allocate(scope, 4 * count)
-  return { selection, count, starts, columns, values: heap.allocate(scope, VALUE_TYPES[type].bytes * count) }
+  return {
+    selection,
+    count,
+    starts,
+    columns,
+    values: heap.allocate(scope, VALUE_TYPES[type].bytes * size * size * count),
+  }
 }
 
 /** Copies the selected entries in, scaled and rounded to `type`. */
 export async function fillRows(heap: Heap, source: Source, target: Rows, type: ValueType, pacer: Pacer): Promise<void> {
+  if (source.blocks) return fillBlockRows(heap, source, target, type, pacer)
   const { rows, field, colIdx, values } = source.staged.host
   const { scale } = source
   const complex = field === 'complex'
@@ -69,20 +77,64 @@ export async function fillRows(heap: Heap, source: Source, target: Rows, type: V
   })
 }
 
-/** Copies the scaled diagonal to `address`, with zeros where it is not stored. */
+async function fillBlockRows(heap: Heap, source: Source, target: Rows, type: ValueType, pacer: Pacer): Promise<void> {
+  const { rows, size, colIdx } = patternOf(source)
+  const starts = heap.integers(target.starts, rows + 1)
+  const columns = heap.integers(target.columns, target.count)
+  const reals = heap.reals(target.values, size * size * target.count, type)
+  await pacer.inSlices(rows, (begin, end) => {
+    for (let row = begin, next = starts[begin]; row < end; row++) {
+      for (const stretch of target.selection) {
+        const [from, to] = [stretch[0](row), stretch[1](row)]
+        copyBlocks(source, row, from, to, reals, next)
+        for (let k = from; k < to; k++) columns[next++] = colIdx[k]
+      }
+    }
+  })
+}
+
+/** Writes blocks `from`…`to` of a block row, column-major, from block `first` of `reals` on. */
+function copyBlocks(source: Source, blockRow: number, from: number, to: number, reals: Reals, first: number): void {
+  const { staged, scale } = source
+  const { rows, field, rowPtr, colIdx, values } = staged.host
+  const { size, colIdx: blockColumns } = patternOf(source)
+  const width = widthOf(field)
+  const area = size * size
+  reals.fill(0, width * area * first, width * area * (first + to - from))
+  for (let row = size * blockRow, i = 0; i < size && row < rows && from < to; row++, i++) {
+    let k = seek(staged.host, row, size * blockColumns[from])
+    for (let block = from, end = rowPtr[row + 1]; block < to; block++) {
+      const left = size * blockColumns[block]
+      for (; k < end && colIdx[k] < left + size; k++) {
+        if (colIdx[k] < left) continue
+        const at = width * (area * (first + block - from) + size * (colIdx[k] - left) + i)
+        reals[at] = scale * values[width * k]
+        if (width === 2) reals[at + 1] = scale * values[2 * k + 1]
+      }
+    }
+  }
+}
+
+/** Copies the scaled diagonal to `address`, with zeros where it is not stored and ones where a block overhangs. */
 export async function fillDiagonal(
   heap: Heap,
-  { staged: { host }, scale }: Source,
+  source: Source,
   address: number,
   type: ValueType,
   pacer: Pacer,
 ): Promise<void> {
+  const { host } = source.staged
+  const pattern = patternOf(source)
+  const { rows, size } = pattern
   const width = widthOf(host.field)
-  const reals = heap.reals(address, host.rows, type)
-  await pacer.inSlices(host.rows, (begin, end) => {
+  const reals = heap.reals(address, size * size * rows, type)
+  await pacer.inSlices(rows, (begin, end) => {
     for (let row = begin; row < end; row++) {
-      const k = locate(host, row, row)
-      for (let c = 0; c < width; c++) reals[width * row + c] = k < 0 ? 0 : scale * host.values[width * k + c]
+      const k = locate(pattern, row, row)
+      if (size > 1) copyBlocks(source, row, k, k + 1, reals, row)
+      else
+        for (let c = 0; c < width; c++) reals[width * row + c] = k < 0 ? 0 : source.scale * host.values[width * k + c]
     }
   })
+  for (let row = host.rows; row < size * rows; row++) reals[width * (size * row + (row % size))] = 1
 }

@@ -2,12 +2,11 @@ import { Arena } from '../../runtime/arena.js'
 import { KrylovError } from '../../runtime/errors.js'
 import { Scope } from '../../runtime/scope.js'
 import { formatBytes } from '../../runtime/units.js'
-import { MAX_COLUMNS, packedOffset, type Replay, type Scalar, type ValueType } from '../handles.js'
+import { MAX_COLUMNS, packedOffset, type Replay, SCALAR_BYTES, type Scalar, type ValueType } from '../handles.js'
 import { type Argument, type Driver, double, type Launch } from './driver.js'
 import type { Kernels } from './kernels.js'
 import { GROUP_SIZE, PROGRAM_LENGTH } from './source.js'
 
-export const SCALAR_BYTES = 16
 /** Room for the two triangles of the widest basis, and plenty besides. */
 const SCALAR_SLOTS = 2 * packedOffset(MAX_COLUMNS) + (1 << 15)
 /** Room for the shares of one kernel's sums. */

@@ -14,8 +14,8 @@ function addToShares(shares: usize, count: usize, index: usize, withW: v128, wit
   if (index >= count) return
   const h = shares + SCALAR_BYTES * index
   const gram = h + SCALAR_BYTES * count
-  v128.store(h, f64x2.add(v128.load(h), packTotal(withW)))
-  v128.store(gram, f64x2.add(v128.load(gram), packTotal(withV)))
+  v128.store(h, f64x2.add(v128.load(h), asScalar(packSum(withW))))
+  v128.store(gram, f64x2.add(v128.load(gram), asScalar(packSum(withV))))
 }
 
 /** Sums Vᴴw, then Vᴴv for V's last column v. */

@@ -1,7 +1,7 @@
 // ILU0 and IC0 in place, a row at a time (Saad, Iterative Methods for Sparse Linear Systems, §10.3). The strict
 // triangles are separate CSR arrays; `pivots` holds A's diagonal before and D⁻¹ after. `marks` maps a column to the
 // address of the current row's entry in it, or to 0. Both kernels return the first row with a bad pivot, or −1.
-import { indexAt, setValue, VALUE_BYTES, valueAt } from './memory'
+import { indexAt, seek, setValue, VALUE_BYTES, valueAt } from './memory'
 
 /** An earlier row this many times longer than the current one is searched, not walked: walking could be quadratic. */
 const SEARCH_RATIO: usize = 32
@@ -16,14 +16,8 @@ function unmark(marks: usize, columns: usize, from: usize, to: usize): void {
 
 /** The entry of `from`…`to` in this column, or zero. */
 function search(columns: usize, values: usize, from: usize, to: usize, column: usize): Value {
-  let low = from
-  let high = to
-  while (low < high) {
-    const middle = low + ((high - low) >> 1)
-    if (indexAt(columns, middle) < column) low = middle + 1
-    else high = middle
-  }
-  return low < to && indexAt(columns, low) === column ? valueAt(values, low) : fromReal(0)
+  const k = seek(columns, from, to, column)
+  return k < to && indexAt(columns, k) === column ? valueAt(values, k) : fromReal(0)
 }
 
 function subtractAt(address: usize, a: Value, b: Value): void {

@@ -1,7 +1,10 @@
 // The kernels of one value type. Each begins with its part's number and the range that the part covers.
 export { multiAxpy, multiDot } from './basis'
+export { factorBlocks } from './block-factor'
+export { multiplyBlocks } from './blocks'
 export { formBundles } from './bundles'
 export { factorIc0, factorIlu0 } from './factor'
 export { addRest, multiply, multiplyHalf } from './product'
 export { sweep } from './sweeps'
 export { advance, axpby, dot, maxAbs, pointwise, scale } from './vectors'
+export { combine, move, product, reduce } from './views'

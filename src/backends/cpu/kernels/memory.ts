@@ -16,6 +16,18 @@ export function setValue(array: usize, position: usize, value: Value): void {
   storeValue(array + VALUE_BYTES * position, value)
 }
 
+/** The first position of `from`…`to` whose column is at least `column`. */
+export function seek(columns: usize, from: usize, to: usize, column: usize): usize {
+  let low = from
+  let high = to
+  while (low < high) {
+    const middle = low + ((high - low) >> 1)
+    if (indexAt(columns, middle) < column) low = middle + 1
+    else high = middle
+  }
+  return low
+}
+
 /** Leaves a part's share of the `index`th of `count` sums, for `gatherSums` to add in order. */
 export function leaveShare(shares: usize, part: usize, count: usize, index: usize, share: v128): void {
   v128.store(shares + SCALAR_BYTES * (part * count + index), share)

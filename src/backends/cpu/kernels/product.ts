@@ -61,8 +61,8 @@ function bothTerms(columns: usize, values: usize, x: usize, y: usize, k: usize, 
 }
 
 /**
- * y = Ax for the diagonal block `begin`…`end` of a Hermitian matrix, summing xᴴy. Only the block's strict lower triangle
- * and its diagonal are stored, which nearly halves the bytes read; keeping to the block keeps threads apart.
+ * y = Ax for the diagonal part `begin`…`end` of a Hermitian matrix, summing xᴴy. Only the part's strict lower triangle
+ * and its diagonal are stored, which nearly halves the bytes read; keeping to the part keeps threads apart.
  */
 export function multiplyHalf(
   part: usize,
@@ -101,7 +101,7 @@ export function multiplyHalf(
   leaveShare(shares, part, 1, 0, asScalar(fromReal(dot)))
 }
 
-/** y += Ax for the entries outside those blocks, which most rows lack. Adds to the shares of `multiplyHalf`. */
+/** y += Ax for the entries outside those parts, which most rows lack. Adds to the shares of `multiplyHalf`. */
 export function addRest(
   part: usize,
   begin: usize,

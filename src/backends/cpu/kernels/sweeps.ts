@@ -1,9 +1,12 @@
 // Solves with a factor L·D·U. L and U are CSR without their unit diagonals. Most rows need the unknown found just
 // before, so that one is kept in a register and used last: the wait for it bounds the speed.
+import { sweepBlockRows } from './blocks'
 import { BUNDLE, sweepBundle } from './bundles'
 import { indexAt, setValue, valueAt } from './memory'
 import { sumOfTerms } from './product'
 
+/** Each thread's room in `scratch`: a piece of the largest blocks. */
+const SCRATCH_BYTES: usize = 256
 const SPINS = 20000
 const NAP_NANOSECONDS: i64 = 20000
 
@@ -54,7 +57,7 @@ function sweepRows(
  * going forward and D⁻¹ going backward.
  */
 export function sweep(
-  _part: usize,
+  part: usize,
   _begin: usize,
   _end: usize,
   isForward: bool,
@@ -65,9 +68,12 @@ export function sweep(
   columns: usize,
   values: usize,
   bundled: usize,
+  size: usize,
+  scratch: usize,
   input: usize,
   z: usize,
 ): void {
+  const own = scratch + SCRATCH_BYTES * part
   const finished = counters + 4
   for (let task = atomic.add<usize>(counters, 1); task < taskCount; task = atomic.add<usize>(counters, 1)) {
     for (let spins = 0; ; spins++) {
@@ -77,8 +83,9 @@ export function sweep(
     }
     const begin = indexAt(tasks, 3 * task)
     const end = indexAt(tasks, 3 * task + 1)
-    // Two calls, so that each is compiled for its own direction.
-    if (isForward) sweepRows(true, begin, end, starts, columns, values, bundled, input, z)
+    // A call for each direction, so that each is compiled for its own.
+    if (size > 1) sweepBlockRows(isForward, begin, end, starts, columns, values, size, own, input, z)
+    else if (isForward) sweepRows(true, begin, end, starts, columns, values, bundled, input, z)
     else sweepRows(false, begin, end, starts, columns, values, bundled, input, z)
     atomic.add<i32>(finished, 1)
   }

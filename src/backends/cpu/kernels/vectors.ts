@@ -60,7 +60,7 @@ export function dot(part: usize, begin: usize, end: usize, shares: usize, x: usi
     odd = addProduct(odd, packConjugate(loadPack(x + at + PACK_BYTES)), loadPack(y + at + PACK_BYTES))
   }
   if (at < end * PACK_BYTES) even = addProduct(even, packConjugate(loadPack(x + at)), loadPack(y + at))
-  leaveShare(shares, part, 1, 0, packTotal(f64x2.add(even, odd)))
+  leaveShare(shares, part, 1, 0, asScalar(packSum(f64x2.add(even, odd))))
 }
 
 /** ‖x‖∞. The quick maximum drops NaNs, so they are carried by a sum of zero times each magnitude. */
@@ -105,5 +105,5 @@ export function advance(
     }
   }
   leaveShare(shares, part, 2, 0, totalSquares(squares))
-  leaveShare(shares, part, 2, 1, packTotal(rho))
+  leaveShare(shares, part, 2, 1, asScalar(packSum(rho)))
 }

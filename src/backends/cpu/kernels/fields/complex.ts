@@ -23,6 +23,10 @@ export function asScalar(value: Value): v128 {
   return value
 }
 
+export function fromScalar(scalar: v128): Value {
+  return scalar
+}
+
 export function plus(a: Value, b: Value): Value {
   return f64x2.add(a, b)
 }
@@ -49,13 +53,17 @@ export function conjugate(value: Value): Value {
 
 export function magnitude(value: Value): f64 {
   const larger = max(abs(lowLane(value)), abs(highLane(value)))
-  if (larger === 0) return 0
+  if (larger === 0 || larger === Infinity) return larger
   const ratio = min(abs(lowLane(value)), abs(highLane(value))) / larger
   return larger * sqrt(1 + ratio * ratio)
 }
 
 export function spread(scalar: v128): v128 {
   return scalar
+}
+
+export function loadSpread(address: usize): v128 {
+  return loadPack(address)
 }
 
 export function packTimes(a: v128, b: v128): v128 {
@@ -66,7 +74,7 @@ export function packConjugate(pack: v128): v128 {
   return conjugate(pack)
 }
 
-export function packTotal(pack: v128): v128 {
+export function packSum(pack: v128): Value {
   return pack
 }
 

@@ -24,6 +24,10 @@ export function asScalar(value: Value): v128 {
   return lanes(value, 0)
 }
 
+export function fromScalar(scalar: v128): Value {
+  return lowLane(scalar)
+}
+
 export function plus(a: Value, b: Value): Value {
   return a + b
 }
@@ -53,6 +57,11 @@ export function spread(scalar: v128): v128 {
   return f64x2.splat(lowLane(scalar))
 }
 
+/** The same for a value in memory. */
+export function loadSpread(address: usize): v128 {
+  return SINGLE ? f64x2.splat(loadValue(address)) : v128.load64_splat(address)
+}
+
 export function packTimes(a: v128, b: v128): v128 {
   return f64x2.mul(a, b)
 }
@@ -61,9 +70,9 @@ export function packConjugate(pack: v128): v128 {
   return pack
 }
 
-/** The sum of a pack's values, as a scalar. */
-export function packTotal(pack: v128): v128 {
-  return lanes(lowLane(pack) + highLane(pack), 0)
+/** The sum of a pack's values. */
+export function packSum(pack: v128): Value {
+  return lowLane(pack) + highLane(pack)
 }
 
 export function packMagnitudes(pack: v128): v128 {
