@@ -1,5 +1,6 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
+import type { CsrMatrix } from '../../sparse/types.js'
 import { Backend, type BinaryOperator, type DiagonalStep, type UnaryOperator } from '../backend.js'
 import {
   type Coefficient,
@@ -10,6 +11,7 @@ import {
   type Scalar,
   type Source,
   type Space,
+  type Staged,
   splitCoefficient,
   VALUE_TYPES,
   type ValueType,
@@ -19,6 +21,9 @@ import { analyseFactor, type CpuFactor, factorize, solveTask } from './factor.js
 import { type Reals, spacing } from './heap.js'
 import { type KernelName, Machine, type ScalarKernelName } from './machine.js'
 import { buildMatrix, type CpuMatrix } from './matrix.js'
+
+/** A smaller matrix is solved before huge pages have paid for the asking. */
+const LARGE_BYTES = 8e6
 
 const OPERATORS = {
   '+': 'add',
@@ -113,6 +118,11 @@ export class CpuBackend extends Backend {
   maxAbs(x: CpuVector, out: Scalar): void {
     const parts = this.elementwise('maxAbs', x.space, [this.shares, x.address])
     this.onScalars('gatherLargest', this.shares, parts, out)
+  }
+
+  override async stage(scope: Scope, host: CsrMatrix, pacer: Pacer): Promise<Staged> {
+    if (host.values.byteLength > LARGE_BYTES) await this.machine.heap.useHugePages()
+    return super.stage(scope, host, pacer)
   }
 
   matrix(scope: Scope, source: Source, type: ValueType, pacer: Pacer): Promise<CpuMatrix> {

@@ -12,7 +12,7 @@ import {
   type ValueType,
 } from '../handles.js'
 import type { Machine } from './machine.js'
-import { fillDiagonal, fillRows, layOutRows, type Rows, type Selection } from './rows.js'
+import { fillDiagonal, fillRows, layOutRows, type Rows, rowBegins, type Selection } from './rows.js'
 import { scheduleSweep } from './schedule.js'
 
 interface Triangle extends Rows {
@@ -52,7 +52,7 @@ export async function analyseFactor(
     const tasks = heap.allocate(scope, schedule.tasks.byteLength)
     heap.integers(tasks, schedule.tasks.length).set(schedule.tasks)
     const bounds = new Array<number>(schedule.threads + 1).fill(0)
-    const layout = await layOutRows(heap, scope, source, selection, type, pacer)
+    const layout = await layOutRows(heap, scope, source, selection, type, pacer, direction === 'backward')
     return { ...layout, bundled: heap.allocate(scope, rows), tasks, taskCount: schedule.tasks.length / 3, bounds }
   }
   return {
@@ -85,7 +85,7 @@ export function factorize(
       await fillRows(heap, source, upper, type, pacer)
     } else {
       upperStarts = heap.allocate(scratch, 4 * rows)
-      heap.integers(upperStarts, rows).set(heap.integers(upper.starts, rows))
+      heap.integers(upperStarts, rows).set(rowBegins(heap, upper, rows))
     }
     // Marks for each row, or two blocks.
     const roomBytes = size > 1 ? 2 * size * size * VALUE_TYPES[type].bytes : 4 * rows
@@ -121,6 +121,7 @@ async function formBundles(
   if (field === 'complex') return
   const kernel = machine.kernel(space.type, 'formBundles')
   const args = [
+    Number(!triangle.reversed),
     starts,
     columns,
     values,

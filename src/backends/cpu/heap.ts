@@ -8,6 +8,7 @@ import { VALUE_TYPES, type ValueType } from '../handles.js'
 const MAX_PAGES = 1 << 16
 /** The compiler assumes that nothing lies below this, and kernels take address 0 to mean "none". */
 const FIRST_ADDRESS = 1024
+const MADV_HUGEPAGE = 14
 const CACHE_LINE = 64
 /** Room after each array. Kernels may overhang into it, and it keeps arrays of equal size out of the same cache sets. */
 const GAP_BYTES = 5 * CACHE_LINE
@@ -19,6 +20,7 @@ export class Heap {
   readonly memory: WebAssembly.Memory
   // The last page stays unused so that no kernel's loop bound wraps around.
   private readonly arena = new Arena(FIRST_ADDRESS, (MAX_PAGES - 1) * WASM_PAGE_BYTES)
+  private hugePages = false
 
   constructor() {
     try {
@@ -47,6 +49,16 @@ export class Heap {
       throw new KrylovError('out-of-memory', `This machine has no room for another ${formatBytes(size)}.`, { cause })
     }
     return address
+  }
+
+  /** Asks Linux for 2 MB pages, which are quicker to fill and to stream through. It is only ever a hint. */
+  async useHugePages(): Promise<void> {
+    if (this.hugePages || process.platform !== 'linux') return
+    this.hugePages = true
+    const native = await import('../../runtime/native.js').catch(() => undefined)
+    const libc = native?.bindLibrary(['libc.so.6'], { madvise: 'int uint64 size_t int' })
+    if (native)
+      libc?.madvise(native.addressOf(Buffer.from(this.memory.buffer)), MAX_PAGES * WASM_PAGE_BYTES, MADV_HUGEPAGE)
   }
 
   clear(address: number, bytes: number): void {

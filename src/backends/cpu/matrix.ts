@@ -1,10 +1,12 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
+import type { BlockPattern } from '../../sparse/blocks.js'
 import { seek } from '../../sparse/search.js'
 import type { Sparsity } from '../../sparse/types.js'
 import { type Matrix, patternOf, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
+import type { Heap } from './heap.js'
 import type { KernelName, Machine } from './machine.js'
-import { type Cut, fillDiagonal, fillRows, layOutRows, type Selection } from './rows.js'
+import { type Cut, fillDiagonal, fillRows, layOutRows, type Rows, type Selection } from './rows.js'
 
 /** Entries below which a second thread costs more than it saves. */
 const GRAIN = 16_000
@@ -36,10 +38,11 @@ export async function buildMatrix(
   const { rows, cols } = source.staged.host
   const bounds = balance(pattern, machine.partsFor(size * size * rowPtr[pattern.rows], GRAIN))
   const passes: Pass[] = []
-  const addPass = async (kernel: KernelName, selection: Selection, ...args: number[]): Promise<void> => {
+  const addPass = async (kernel: KernelName, selection: Selection, ...args: number[]): Promise<Rows> => {
     const stored = await layOutRows(heap, scope, source, selection, type, pacer)
     await fillRows(heap, source, stored, type, pacer)
     passes.push({ kernel, args: [stored.starts, stored.columns, stored.values, ...args] })
+    return stored
   }
   const matrix = { rows, cols, type, blockSize: size, bounds, passes }
   const rowStart: Cut = (row) => rowPtr[row]
@@ -60,7 +63,8 @@ export async function buildMatrix(
     [partEnd, rowEnd],
   ]
   if (size > 1) {
-    await addPass('multiplyBlocks', [[partStart, (row) => seek(pattern, row, row + 1)]], size, 1, 0)
+    const half = await addPass('multiplyBlocks', [[partStart, (row) => seek(pattern, row, row + 1)]], size, 1, 0)
+    halveLastBlocks(heap, half, pattern, type)
     if (!single) await addPass('multiplyBlocks', rest, size, 0, 1)
     return matrix
   }
@@ -69,6 +73,16 @@ export async function buildMatrix(
   await addPass('multiplyHalf', [[partStart, (row) => seek(pattern, row, row)]], diagonal)
   if (!single) await addPass('addRest', rest)
   return matrix
+}
+
+/** A row's last block is the diagonal one, which is its own mirror image and would count twice. */
+function halveLastBlocks(heap: Heap, stored: Rows, { rows, size }: BlockPattern, type: ValueType): void {
+  const starts = heap.integers(stored.starts, rows + 1)
+  const reals = heap.reals(stored.values, size * size * stored.count, type)
+  const perBlock = reals.length / stored.count
+  for (let row = 1; row <= rows; row++) {
+    for (let k = perBlock * (starts[row] - 1); k < perBlock * starts[row]; k++) reals[k] /= 2
+  }
 }
 
 /** Cuts the rows into parts of about equal work, counting a row as one entry. */

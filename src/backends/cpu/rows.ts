@@ -13,6 +13,8 @@ export type Selection = readonly (readonly [Cut, Cut])[]
 /** Some entries or blocks of every row, as CSR arrays on the heap. */
 export interface Rows {
   readonly selection: Selection
+  /** Whether the last row is stored first; see `rowBegin` in kernels/memory.ts. */
+  readonly reversed: boolean
   readonly count: number
   readonly starts: number
   readonly columns: number
@@ -27,6 +29,7 @@ export async function layOutRows(
   selection: Selection,
   type: ValueType,
   pacer: Pacer,
+  reversed = false,
 ): Promise<Rows> {
   const { rows, size } = patternOf(source)
   const starts = heap.allocate(scope, 4 * (rows + 1))
@@ -40,14 +43,20 @@ export async function layOutRows(
     }
   })
   const count = view[rows]
+  if (reversed) for (let row = 0; row <= rows; row++) view[row] = count - view[row]
   const columns = heap.allocate(scope, 4 * count)
   return {
     selection,
+    reversed,
     count,
     starts,
     columns,
     values: heap.allocate(scope, VALUE_TYPES[type].bytes * size * size * count),
   }
+}
+
+export function rowBegins(heap: Heap, { starts, reversed }: Rows, rows: number): Int32Array {
+  return heap.integers(reversed ? starts + 4 : starts, rows)
 }
 
 /** Copies the selected entries in, scaled and rounded to `type`. */
@@ -56,12 +65,12 @@ export async function fillRows(heap: Heap, source: Source, target: Rows, type: V
   const { rows, field, colIdx, values } = source.staged.host
   const { scale } = source
   const complex = field === 'complex'
-  const starts = heap.integers(target.starts, rows + 1)
+  const begins = rowBegins(heap, target, rows)
   const columns = heap.integers(target.columns, target.count)
   const reals = heap.reals(target.values, target.count, type)
   await pacer.inSlices(rows, (begin, end) => {
-    let next = starts[begin]
     for (let row = begin; row < end; row++) {
+      let next = begins[row]
       for (const stretch of target.selection) {
         for (let k = stretch[0](row), to = stretch[1](row); k < to; k++, next++) {
           columns[next] = colIdx[k]
@@ -79,11 +88,13 @@ export async function fillRows(heap: Heap, source: Source, target: Rows, type: V
 
 async function fillBlockRows(heap: Heap, source: Source, target: Rows, type: ValueType, pacer: Pacer): Promise<void> {
   const { rows, size, colIdx } = patternOf(source)
-  const starts = heap.integers(target.starts, rows + 1)
+  const begins = rowBegins(heap, target, rows)
   const columns = heap.integers(target.columns, target.count)
-  const reals = heap.reals(target.values, size * size * target.count, type)
+  const reals = heap.reals(target.values, size * size * target.count + 1, type)
+  reals[reals.length - 1] = 0 // Kernels load one value past the last block.
   await pacer.inSlices(rows, (begin, end) => {
-    for (let row = begin, next = starts[begin]; row < end; row++) {
+    for (let row = begin; row < end; row++) {
+      let next = begins[row]
       for (const stretch of target.selection) {
         const [from, to] = [stretch[0](row), stretch[1](row)]
         copyBlocks(source, row, from, to, reals, next)

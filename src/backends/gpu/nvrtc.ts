@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { KrylovError } from '../../runtime/errors.js'
-import { bindLibrary, output, outputText } from './native.js'
+import { bindLibrary, output, outputText } from '../../runtime/native.js'
 
 const SIGNATURES = {
   nvrtcVersion: 'int void* void*',

@@ -1,9 +1,9 @@
 import { KrylovError } from '../../runtime/errors.js'
+import { bindLibrary, type NativeFunction, output, outputText } from '../../runtime/native.js'
 import type { Scope } from '../../runtime/scope.js'
 import type { Device, Survey } from '../device.js'
 import type { Replay } from '../handles.js'
 import { ARGUMENT_BYTES, type Driver, encode, type Launch } from './driver.js'
-import { bindLibrary, type NativeFunction, output, outputText } from './native.js'
 import { gpuDevice } from './open.js'
 import { GROUP_SIZE } from './source.js'
 

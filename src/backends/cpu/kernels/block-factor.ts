@@ -1,5 +1,5 @@
 // ILU0 on column-major blocks, stored as factor.ts stores entries. On a Hermitian matrix it is IC0 too.
-import { indexAt, seek, setValue, VALUE_BYTES, valueAt } from './memory'
+import { indexAt, rowBegin, rowEnd, seek, setValue, VALUE_BYTES, valueAt } from './memory'
 
 /** c = ab, or c −= ab if `subtract`. */
 function multiplyInto(size: usize, subtract: bool, a: usize, b: usize, c: usize): void {
@@ -106,8 +106,8 @@ export function factorBlocks(
   const original = scratch + blockBytes
   for (let row = begin; row < end; row++) {
     const lowerTo = indexAt(lowerStarts, row + 1)
-    const upperFrom = indexAt(upperStarts, row)
-    const upperTo = indexAt(upperStarts, row + 1)
+    const upperFrom = rowBegin(false, upperStarts, row)
+    const upperTo = rowEnd(false, upperStarts, row)
     const pivot = pivots + blockBytes * row
     for (let k: usize = 0; k < size * size; k += size + 1)
       setValue(pivot, k, times(fromReal(1 + shift), valueAt(pivot, k)))
@@ -115,8 +115,8 @@ export function factorBlocks(
 
     for (let k = indexAt(lowerStarts, row); k < lowerTo; k++) {
       const earlier = indexAt(lowerColumns, k)
-      const to = indexAt(upperStarts, earlier + 1)
-      const from = indexAt(upperStarts, earlier)
+      const to = rowEnd(false, upperStarts, earlier)
+      const from = rowBegin(false, upperStarts, earlier)
       const middle = seek(upperColumns, from, to, row)
       copyBlock(size, lower + blockBytes * k, scratch)
       multiplyInto(size, false, scratch, pivots + blockBytes * earlier, lower + blockBytes * k)

@@ -1,21 +1,56 @@
 // Products and sweeps on block CSR. Blocks are column-major, so a pack holds neighbouring rows of one column. A piece is
 // the part of a vector that one block meets. `begin` and `end` count block rows.
-import { indexAt, PACK_BYTES, setValue, VALUE_BYTES, valueAt } from './memory'
+// Where a column ends in half a pack, the next entry is loaded with it, and is dropped or multiplied by zero.
+import { indexAt, PACK_BYTES, rowBegin, rowEnd, setValue, VALUE_BYTES, valueAt } from './memory'
 import { addProduct } from './vectors'
 
 /** The rows of a block whose sums stay in registers together. */
 const STRIP_BYTES: usize = 3 * PACK_BYTES
+/** An address below the heap, which holds 0. As a list of columns it makes one block a row. */
+const ZERO_INDEX: usize = 0
 
 /** The pack `at` bytes into a strip of `bytes`, with zeros past the strip's end. */
-function packOf(strip: usize, at: usize, bytes: usize): v128 {
+function paddedPack(strip: usize, at: usize, bytes: usize): v128 {
   if (at + PACK_BYTES <= bytes) return loadPack(strip + at)
-  return at < bytes ? loadHalfPack(strip + at) : f64x2(0, 0)
+  return at < bytes ? asScalar(loadValue(strip + at)) : f64x2(0, 0)
 }
 
 function addToPack(strip: usize, at: usize, bytes: usize, sign: f64, sum: v128): void {
-  const total = f64x2.add(packOf(strip, at, bytes), f64x2.mul(f64x2.splat(sign), sum))
+  const total = f64x2.add(paddedPack(strip, at, bytes), f64x2.mul(f64x2.splat(sign), sum))
   if (at + PACK_BYTES <= bytes) storePack(strip + at, total)
   else if (at < bytes) storeValue(strip + at, fromScalar(total))
+}
+
+/** Column j's share of `packTimesPiece`. */
+function term(size: usize, pack: usize, piece: usize, j: usize): v128 {
+  return packTimes(loadSpread(piece + VALUE_BYTES * j), loadPack(pack + VALUE_BYTES * size * j))
+}
+
+/** One pack of a block's rows times a piece. It is written out so that no loop is left where the size is a constant. */
+function packTimesPiece(size: usize, pack: usize, piece: usize): v128 {
+  let sum = f64x2.add(term(size, pack, piece, 0), term(size, pack, piece, 1))
+  if (size > 2) sum = f64x2.add(sum, term(size, pack, piece, 2))
+  if (size > 3) sum = f64x2.add(sum, term(size, pack, piece, 3))
+  if (size > 4) sum = f64x2.add(sum, term(size, pack, piece, 4))
+  if (size > 5) sum = f64x2.add(sum, term(size, pack, piece, 5))
+  if (size > 6) for (let j: usize = 6; j < size; j++) sum = f64x2.add(sum, term(size, pack, piece, j))
+  return sum
+}
+
+/** The products of column j's conjugate and the packs a, b and c, not yet added across the pack. */
+function mirrorTerms(size: usize, bytes: usize, strip: usize, j: usize, a: v128, b: v128, c: v128): v128 {
+  const column = strip + VALUE_BYTES * size * j
+  let sum = packTimes(a, packConjugate(loadPack(column)))
+  if (bytes > PACK_BYTES) sum = addProduct(sum, b, packConjugate(loadPack(column + PACK_BYTES)))
+  if (bytes > 2 * PACK_BYTES) sum = addProduct(sum, c, packConjugate(loadPack(column + 2 * PACK_BYTES)))
+  return sum
+}
+
+/** Adds those sums for columns j and j + 1, if there is such a one, to a piece. */
+function addMirror(size: usize, bytes: usize, strip: usize, j: usize, a: v128, b: v128, c: v128, piece: usize): void {
+  const first = mirrorTerms(size, bytes, strip, j, a, b, c)
+  if (j + 1 === size) setValue(piece, j, plus(valueAt(piece, j), packSum(first)))
+  else addPackSums(piece + VALUE_BYTES * j, first, mirrorTerms(size, bytes, strip, j + 1, a, b, c))
 }
 
 /** `addBlocks` for one strip. `values`, `own` and `out` point at the strip's first row. */
@@ -28,31 +63,25 @@ function addStrip(
   count: usize,
   x: usize,
   out: usize,
+  mirrored: bool,
   own: usize,
   y: usize,
 ): void {
-  const ownA = y ? packOf(own, 0, bytes) : f64x2(0, 0)
-  const ownB = y ? packOf(own, PACK_BYTES, bytes) : ownA
-  const ownC = y ? packOf(own, 2 * PACK_BYTES, bytes) : ownA
   let a = f64x2(0, 0)
   let b = a
   let c = a
-  for (let k: usize = 0, column = values; k < count; k++) {
+  const ownA = mirrored ? paddedPack(own, 0, bytes) : a
+  const ownB = mirrored ? paddedPack(own, PACK_BYTES, bytes) : a
+  const ownC = mirrored ? paddedPack(own, 2 * PACK_BYTES, bytes) : a
+  for (let k: usize = 0, strip = values; k < count; k++, strip += VALUE_BYTES * size * size) {
     const piece = VALUE_BYTES * size * indexAt(columns, k)
-    for (let at = piece; at !== piece + VALUE_BYTES * size; at += VALUE_BYTES, column += VALUE_BYTES * size) {
-      const element = loadSpread(x + at)
-      const entriesA = packOf(column, 0, bytes)
-      const entriesB = packOf(column, PACK_BYTES, bytes)
-      const entriesC = packOf(column, 2 * PACK_BYTES, bytes)
-      a = addProduct(a, element, entriesA)
-      if (bytes > PACK_BYTES) b = addProduct(b, element, entriesB)
-      if (bytes > 2 * PACK_BYTES) c = addProduct(c, element, entriesC)
-      if (!y) continue
-      let mirrored = packTimes(ownA, packConjugate(entriesA))
-      if (bytes > PACK_BYTES) mirrored = addProduct(mirrored, ownB, packConjugate(entriesB))
-      if (bytes > 2 * PACK_BYTES) mirrored = addProduct(mirrored, ownC, packConjugate(entriesC))
-      storeValue(y + at, plus(loadValue(y + at), packSum(mirrored)))
-    }
+    a = f64x2.add(a, packTimesPiece(size, strip, x + piece))
+    if (bytes > PACK_BYTES) b = f64x2.add(b, packTimesPiece(size, strip + PACK_BYTES, x + piece))
+    if (bytes > 2 * PACK_BYTES) c = f64x2.add(c, packTimesPiece(size, strip + 2 * PACK_BYTES, x + piece))
+    if (!mirrored) continue
+    addMirror(size, bytes, strip, 0, ownA, ownB, ownC, y + piece)
+    if (size > 2) addMirror(size, bytes, strip, 2, ownA, ownB, ownC, y + piece)
+    if (size > 4) for (let j: usize = 4; j < size; j += 2) addMirror(size, bytes, strip, j, ownA, ownB, ownC, y + piece)
   }
   addToPack(out, 0, bytes, sign, a)
   addToPack(out, PACK_BYTES, bytes, sign, b)
@@ -60,8 +89,8 @@ function addStrip(
 }
 
 /**
- * The piece `out` += sign·(blocks `from`…`to`)·x. With a y, also adds to it what their mirror images make of the piece
- * `own`. The common sizes have a call each, which is compiled for that size.
+ * The piece `out` += sign·(blocks `from`…`to`)·x. If `mirrored`, also adds to y what their mirror images make of
+ * the piece `own`. The common sizes have a call each, which is compiled for that size.
  */
 function addBlocks(
   size: usize,
@@ -72,32 +101,26 @@ function addBlocks(
   to: usize,
   x: usize,
   out: usize,
+  mirrored: bool,
   own: usize,
   y: usize,
 ): void {
   const columns = allColumns + 4 * from
   const count = to - from
-  const pieceBytes = VALUE_BYTES * size
-  for (let at: usize = 0; at < pieceBytes && count > 0; at += STRIP_BYTES) {
-    const values = allValues + pieceBytes * size * from + at
-    const bytes = min(STRIP_BYTES, pieceBytes - at)
-    if (size === 2) addStrip(2, 2 * VALUE_BYTES, sign, columns, values, count, x, out, own, y)
-    else if (size === 3) addStrip(3, 3 * VALUE_BYTES, sign, columns, values, count, x, out, own, y)
-    else if (size === 6) addStrip(6, STRIP_BYTES, sign, columns, values, count, x, out + at, own + at, y)
-    else if (size === 4 && bytes === 4 * VALUE_BYTES)
-      addStrip(4, 4 * VALUE_BYTES, sign, columns, values, count, x, out, own, y)
-    else addStrip(size, bytes, sign, columns, values, count, x, out + at, own + at, y)
+  const values = allValues + VALUE_BYTES * size * size * from
+  if (size === 2) addStrip(2, 2 * VALUE_BYTES, sign, columns, values, count, x, out, mirrored, own, y)
+  else if (size === 3) addStrip(3, 3 * VALUE_BYTES, sign, columns, values, count, x, out, mirrored, own, y)
+  else if (size === 4)
+    addStrip(4, min(STRIP_BYTES, 4 * VALUE_BYTES), sign, columns, values, count, x, out, mirrored, own, y)
+  else if (size === 6) addStrip(6, STRIP_BYTES, sign, columns, values, count, x, out, mirrored, own, y)
+  const done = size <= 4 || size === 6 ? STRIP_BYTES : 0
+  for (let at = done; at < VALUE_BYTES * size; at += STRIP_BYTES) {
+    const bytes = min(STRIP_BYTES, VALUE_BYTES * size - at)
+    addStrip(size, bytes, sign, columns, values + at, count, x, out + at, mirrored, own + at, y)
   }
 }
 
-function clearPiece(size: usize, piece: usize): void {
-  for (let i: usize = 0; i < size; i++) setValue(piece, i, fromReal(0))
-}
-
-/**
- * y = Ax, or y += Ax if `adding`. With `half`, each row ends at its diagonal block, and the others stand for their mirror
- * images too.
- */
+/** y = Ax, or y += Ax if `adding`. With `half`, each block also stands for its mirror image. */
 export function multiplyBlocks(
   _part: usize,
   begin: usize,
@@ -112,13 +135,13 @@ export function multiplyBlocks(
   x: usize,
   y: usize,
 ): void {
-  for (let row = begin; row < end; row++) {
-    const piece = VALUE_BYTES * size * row
+  const pieceBytes = VALUE_BYTES * size
+  if (!adding) memory.fill(y + pieceBytes * begin, 0, pieceBytes * (end - begin))
+  for (let row = begin, piece = pieceBytes * begin; row < end; row++, piece += pieceBytes) {
+    const from = indexAt(starts, row)
     const to = indexAt(starts, row + 1)
-    const unmirrored = half ? to - 1 : indexAt(starts, row)
-    if (!adding) clearPiece(size, y + piece)
-    if (half) addBlocks(size, 1, columns, values, indexAt(starts, row), unmirrored, x, y + piece, x + piece, y)
-    addBlocks(size, 1, columns, values, unmirrored, to, x, y + piece, 0, 0)
+    if (half) addBlocks(size, 1, columns, values, from, to, x, y + piece, true, x + piece, y)
+    else if (from < to) addBlocks(size, 1, columns, values, from, to, x, y + piece, false, 0, 0)
   }
 }
 
@@ -142,11 +165,24 @@ export function sweepBlockRows(
     if (isForward) {
       for (let i: usize = 0; i < size; i++) setValue(own, i, valueAt(input, size * row + i))
     } else {
-      for (let i: usize = 0; i < size; i++) setValue(scratch, i, valueAt(own, i))
-      clearPiece(size, own)
-      // D⁻¹ is a row of one block, in column 0: the first row start serves as that 0.
-      addBlocks(size, 1, starts, input + pieceBytes * size * row, 0, 1, scratch, own, 0, 0)
+      for (let i: usize = 0; i < size; i++) {
+        setValue(scratch, i, valueAt(own, i))
+        setValue(own, i, fromReal(0))
+      }
+      addBlocks(size, 1, ZERO_INDEX, input + pieceBytes * size * row, 0, 1, scratch, own, false, 0, 0)
     }
-    addBlocks(size, -1, columns, values, indexAt(starts, row), indexAt(starts, row + 1), z, own, 0, 0)
+    addBlocks(
+      size,
+      -1,
+      columns,
+      values,
+      rowBegin(isForward, starts, row),
+      rowEnd(isForward, starts, row),
+      z,
+      own,
+      false,
+      0,
+      0,
+    )
   }
 }

@@ -1,26 +1,31 @@
 // On a structured mesh, neighbouring rows of a triangle have their entries at the same distances from the diagonal. Four
 // such real rows form a bundle: their values are interleaved in place, so that SIMD takes two rows at a time and only the
 // first row's columns are read. `bundled` has a byte for each row, 1 inside a bundle.
-import { indexAt, PACK_BYTES, setValue, VALUE_BYTES, valueAt } from './memory'
+import { indexAt, PACK_BYTES, rowBegin, rowEnd, setValue, VALUE_BYTES, valueAt } from './memory'
 
 export const BUNDLE: usize = 4
 
 /** Whether these rows are alike, and need nothing of each other but the unknown found just before. */
-function isBundle(row: usize, starts: usize, columns: usize, longest: usize): bool {
-  const first = indexAt(starts, row)
-  const length = indexAt(starts, row + 1) - first
+function isBundle(isLower: bool, row: usize, starts: usize, columns: usize, longest: usize): bool {
+  const first = rowBegin(isLower, starts, row)
+  const length = rowEnd(isLower, starts, row) - first
   if (length === 0 || length > longest) return false
   for (let other: usize = 1; other < BUNDLE; other++) {
-    if (indexAt(starts, row + other + 1) !== first + (other + 1) * length) return false
-  }
-  for (let k = first; k < first + length; k++) {
-    const distance = abs(<i32>(indexAt(columns, k) - row))
-    if (distance > 1 && <usize>distance < BUNDLE) return false
-    for (let other: usize = 1; other < BUNDLE; other++) {
-      if (indexAt(columns, k + other * length) !== indexAt(columns, k) + other) return false
+    const its = rowBegin(isLower, starts, row + other)
+    if (rowEnd(isLower, starts, row + other) - its !== length) return false
+    for (let k: usize = 0; k < length; k++) {
+      const column = indexAt(columns, first + k)
+      if (indexAt(columns, its + k) !== column + other) return false
+      const distance = <usize>abs(<i32>(column - row))
+      if (distance > 1 && distance < BUNDLE) return false
     }
   }
   return true
+}
+
+/** Where the entries of the bundle that starts at `row` begin. */
+function bundleBegin(isLower: bool, starts: usize, row: usize): usize {
+  return rowBegin(isLower, starts, isLower ? row : row + BUNDLE - 1)
 }
 
 /** Forms the bundles of rows `begin`…`end`. `scratch` has room for a bundle of rows with `longest` entries. */
@@ -28,6 +33,7 @@ export function formBundles(
   _part: usize,
   begin: usize,
   end: usize,
+  isLower: bool,
   starts: usize,
   columns: usize,
   values: usize,
@@ -36,16 +42,15 @@ export function formBundles(
   longest: usize,
 ): void {
   for (let row = begin; row + BUNDLE <= end; row++) {
-    if (!isBundle(row, starts, columns, longest)) continue
-    const first = indexAt(starts, row)
-    const length = indexAt(starts, row + 1) - first
-    for (let k: usize = 0; k < BUNDLE * length; k++) setValue(scratch, k, valueAt(values, first + k))
+    if (!isBundle(isLower, row, starts, columns, longest)) continue
+    const first = bundleBegin(isLower, starts, row)
+    const length = rowEnd(isLower, starts, row) - rowBegin(isLower, starts, row)
     for (let other: usize = 0; other < BUNDLE; other++) {
-      for (let k: usize = 0; k < length; k++) {
-        setValue(values, first + BUNDLE * k + other, valueAt(scratch, other * length + k))
-      }
+      const its = rowBegin(isLower, starts, row + other)
+      for (let k: usize = 0; k < length; k++) setValue(scratch, BUNDLE * k + other, valueAt(values, its + k))
       store<u8>(bundled + row + other, 1)
     }
+    for (let k: usize = 0; k < BUNDLE * length; k++) setValue(values, first + k, valueAt(scratch, k))
     row += BUNDLE - 1
   }
 }
@@ -61,10 +66,10 @@ export function sweepBundle(
   z: usize,
   previous: f64,
 ): f64 {
-  const first = indexAt(starts, row)
-  let left = indexAt(starts, row + 1) - first
+  const first = rowBegin(isForward, starts, row)
+  let left = rowEnd(isForward, starts, row) - first
   let columns = allColumns + 4 * first
-  let values = allValues + VALUE_BYTES * first
+  let values = allValues + VALUE_BYTES * bundleBegin(isForward, starts, row)
   const own = z + VALUE_BYTES * row
   let low = loadPack(input + VALUE_BYTES * row)
   let high = loadPack(input + VALUE_BYTES * row + PACK_BYTES)

@@ -1,7 +1,7 @@
 // ILU0 and IC0 in place, a row at a time (Saad, Iterative Methods for Sparse Linear Systems, §10.3). The strict
 // triangles are separate CSR arrays; `pivots` holds A's diagonal before and D⁻¹ after. `marks` maps a column to the
 // address of the current row's entry in it, or to 0. Both kernels return the first row with a bad pivot, or −1.
-import { indexAt, seek, setValue, VALUE_BYTES, valueAt } from './memory'
+import { indexAt, rowBegin, rowEnd, seek, setValue, VALUE_BYTES, valueAt } from './memory'
 
 /** An earlier row this many times longer than the current one is searched, not walked: walking could be quadratic. */
 const SEARCH_RATIO: usize = 32
@@ -42,8 +42,8 @@ export function factorIlu0(
   for (let row = begin; row < end; row++) {
     const lowerFrom = indexAt(lowerStarts, row)
     const lowerTo = indexAt(lowerStarts, row + 1)
-    const upperFrom = indexAt(upperStarts, row)
-    const upperTo = indexAt(upperStarts, row + 1)
+    const upperFrom = rowBegin(false, upperStarts, row)
+    const upperTo = rowEnd(false, upperStarts, row)
     const length = lowerTo - lowerFrom + upperTo - upperFrom
     const pivot = pivots + VALUE_BYTES * row
     const diagonal = times(fromReal(1 + shift), loadValue(pivot))
@@ -54,8 +54,8 @@ export function factorIlu0(
 
     for (let k = lowerFrom; k < lowerTo; k++) {
       const earlier = indexAt(lowerColumns, k)
-      const from = indexAt(upperStarts, earlier)
-      const to = indexAt(upperStarts, earlier + 1)
+      const from = rowBegin(false, upperStarts, earlier)
+      const to = rowEnd(false, upperStarts, earlier)
       const entry = valueAt(lower, k)
       setValue(lower, k, times(entry, valueAt(pivots, earlier)))
       if ((to - from) / SEARCH_RATIO <= length) {
@@ -86,7 +86,7 @@ export function factorIlu0(
   return -1
 }
 
-/** Reads the lower triangle only, and writes all of U = Lᴴ. `cursors` starts as a copy of U's row starts. */
+/** Reads the lower triangle only, and writes all of U = Lᴴ. `cursors` starts as where U's rows begin. */
 export function factorIc0(
   _part: usize,
   begin: usize,

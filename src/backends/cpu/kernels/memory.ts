@@ -16,6 +16,17 @@ export function setValue(array: usize, position: usize, value: Value): void {
   storeValue(array + VALUE_BYTES * position, value)
 }
 
+// Both sweeps run up through memory, which is twice as fast as down, so U's rows are stored from the last to the first.
+// Its `starts` then fall: a row begins at the number after its own, and ends at its own.
+
+export function rowBegin(isLower: bool, starts: usize, row: usize): usize {
+  return indexAt(starts, isLower ? row : row + 1)
+}
+
+export function rowEnd(isLower: bool, starts: usize, row: usize): usize {
+  return indexAt(starts, isLower ? row + 1 : row)
+}
+
 /** The first position of `from`…`to` whose column is at least `column`. */
 export function seek(columns: usize, from: usize, to: usize, column: usize): usize {
   let low = from

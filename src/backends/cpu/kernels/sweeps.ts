@@ -2,7 +2,7 @@
 // before, so that one is kept in a register and used last: the wait for it bounds the speed.
 import { sweepBlockRows } from './blocks'
 import { BUNDLE, sweepBundle } from './bundles'
-import { indexAt, setValue, valueAt } from './memory'
+import { indexAt, rowBegin, rowEnd, setValue, valueAt } from './memory'
 import { sumOfTerms } from './product'
 
 /** Each thread's room in `scratch`: a piece of the largest blocks. */
@@ -36,8 +36,8 @@ function sweepRows(
       row += step * BUNDLE
       continue
     }
-    const from = indexAt(starts, row)
-    const to = indexAt(starts, row + 1)
+    const from = rowBegin(isForward, starts, row)
+    const to = rowEnd(isForward, starts, row)
     const nearest = isForward ? to - 1 : from
     const start = isForward ? valueAt(input, row) : times(valueAt(input, row), valueAt(z, row))
     if (to > from && indexAt(columns, nearest) === row - step) {

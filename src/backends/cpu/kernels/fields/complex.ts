@@ -78,6 +78,12 @@ export function packSum(pack: v128): Value {
   return pack
 }
 
+export function addPackSums(address: usize, first: v128, second: v128): void {
+  const next = address + (SINGLE ? 8 : 16)
+  storePack(address, plus(loadPack(address), first))
+  storePack(next, plus(loadPack(next), second))
+}
+
 export function packMagnitudes(pack: v128): v128 {
   return f64x2.splat(magnitude(pack))
 }

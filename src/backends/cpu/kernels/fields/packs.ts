@@ -4,11 +4,6 @@ export function loadPack(address: usize): v128 {
   return SINGLE ? f64x2.promote_low_f32x4(v128.load64_zero(address)) : v128.load(address)
 }
 
-/** One real, and a zero beside it. */
-export function loadHalfPack(address: usize): v128 {
-  return SINGLE ? f64x2.promote_low_f32x4(v128.load32_zero(address)) : v128.load64_zero(address)
-}
-
 export function storePack(address: usize, pack: v128): void {
   if (SINGLE) v128.store64_lane(address, f32x4.demote_f64x2_zero(pack), 0)
   else v128.store(address, pack)

@@ -1,5 +1,5 @@
 // Real arithmetic. The build makes the exports of packs.ts, and of this file or complex.ts, global to every kernel.
-import { highLane, lanes, lowLane } from './packs'
+import { highLane, lanes, loadPack, lowLane, storePack } from './packs'
 
 export type Value = f64
 
@@ -73,6 +73,12 @@ export function packConjugate(pack: v128): v128 {
 /** The sum of a pack's values. */
 export function packSum(pack: v128): Value {
   return lowLane(pack) + highLane(pack)
+}
+
+/** Adds the sums of two packs to two neighbouring values. */
+export function addPackSums(address: usize, first: v128, second: v128): void {
+  const sums = f64x2.add(v128.shuffle<f64>(first, second, 0, 2), v128.shuffle<f64>(first, second, 1, 3))
+  storePack(address, f64x2.add(loadPack(address), sums))
 }
 
 export function packMagnitudes(pack: v128): v128 {
