@@ -17,6 +17,7 @@ import {
   type ValueType,
   type Vector,
 } from './handles.js'
+import type { ViewKernels } from './views.js'
 
 export type BinaryOperator = '+' | '-' | '*' | '/'
 /** `sqrt` is of the real part. */
@@ -39,6 +40,8 @@ export abstract class Backend {
   abstract readonly name: string
   abstract readonly device: string
   abstract readonly threads: number
+  /** The kernels that only `openBackend` offers, if this backend has them. */
+  readonly views?: ViewKernels
 
   /** Readies the kernels of a value type and block size. It must come before any other use of them, or of scalars. */
   abstract load(type: ValueType, blockSize?: number): Promise<void>

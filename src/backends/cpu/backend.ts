@@ -1,5 +1,5 @@
 import type { Pacer } from '../../runtime/pacer.js'
-import type { Scope } from '../../runtime/scope.js'
+import { Scope } from '../../runtime/scope.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 import { Backend, type BinaryOperator, type DiagonalStep, type UnaryOperator } from '../backend.js'
 import {
@@ -15,12 +15,12 @@ import {
   splitCoefficient,
   VALUE_TYPES,
   type ValueType,
-  type Vector,
 } from '../handles.js'
 import { analyseFactor, type CpuFactor, factorize, solveTask } from './factor.js'
-import { type Reals, spacing } from './heap.js'
+import { type CpuVector, packsOf, type Reals, spacing } from './heap.js'
 import { type KernelName, Machine, type ScalarKernelName } from './machine.js'
 import { buildMatrix, type CpuMatrix } from './matrix.js'
+import { CpuViews } from './views.js'
 
 /** A smaller matrix is solved before huge pages have paid for the asking. */
 const LARGE_BYTES = 8e6
@@ -35,11 +35,6 @@ const OPERATORS = {
   sqrt: 'squareRoot',
 } as const satisfies Record<BinaryOperator | UnaryOperator, ScalarKernelName>
 
-/** Kernels work on pairs of reals, so a real vector of odd length is followed by a zero. */
-interface CpuVector extends Vector {
-  readonly address: number
-}
-
 interface CpuMultiVector extends MultiVector {
   readonly columns: readonly CpuVector[]
   readonly stride: number
@@ -51,6 +46,8 @@ type Task = () => void
 export class CpuBackend extends Backend {
   readonly name = 'cpu'
   readonly machine: Machine
+  override readonly views: CpuViews
+  private readonly own = new Scope()
   private readonly shares: number
   private recording: Task[] | undefined
 
@@ -61,11 +58,13 @@ export class CpuBackend extends Backend {
     super()
     this.machine = Machine.acquire(threads)
     this.shares = this.machine.shares
+    this.views = new CpuViews(this.machine, this.own)
   }
 
   async load(): Promise<void> {}
 
   close(): void {
+    this.own.clear()
     this.machine.release()
   }
 
@@ -258,11 +257,10 @@ export class CpuBackend extends Backend {
   }
 
   /** Enqueues a kernel over a space's pairs of reals, and returns the number of its parts. */
-  private elementwise(name: KernelName, { length, type }: Space, args: readonly number[]): number {
+  private elementwise(name: KernelName, space: Space, args: readonly number[]): number {
     const { machine } = this
-    const packs = VALUE_TYPES[type].field === 'real' ? Math.ceil(length / 2) : length
-    const bounds = machine.evenParts(packs)
-    const kernel = machine.kernel(type, name)
+    const bounds = machine.evenParts(packsOf(space))
+    const kernel = machine.kernel(space.type, name)
     this.enqueue(() => machine.pool.run(kernel, bounds, args))
     return bounds.length - 1
   }

@@ -3,7 +3,7 @@ import { KrylovError } from '../../runtime/errors.js'
 import type { Scope } from '../../runtime/scope.js'
 import { formatBytes } from '../../runtime/units.js'
 import { WASM_PAGE_BYTES } from '../../runtime/wasm.js'
-import { VALUE_TYPES, type ValueType } from '../handles.js'
+import { type Space, VALUE_TYPES, type ValueType, type Vector } from '../handles.js'
 
 const MAX_PAGES = 1 << 16
 /** The compiler assumes that nothing lies below this, and kernels take address 0 to mean "none". */
@@ -12,6 +12,15 @@ const MADV_HUGEPAGE = 14
 const CACHE_LINE = 64
 /** Room after each array. Kernels may overhang into it, and it keeps arrays of equal size out of the same cache sets. */
 const GAP_BYTES = 5 * CACHE_LINE
+
+/** Kernels work on packs of two reals, so a real vector of odd length is followed by a zero. */
+export interface CpuVector extends Vector {
+  readonly address: number
+}
+
+export function packsOf({ length, type }: Space): number {
+  return VALUE_TYPES[type].field === 'real' ? Math.ceil(length / 2) : length
+}
 
 export type Reals = Float32Array | Float64Array
 

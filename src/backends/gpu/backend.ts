@@ -14,19 +14,19 @@ import {
   splitCoefficient,
   VALUE_TYPES,
   type ValueType,
-  type Vector,
 } from '../handles.js'
+import { type Dense, wholeOf } from '../views.js'
 import { ALIGNMENT, type Argument, double } from './driver.js'
 import { analyseFactor, factorize, type GpuFactor, solveFactor } from './factor.js'
+import { addBasis, dotBasis } from './gemv.js'
 import { inspectOnDevice } from './inspection.js'
 import type { Kernels } from './kernels.js'
-import { buildMatrix, type GpuMatrix } from './matrix.js'
-import { groupsFor, Queue, SHARE_SLOTS } from './queue.js'
-import { OP, PANEL } from './source.js'
+import { buildMatrix, type GpuMatrix, multiply } from './matrix.js'
+import { bytesOf, type GpuVector } from './operands.js'
+import { groupsFor, Queue } from './queue.js'
+import { OP } from './source.js'
 import { type GpuCsr, stage } from './staged.js'
-
-/** Work-groups for each panel of `multi_dot`: few, since each ends with a sum for every column. */
-const GROUPS_PER_PANEL = 512
+import { GpuViews } from './views.js'
 
 const OPERATORS: Record<BinaryOperator | UnaryOperator, number> = {
   '+': OP.ADD,
@@ -38,14 +38,9 @@ const OPERATORS: Record<BinaryOperator | UnaryOperator, number> = {
   sqrt: OP.SQRT,
 }
 
-interface GpuVector extends Vector {
-  readonly buffer: bigint
-}
-
 interface GpuMultiVector extends MultiVector {
-  readonly buffer: bigint
-  /** Values from one column to the next. */
-  readonly stride: number
+  /** All the columns, as a matrix. */
+  readonly dense: Dense
 }
 
 /** The kernels of kernels/, on a CUDA or OpenCL device. */
@@ -53,6 +48,7 @@ export class GpuBackend extends Backend {
   readonly name: string
   readonly device: string
   readonly threads = 1
+  override readonly views: GpuViews
   private readonly queue: Queue
 
   constructor(private readonly kernels: Kernels) {
@@ -60,10 +56,11 @@ export class GpuBackend extends Backend {
     this.name = kernels.driver.name
     this.device = kernels.driver.device
     this.queue = new Queue(kernels)
+    this.views = new GpuViews(this.queue)
   }
 
-  load(type: ValueType): Promise<void> {
-    return this.kernels.load(type)
+  async load(type: ValueType, blockSize = 1): Promise<void> {
+    await Promise.all([this.kernels.load(type, 1), this.kernels.load(type, blockSize)])
   }
 
   close(): void {
@@ -82,7 +79,9 @@ export class GpuBackend extends Backend {
       buffer: this.queue.driver.window(scope, buffer, bytes * index, bytes),
     })
     const columns = Array.from({ length: count }, (_, index) => column(index))
-    return { space, columns, buffer, stride: bytes / VALUE_TYPES[space.type].bytes }
+    const leading = bytes / VALUE_TYPES[space.type].bytes
+    const vector: GpuVector = { space: { ...space, length: leading * count }, buffer }
+    return { space, columns, dense: { vector, offset: 0, leading, rows: space.length, cols: count } }
   }
 
   write(values: Float64Array, y: GpuVector): void {
@@ -133,20 +132,12 @@ export class GpuBackend extends Backend {
     return buildMatrix(this.queue, scope, source, type)
   }
 
-  multiply({ rows, type, arrays, longRows }: GpuMatrix, x: GpuVector, y: GpuVector): void {
-    const vectors = [x.buffer, y.buffer]
-    this.queue.launch(type, 'multiply', groupsFor(rows), [null, rows, ...arrays, ...vectors])
-    if (longRows) this.queue.launch(type, 'multiply_long_rows', longRows.count, [...longRows.arrays, ...vectors])
+  multiply(A: GpuMatrix, x: GpuVector, y: GpuVector): void {
+    multiply(this.queue, A, x.buffer, y.buffer)
   }
 
-  analyse(
-    scope: Scope,
-    { staged }: Source<GpuCsr>,
-    kind: FactorKind,
-    type: ValueType,
-    pacer: Pacer,
-  ): Promise<GpuFactor> {
-    return analyseFactor(this.queue, scope, staged, kind, type, pacer)
+  analyse(scope: Scope, source: Source<GpuCsr>, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<GpuFactor> {
+    return analyseFactor(this.queue, scope, source, kind, type, pacer)
   }
 
   factorize(source: Source<GpuCsr>, shift: number, factor: GpuFactor, pacer: Pacer): Promise<number | undefined> {
@@ -199,7 +190,7 @@ export class GpuBackend extends Backend {
 
   override multiplyDot(A: GpuMatrix, x: GpuVector, y: GpuVector, out: Scalar): void {
     if (A.longRows) super.multiplyDot(A, x, y, out)
-    else this.summing('multiply', y.space, [...A.arrays, x.buffer, y.buffer], [out])
+    else this.queue.finishSums(OP.SUM, multiply(this.queue, A, x.buffer, y.buffer, this.queue.shares), [out])
   }
 
   override advance(
@@ -216,16 +207,11 @@ export class GpuBackend extends Backend {
   }
 
   override multiDot(V: GpuMultiVector, count: number, w: GpuVector, h: Scalar, gram: Scalar): void {
-    const { queue } = this
-    const { length, type } = w.space
-    const groups = Math.min(groupsFor(length), GROUPS_PER_PANEL, Math.floor(SHARE_SLOTS / (2 * count)))
-    const args = [queue.shares, length, V.buffer, V.stride, count, w.buffer]
-    queue.launch(type, 'multi_dot', groups * Math.ceil(count / PANEL), args)
-    queue.launch('any', 'finish_multi_dot', 2 * count, [queue.shares, groups, count, h.slot, gram.slot])
+    dotBasis(this.queue, { ...V.dense, cols: count }, wholeOf(w), h, gram)
   }
 
   override multiAxpy(sign: 1 | -1, V: GpuMultiVector, count: number, h: Scalar, w: GpuVector, squares: Scalar): void {
-    this.summing('multi_axpy', w.space, [double(sign), V.buffer, V.stride, count, h.slot, w.buffer], [squares])
+    addBasis(this.queue, sign, { ...V.dense, cols: count }, h, wholeOf(w), squares)
   }
 
   private elementwise(name: string, { length, type }: Space, args: readonly Argument[]): void {
@@ -237,10 +223,6 @@ export class GpuBackend extends Backend {
     this.queue.launch(space.type, name, groups, [this.queue.shares, space.length, ...args])
     this.queue.finishSums(op, groups, outputs)
   }
-}
-
-function bytesOf({ length, type }: Space): number {
-  return length * VALUE_TYPES[type].bytes
 }
 
 function coefficientArgs(coefficient: Coefficient): Argument[] {

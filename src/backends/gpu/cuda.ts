@@ -131,7 +131,11 @@ class CudaDriver implements Driver {
     this.call('cuMemcpyHtoDAsync_v2', buffer + BigInt(offset), data, data.byteLength, this.stream)
   }
 
-  async read(buffer: bigint, offset: number, data: ArrayBufferView): Promise<void> {
+  async finish(): Promise<void> {
+    this.call('cuStreamSynchronize', this.stream)
+  }
+
+  read(buffer: bigint, offset: number, data: ArrayBufferView): void {
     this.call('cuMemcpyDtoHAsync_v2', data, buffer + BigInt(offset), data.byteLength, this.stream)
     this.call('cuStreamSynchronize', this.stream)
   }

@@ -26,7 +26,9 @@ export interface Driver {
   window(scope: Scope, buffer: bigint, offset: number, bytes: number): bigint
   /** `data` may be changed as soon as this returns. */
   write(data: ArrayBufferView, buffer: bigint, offset: number): void
-  read(buffer: bigint, offset: number, data: ArrayBufferView): Promise<void>
+  read(buffer: bigint, offset: number, data: ArrayBufferView): void
+  /** Resolves when all that has been enqueued is done. */
+  finish(): Promise<void>
   launch(launch: Launch): void
   /** The quickest way to make the same launches again and again. */
   bundle(scope: Scope, launches: readonly Launch[]): Replay

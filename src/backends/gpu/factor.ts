@@ -7,7 +7,7 @@ import { findLevels, type Levels } from './levels.js'
 import { groupsFor, type Queue } from './queue.js'
 import { fillSlices, layOutSlices, type Slices } from './slices.js'
 import { PART, SHORT_ROW } from './source.js'
-import { type GpuCsr, scaledValues } from './staged.js'
+import { type GpuCsr, scaledValues, stagePattern } from './staged.js'
 
 /** The host looks in this often while factoring, to notice an interruption. */
 const LEVELS_UNSEEN = 128
@@ -22,6 +22,7 @@ interface Triangle {
 }
 
 export interface GpuFactor extends Factor {
+  readonly blockSize: number
   readonly lower: Triangle
   readonly upper: Triangle
   /** Each row's diagonal entry, as a position in the pattern. */
@@ -31,36 +32,35 @@ export interface GpuFactor extends Factor {
   readonly inversePivots: bigint
 }
 
-export async function analyseFactor(
+export function analyseFactor(
   queue: Queue,
   scope: Scope,
-  staged: GpuCsr,
+  source: Source<GpuCsr>,
   kind: FactorKind,
   type: ValueType,
   pacer: Pacer,
 ): Promise<GpuFactor> {
-  const { rows } = staged.host
-  const { bytes } = VALUE_TYPES[type]
-  const diagonal = queue.allocate(scope, 4 * rows)
-  queue.launch('any', 'find_diagonal', groupsFor(rows), [rows, staged.rowPtr, staged.colIdx, diagonal])
+  return withScope(async (scratch) => {
+    const pattern = stagePattern(queue, scratch, source)
+    const { rows, size } = pattern.host
+    const { bytes } = VALUE_TYPES[type]
+    const diagonal = queue.allocate(scope, 4 * rows)
+    queue.launch('any', 'find_diagonal', groupsFor(rows), [rows, pattern.rowPtr, pattern.colIdx, diagonal])
 
-  const triangle = async (part: number): Promise<Triangle> => {
-    const levels = await findLevels(queue, scope, staged, diagonal, part, pacer)
-    const { places, rowAt, placeOf } = levels
-    const slices = await layOutSlices(
-      queue,
-      scope,
-      staged,
-      { places, part, longest: rows, rowAt, placeOf, diagonal },
-      type,
-    )
-    return { levels, slices, solved: queue.allocate(scope, bytes * (places + 1)) }
-  }
-  const lower = await triangle(PART.LOWER)
-  const upper = await triangle(PART.UPPER)
-  const forwardPlaces = queue.allocate(scope, 4 * upper.levels.places)
-  const inversePivots = queue.allocate(scope, bytes * upper.levels.places)
-  return { kind, space: { length: rows, type }, lower, upper, diagonal, forwardPlaces, inversePivots }
+    const triangle = async (part: number): Promise<Triangle> => {
+      const levels = await findLevels(queue, scope, pattern, diagonal, part, pacer)
+      const { places, rowAt, placeOf } = levels
+      const selection = { places, part, longest: rows, rowAt, placeOf, diagonal }
+      const slices = await layOutSlices(queue, scope, pattern, selection, type)
+      return { levels, slices, solved: queue.allocate(scope, bytes * (size * places + 1)) }
+    }
+    const lower = await triangle(PART.LOWER)
+    const upper = await triangle(PART.UPPER)
+    const forwardPlaces = queue.allocate(scope, 4 * upper.levels.places)
+    const inversePivots = queue.allocate(scope, bytes * size * size * upper.levels.places)
+    const space = { length: source.staged.host.rows, type }
+    return { kind, space, blockSize: size, lower, upper, diagonal, forwardPlaces, inversePivots }
+  })
 }
 
 export function factorize(
@@ -70,39 +70,34 @@ export function factorize(
   factor: GpuFactor,
   pacer: Pacer,
 ): Promise<number | undefined> {
-  const { staged } = source
-  const { kind, lower, upper, diagonal } = factor
-  const { length: rows, type } = factor.space
+  const { kind, space, lower, upper, diagonal } = factor
+  const { module } = lower.slices
   return withScope(async (scratch) => {
-    const values = scaledValues(queue, scratch, source, type)
+    const pattern = stagePattern(queue, scratch, source)
+    const { rows, size } = pattern.host
+    const values = scaledValues(queue, scratch, source, pattern, space.type)
+    const room = size > 1 ? queue.allocate(scratch, 2 * VALUE_TYPES[space.type].bytes * size * size * rows) : null
     const badRow = queue.filled(scratch, 1, MAX_INDEX)
-    const pattern = [staged.rowPtr, staged.colIdx, diagonal]
-    const args = [Number(kind === 'ic0'), lower.levels.rowAt, ...pattern, double(shift), double(pivotThreshold(type))]
+    const csr = [pattern.rowPtr, pattern.colIdx, diagonal]
+    const args = [Number(kind === 'ic0'), lower.levels.rowAt, ...csr, double(shift), double(pivotThreshold(space.type))]
     let seen = 0
     for (const { from, to, groups } of lower.levels.launches) {
-      queue.launch(type, 'factor_levels', groups, [lower.levels.starts, from, to, ...args, values, badRow])
-      if (to - seen < LEVELS_UNSEEN) continue
+      queue.launch(module, 'factor_levels', groups, [lower.levels.starts, from, to, ...args, values, room, badRow])
+      if ((to - seen) * size < LEVELS_UNSEEN) continue
       seen = to
-      await queue.read(badRow, new Int32Array(1))
+      await queue.finish()
       await pacer.checkpoint()
     }
     // Not sooner: an earlier row may lie in a later level.
     const [first] = await queue.read(badRow, new Int32Array(1))
-    if (first < rows) return first
+    if (first < MAX_INDEX) return first
 
-    if (kind === 'ic0') queue.launch(type, 'mirror_lower', groupsFor(rows), [rows, ...pattern, values])
-    fillSlices(queue, staged, values, lower.slices)
-    fillSlices(queue, staged, values, upper.slices)
+    if (kind === 'ic0' && size === 1) queue.launch(module, 'mirror_lower', groupsFor(rows), [rows, ...csr, values])
+    fillSlices(queue, pattern, values, lower.slices)
+    fillSlices(queue, pattern, values, upper.slices)
     const { places, rowAt } = upper.levels
-    const links = [factor.forwardPlaces, factor.inversePivots]
-    queue.launch(type, 'link_sweeps', groupsFor(places), [
-      places,
-      rowAt,
-      lower.levels.placeOf,
-      diagonal,
-      values,
-      ...links,
-    ])
+    const links = [lower.levels.placeOf, diagonal, values, factor.forwardPlaces, factor.inversePivots]
+    queue.launch(module, 'link_sweeps', groupsFor(places), [places, rowAt, ...links])
     return undefined
   })
 }
@@ -110,22 +105,30 @@ export function factorize(
 /** z = (LDU)⁻¹r */
 export function solveFactor(queue: Queue, factor: GpuFactor, r: bigint, z: bigint): void {
   const { lower, upper, forwardPlaces, inversePivots } = factor
-  sweep(queue, lower, [lower.levels.rowAt, null, null, r, lower.solved, null])
-  sweep(queue, upper, [forwardPlaces, inversePivots, upper.levels.rowAt, lower.solved, upper.solved, z])
+  sweep(queue, factor, lower, [lower.levels.rowAt, null, null, r, lower.solved, null])
+  sweep(queue, factor, upper, [forwardPlaces, inversePivots, upper.levels.rowAt, lower.solved, upper.solved, z])
 }
 
 /** `vectors` are the TRIANGLE parameters of kernels/sweeps.cl, from `inputAt` on. */
-function sweep(queue: Queue, { levels, slices, solved }: Triangle, vectors: readonly Argument[]): void {
-  const { type } = slices
-  const triangle = [...slices.arrays, ...vectors]
+function sweep(queue: Queue, { space, blockSize }: GpuFactor, triangle: Triangle, vectors: readonly Argument[]): void {
+  const { levels, slices, solved } = triangle
+  const args = [space.length, ...slices.arrays, ...vectors]
   if (queue.driver.canSpin) {
-    queue.fill(-1, (VALUE_TYPES[type].bytes / 4) * (levels.places + 1), solved)
-    const groups = 1 + groupsFor(Math.min(1, LEVELS_IN_FLIGHT / levels.count) * levels.places)
-    const kernel = slices.widest <= SHORT_ROW ? 'sweep_short_rows' : 'sweep_long_rows'
-    queue.launch(type, kernel, groups, [levels.places, ...triangle])
+    const spots = blockSize * levels.places
+    queue.fill(-1, (VALUE_TYPES[space.type].bytes / 4) * (spots + 1), solved)
+    const groups = 1 + groupsFor(Math.min(1, LEVELS_IN_FLIGHT / levels.count) * spots)
+    queue.launch(slices.module, slices.widest <= SHORT_ROW ? 'sweep_short_rows' : 'sweep_long_rows', groups, [
+      spots,
+      ...args,
+    ])
     return
   }
   for (const { from, to, groups } of levels.launches) {
-    queue.launch(type, 'sweep_levels', groups, [levels.starts, from, to, ...triangle])
+    queue.launch(slices.module, 'sweep_levels', to - from > 1 ? 1 : groups * blockSize, [
+      levels.starts,
+      from,
+      to,
+      ...args,
+    ])
   }
 }

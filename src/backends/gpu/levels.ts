@@ -4,7 +4,7 @@ import { type Scope, withScope } from '../../runtime/scope.js'
 import { MAX_INDEX } from '../../sparse/types.js'
 import { groupsFor, type Queue } from './queue.js'
 import { GROUP_SIZE, SLICE } from './source.js'
-import { accumulate, type GpuCsr } from './staged.js'
+import { accumulate, type GpuPattern } from './staged.js'
 
 const MOST_PASSES_UNSEEN = 64
 /** Levels of at most this many places are quicker in one work-group, many to a launch, than with a launch each. */
@@ -27,20 +27,20 @@ export interface Levels {
 export function findLevels(
   queue: Queue,
   scope: Scope,
-  staged: GpuCsr,
+  pattern: GpuPattern,
   diagonal: bigint,
   part: number,
   pacer: Pacer,
 ): Promise<Levels> {
-  const { rows } = staged.host
+  const { rows } = pattern.host
   return withScope(async (scratch) => {
     const placeOf = queue.filled(scope, rows, -1) // It holds the levels until they are sorted.
     const progress = queue.filled(scratch, 2, 0)
-    const pattern = [rows, part, staged.rowPtr, diagonal, staged.colIdx]
+    const triangle = [rows, part, pattern.rowPtr, diagonal, pattern.colIdx]
     let [pass, lastUseful, deepest] = [0, 0, 0]
     while (lastUseful === pass) {
       const end = pass + Math.min(pass + 2, MOST_PASSES_UNSEEN)
-      while (pass < end) queue.launch('any', 'settle_levels', groupsFor(rows), [++pass, ...pattern, placeOf, progress])
+      while (pass < end) queue.launch('any', 'settle_levels', groupsFor(rows), [++pass, ...triangle, placeOf, progress])
       ;[lastUseful, deepest] = await queue.read(progress, new Int32Array(2))
       await pacer.checkpoint()
     }
@@ -56,7 +56,7 @@ export function findLevels(
     const offsets = await accumulate(queue, starts, count)
 
     const places = offsets[count] * SLICE
-    if (places > MAX_INDEX) {
+    if (places * pattern.host.size > MAX_INDEX) {
       const message = `This factor has ${count} rows that must be solved in turn, too many for a GPU. Use --backend cpu.`
       throw new KrylovError('out-of-memory', message)
     }

@@ -1,64 +1,95 @@
 import { type Scope, withScope } from '../../runtime/scope.js'
 import { type Matrix, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
+import type { Argument } from './driver.js'
+import { moduleOf } from './kernels.js'
 import { groupsFor, type Queue } from './queue.js'
-import { fillSlices, layOutSlices } from './slices.js'
+import { fillSlices, layOutSlices, type Slices } from './slices.js'
 import { PART, SLICE } from './source.js'
-import { type GpuCsr, scaledValues } from './staged.js'
+import { type GpuCsr, type GpuPattern, scaledValues, stagePattern } from './staged.js'
 
 /** A row would hold up its whole slice if it is this many times the mean, and is long enough to occupy a work-group. */
 const LONG_ROW = { timesMean: 4, least: 96 }
 
-export interface GpuMatrix extends Matrix {
-  /** The slices' starts, columns and values, then which are aligned and their shapes. */
+/** The rows left out of the slices. The arrays are their numbers, starts, columns and values. */
+interface LongRows {
+  readonly count: number
   readonly arrays: readonly bigint[]
-  /** The rows left out of the slices. The arrays are their numbers, starts, columns and values. */
-  readonly longRows: { readonly count: number; readonly arrays: readonly bigint[] } | undefined
+}
+
+export interface GpuMatrix extends Matrix {
+  readonly blockSize: number
+  /** The product's parameters between the row count and x. */
+  readonly layout: readonly Argument[]
+  readonly longRows: LongRows | undefined
 }
 
 export function buildMatrix(queue: Queue, scope: Scope, source: Source<GpuCsr>, type: ValueType): Promise<GpuMatrix> {
-  const { staged } = source
-  const { rows, cols, rowPtr } = staged.host
-  const longest = Math.max(LONG_ROW.least, Math.min(cols, Math.ceil((LONG_ROW.timesMean * rowPtr[rows]) / (rows || 1))))
-  const selection = { places: rows, part: PART.ALL, longest, rowAt: null, placeOf: null, diagonal: null }
-
   return withScope(async (scratch) => {
-    const slices = await layOutSlices(queue, scope, staged, selection, type)
-    const values = scaledValues(queue, scratch, source, type)
-    fillSlices(queue, staged, values, slices)
+    const pattern = stagePattern(queue, scratch, source)
+    const { rows: places, cols: widest, size, colIdx } = pattern.host
+    const mean = colIdx.length / (places || 1)
+    const longest = Math.max(LONG_ROW.least, Math.min(widest, Math.ceil(LONG_ROW.timesMean * mean)))
+    const selection = { places, part: PART.ALL, longest, rowAt: null, placeOf: null, diagonal: null }
+    const slices = await layOutSlices(queue, scope, pattern, selection, type)
+    const values = scaledValues(queue, scratch, source, pattern, type)
+    fillSlices(queue, pattern, values, slices)
 
-    const [sliceStarts, , sliceValues] = slices.arrays
-    const sliceCount = Math.ceil(rows / SLICE)
-    const shapes = [queue.allocate(scope, 4 * sliceCount), queue.allocate(scope, 8 * slices.totalWidth)]
-    const pattern = [rows, longest, staged.rowPtr, staged.colIdx, sliceStarts]
-    queue.launch('any', 'find_shapes', groupsFor(sliceCount), [...pattern, ...shapes])
-    queue.launch(type, 'align_values', groupsFor(rows), [
-      rows,
-      staged.rowPtr,
-      sliceStarts,
-      ...shapes,
-      values,
-      sliceValues,
-    ])
-    const matrix = { rows, cols, type, arrays: [...slices.arrays, ...shapes] }
-
-    const numbers: number[] = []
-    const starts = [0]
-    for (let row = 0; row < rows; row++) {
-      const length = rowPtr[row + 1] - rowPtr[row]
-      if (length <= longest) continue
-      starts.push(starts[numbers.length] + length)
-      numbers.push(row)
-    }
-    const count = numbers.length
-    if (count === 0) return { ...matrix, longRows: undefined }
-
-    const arrays = [
-      queue.upload(scope, Int32Array.from(numbers)),
-      queue.upload(scope, Int32Array.from(starts)),
-      queue.allocate(scope, 4 * starts[count]),
-      queue.allocate(scope, VALUE_TYPES[type].bytes * starts[count]),
-    ]
-    queue.launch(type, 'fill_long_rows', count, [staged.rowPtr, staged.colIdx, values, ...arrays])
-    return { ...matrix, longRows: { count, arrays } }
+    const { rows, cols } = source.staged.host
+    const layout = [...slices.arrays, ...(size > 1 ? [cols] : alignSlices(queue, scope, pattern, values, slices))]
+    const longRows = keepLongRows(queue, scope, pattern, values, longest, type)
+    return { rows, cols, type, blockSize: size, layout, longRows }
   })
+}
+
+/** y = Ax. With `shares`, which a matrix with long rows cannot take, it sums xᴴy. Returns how many groups ran. */
+export function multiply(queue: Queue, A: GpuMatrix, x: bigint, y: bigint, shares: bigint | null = null): number {
+  const { rows, cols, blockSize, longRows } = A
+  const module = moduleOf(A.type, blockSize)
+  const groups = groupsFor(rows / blockSize)
+  queue.launch(module, blockSize > 1 ? 'multiply_blocks' : 'multiply', groups, [shares, rows, ...A.layout, x, y])
+  if (longRows)
+    queue.launch(module, 'multiply_long_rows', longRows.count * blockSize, [...longRows.arrays, rows, cols, x, y])
+  return groups
+}
+
+/** See kernels/shapes.cl. Returns which slices are aligned, and their shapes. */
+function alignSlices(queue: Queue, scope: Scope, pattern: GpuPattern, values: bigint, slices: Slices): bigint[] {
+  const { rowPtr, colIdx } = pattern
+  const { places: rows, longest } = slices.selection
+  const [starts, , sliceValues] = slices.arrays
+  const count = Math.ceil(rows / SLICE)
+  const shapes = [queue.allocate(scope, 4 * count), queue.allocate(scope, 8 * slices.totalWidth)]
+  queue.launch('any', 'find_shapes', groupsFor(count), [rows, longest, rowPtr, colIdx, starts, ...shapes])
+  queue.launch(slices.module, 'align_values', groupsFor(rows), [rows, rowPtr, starts, ...shapes, values, sliceValues])
+  return shapes
+}
+
+function keepLongRows(
+  queue: Queue,
+  scope: Scope,
+  pattern: GpuPattern,
+  values: bigint,
+  longest: number,
+  type: ValueType,
+): LongRows | undefined {
+  const { rows, size, rowPtr } = pattern.host
+  const numbers: number[] = []
+  const starts = [0]
+  for (let row = 0; row < rows; row++) {
+    const length = rowPtr[row + 1] - rowPtr[row]
+    if (length <= longest) continue
+    starts.push(starts[numbers.length] + length)
+    numbers.push(row)
+  }
+  const count = numbers.length
+  if (count === 0) return undefined
+
+  const arrays = [
+    queue.upload(scope, Int32Array.from(numbers)),
+    queue.upload(scope, Int32Array.from(starts)),
+    queue.allocate(scope, 4 * starts[count]),
+    queue.allocate(scope, VALUE_TYPES[type].bytes * size * size * starts[count]),
+  ]
+  queue.launch(moduleOf(type, size), 'fill_long_rows', count, [pattern.rowPtr, pattern.colIdx, values, ...arrays])
+  return { count, arrays }
 }

@@ -138,9 +138,12 @@ class OpenClDriver implements Driver {
     this.call('clEnqueueWriteBuffer', this.queue, buffer, BLOCKING, offset, data.byteLength, data, 0, null, null)
   }
 
-  async read(buffer: bigint, offset: number, data: ArrayBufferView): Promise<void> {
+  async finish(): Promise<void> {
     // Some drivers compile a kernel at its first launch, which is too long to hold the event loop for.
     this.check('clFinish', await this.api.clFinish.later(this.queue))
+  }
+
+  read(buffer: bigint, offset: number, data: ArrayBufferView): void {
     this.call('clEnqueueReadBuffer', this.queue, buffer, BLOCKING, offset, data.byteLength, data, 0, null, null)
   }
 

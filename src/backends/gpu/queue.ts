@@ -2,9 +2,9 @@ import { Arena } from '../../runtime/arena.js'
 import { KrylovError } from '../../runtime/errors.js'
 import { Scope } from '../../runtime/scope.js'
 import { formatBytes } from '../../runtime/units.js'
-import { MAX_COLUMNS, packedOffset, type Replay, SCALAR_BYTES, type Scalar, type ValueType } from '../handles.js'
+import { MAX_COLUMNS, packedOffset, type Replay, SCALAR_BYTES, type Scalar } from '../handles.js'
 import { type Argument, type Driver, double, type Launch } from './driver.js'
-import type { Kernels } from './kernels.js'
+import type { Kernels, Module } from './kernels.js'
 import { GROUP_SIZE, PROGRAM_LENGTH } from './source.js'
 
 /** Room for the two triangles of the widest basis, and plenty besides. */
@@ -12,7 +12,7 @@ const SCALAR_SLOTS = 2 * packedOffset(MAX_COLUMNS) + (1 << 15)
 /** Room for the shares of one kernel's sums. */
 export const SHARE_SLOTS = 1 << 16
 /** The most work-groups in a launch whose threads loop. It is the same on every device, and so is the order of a sum. */
-const MAX_GROUPS = 2048
+export const MAX_GROUPS = 2048
 
 export function groupsFor(threads: number): number {
   return Math.max(1, Math.min(MAX_GROUPS, Math.ceil(threads / GROUP_SIZE)))
@@ -84,15 +84,26 @@ export class Queue {
   }
 
   async read<Data extends ArrayBufferView>(buffer: bigint, data: Data, offset = 0): Promise<Data> {
+    await this.finish()
+    return this.readNow(buffer, data, offset)
+  }
+
+  /** Like `read`, but it holds up the event loop until the device has caught up. */
+  readNow<Data extends ArrayBufferView>(buffer: bigint, data: Data, offset = 0): Data {
     this.flush()
-    if (data.byteLength > 0) await this.driver.read(buffer, offset, data)
+    if (data.byteLength > 0) this.driver.read(buffer, offset, data)
     return data
   }
 
-  /** Launches a kernel, giving it the GUARD parameters before `args`. */
-  launch(type: ValueType | 'any', name: string, groups: number, args: readonly Argument[]): void {
+  finish(): Promise<void> {
     this.flush()
-    const kernel = this.kernels.find(type, name)
+    return this.driver.finish()
+  }
+
+  /** Launches a kernel, giving it the GUARD parameters before `args`. */
+  launch(module: Module, name: string, groups: number, args: readonly Argument[]): void {
+    this.flush()
+    const kernel = this.kernels.find(module, name)
     const launch = { kernel, groups, args: [this.scalars, this.recording?.stop ?? 0, ...args] }
     if (this.recording) this.recording.launches.push(launch)
     else this.driver.launch(launch)
@@ -126,8 +137,13 @@ export class Queue {
     this.write(Float64Array.of(value, 0), this.scalars, SCALAR_BYTES * slot)
   }
 
-  readScalars({ slot }: Scalar, count: number): Promise<Float64Array> {
-    return this.read(this.scalars, new Float64Array(2 * count), SCALAR_BYTES * slot)
+  readScalarsNow({ slot }: Scalar, count: number): Float64Array {
+    return this.readNow(this.scalars, new Float64Array(2 * count), SCALAR_BYTES * slot)
+  }
+
+  async readScalars(first: Scalar, count: number): Promise<Float64Array> {
+    await this.finish()
+    return this.readScalarsNow(first, count)
   }
 
   /** Finishes the sums of the kernel just launched, which left a share from each of its `groups`. */

@@ -1,15 +1,18 @@
 import { readFileSync } from 'node:fs'
 import { builtFile } from '../../runtime/built.js'
 import { MAX_COLUMNS, VALUE_TYPES, type ValueType } from '../handles.js'
+import { REDUCTIONS } from '../views.js'
 
 /** Threads in every work-group. */
 export const GROUP_SIZE = 256
 /** Rows that share a width in sliced ELL: a warp. */
 export const SLICE = 32
-/** Columns that a work-group of `multi_dot` takes. */
+/** Columns that a work-group of `dot_columns` takes. */
 export const PANEL = 8
 /** The longest row of a triangle that `sweep_short_rows` takes in one batch. */
 export const SHORT_ROW = 4
+/** Values of a view that a thread has in flight together. */
+export const VIEW_BATCH = 4
 /** Instructions that fit in one launch of `run_program`. */
 export const PROGRAM_LENGTH = 16
 
@@ -29,33 +32,25 @@ export const OP = {
   APPEND: 10,
 } as const
 
-/** Each may use those before it. */
-const FILES = [
-  'dialect',
-  'values',
-  'sums',
-  'scalars',
-  'vectors',
-  'basis',
-  'slices',
-  'shapes',
-  'product',
-  'levels',
-  'inspection',
-  'factor',
-  'sweeps',
-]
+/** Each file may use those before it. Single entries come with the vector kernels, and each block size by itself. */
+const FILES = {
+  common: ['dialect', 'values', 'sums', 'slices', 'long_rows', 'levels', 'factor', 'sweeps'],
+  entries: ['scalars', 'vectors', 'views', 'gemv', 'shapes', 'product', 'inspection', 'entry_factor'],
+  blocks: ['blocks', 'block_factor'],
+}
 
-/** All the kernels of one value type, with the constants that they share with the host. */
-export function kernelSource(type: ValueType): string {
+/** The kernels of one value type and block size, with the constants that they share with the host. */
+export function kernelSource(type: ValueType, blockSize = 1): string {
   const { single, field } = VALUE_TYPES[type]
-  const constants = { GROUP_SIZE, SLICE, PANEL, SHORT_ROW, PROGRAM_LENGTH, MAX_COLUMNS }
+  const constants = { GROUP_SIZE, SLICE, PANEL, SHORT_ROW, VIEW_BATCH, PROGRAM_LENGTH, MAX_COLUMNS }
   const define = (prefix: string, values: Record<string, number | boolean>): string[] =>
     Object.entries(values).map(([name, value]) => `#define ${prefix}${name} ${Number(value)}`)
+  const files = [...FILES.common, ...(blockSize === 1 ? FILES.entries : FILES.blocks)]
   return [
-    ...define('', { ...constants, SINGLE: single, COMPLEX: field === 'complex' }),
+    ...define('', { ...constants, BLOCK: blockSize, SINGLE: single, COMPLEX: field === 'complex' }),
     ...define('PART_', PART),
     ...define('OP_', OP),
-    ...FILES.map((name) => `#line 1 "${name}.cl"\n${readFileSync(builtFile(`kernels/${name}.cl`), 'utf8')}`),
+    ...define('REDUCE_', Object.fromEntries(REDUCTIONS.map((name, code) => [name, code]))),
+    ...files.map((name) => `#line 1 "${name}.cl"\n${readFileSync(builtFile(`kernels/${name}.cl`), 'utf8')}`),
   ].join('\n')
 }

@@ -1,8 +1,10 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
+import type { BlockPattern } from '../../sparse/blocks.js'
 import type { CsrMatrix } from '../../sparse/types.js'
-import { type Source, type Staged, VALUE_TYPES, type ValueType } from '../handles.js'
+import { patternOf, type Source, type Staged, VALUE_TYPES, type ValueType } from '../handles.js'
 import { double } from './driver.js'
+import { moduleOf } from './kernels.js'
 import { groupsFor, type Queue } from './queue.js'
 
 const CHUNK_BYTES = 32 << 20
@@ -28,11 +30,38 @@ export async function stage(queue: Queue, scope: Scope, host: CsrMatrix, pacer: 
   return { host, rowPtr: await upload(rowPtr), colIdx: await upload(colIdx), values: await upload(values) }
 }
 
-/** A copy of the values, scaled and rounded to `type`. */
-export function scaledValues(queue: Queue, scope: Scope, { staged, scale }: Source<GpuCsr>, type: ValueType): bigint {
-  const count = staged.host.colIdx.length
+/** What is stored of a source, on the device. Its entries are blocks if `host.size` is not 1. */
+export interface GpuPattern {
+  readonly host: BlockPattern
+  readonly rowPtr: bigint
+  readonly colIdx: bigint
+}
+
+export function stagePattern(queue: Queue, scope: Scope, source: Source<GpuCsr>): GpuPattern {
+  const { staged, blocks } = source
+  if (!blocks) return { ...staged, host: patternOf(source) }
+  return { host: blocks, rowPtr: queue.upload(scope, blocks.rowPtr), colIdx: queue.upload(scope, blocks.colIdx) }
+}
+
+/** The source's values on its pattern, scaled and rounded to `type`. */
+export function scaledValues(
+  queue: Queue,
+  scope: Scope,
+  source: Source<GpuCsr>,
+  pattern: GpuPattern,
+  type: ValueType,
+): bigint {
+  const { staged, scale } = source
+  const { size, colIdx } = pattern.host
+  const count = size * size * colIdx.length
   const values = queue.allocate(scope, VALUE_TYPES[type].bytes * count)
-  queue.launch(type, 'from_wide', groupsFor(count), [count, double(scale), staged.values, values])
+  if (size === 1) {
+    queue.launch(type, 'from_wide', groupsFor(count), [count, double(scale), staged.values, values])
+  } else {
+    const csr = [staged.host.rows, staged.rowPtr, staged.colIdx, staged.values, double(scale)]
+    const blocks = [pattern.rowPtr, pattern.colIdx, values]
+    queue.launch(moduleOf(type, size), 'gather_blocks', groupsFor(staged.host.rows), [...csr, ...blocks])
+  }
   return values
 }
 

@@ -48,10 +48,13 @@ export function gatherSums(shares: usize, parts: usize, stride: usize, count: us
   }
 }
 
+/** The first share with the largest real part, where a NaN counts as larger than anything. */
 export function gatherLargest(shares: usize, parts: usize, out: usize): void {
-  let largest: f64 = 0
-  for (let part: usize = 0; part < parts; part++) largest = max(largest, realPart(valueAt(shares, part)))
-  storeValue(out, fromReal(largest))
+  let largest = valueAt(shares, 0)
+  for (let part: usize = 1; part < parts && !F64.isNaN(realPart(largest)); part++) {
+    if (!(realPart(valueAt(shares, part)) <= realPart(largest))) largest = valueAt(shares, part)
+  }
+  storeValue(out, largest)
 }
 
 function packedColumn(U: usize, j: usize): usize {

@@ -1,4 +1,4 @@
-// What lets one source be both CUDA C++ and OpenCL C. The host defines GROUP_SIZE, SLICE, SINGLE and COMPLEX first.
+// What lets one source be both CUDA C++ and OpenCL C. The host defines GROUP_SIZE, SLICE, BLOCK, SINGLE and COMPLEX.
 
 #ifdef __OPENCL_VERSION__
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable

@@ -76,11 +76,11 @@ KERNEL place_rows(GUARD, int rows, int chunks, int size, IN(int) levelStarts, OU
   }
 }
 
-// Runs `work` on every place of levels from…to. Several levels need a launch of one group, for the barrier to order them.
-#define FOR_EACH_PLACE(place, levelStarts, from, to, work)                                         \
-  for (int level = (from); level < (to); level++) {                                                \
-    int end = levelStarts[level + 1] * SLICE;                                                      \
-    for (Offset place = levelStarts[level] * SLICE + THREAD_ID; place < end; place += THREAD_COUNT) \
-      work;                                                                                        \
-    BARRIER();                                                                                     \
+// Runs `work` `perSlice` times for each slice of levels from…to. Several levels need a launch of one group, for the
+// barrier to order them.
+#define FOR_EACH_IN_LEVELS(i, perSlice, levelStarts, from, to, work)                            \
+  for (int level = (from); level < (to); level++) {                                             \
+    int end = levelStarts[level + 1] * (perSlice);                                              \
+    for (Offset i = levelStarts[level] * (perSlice) + THREAD_ID; i < end; i += THREAD_COUNT) work; \
+    BARRIER();                                                                                  \
   }

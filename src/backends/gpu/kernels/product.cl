@@ -1,4 +1,4 @@
-// Sparse products.
+// The sparse product with single entries.
 
 #define PRODUCT_BATCH 4
 
@@ -40,18 +40,4 @@ KERNEL multiply(GUARD, OUT(Scalar) shares, int rows, IN(int) sliceStarts, IN(int
     if (shares) xy = add_product(xy, x[row], sum);
   }
   if (shares) leave_share(0, xy, room, shares);
-}
-
-// y = Ax on the few rows too long for a thread, a group a row.
-KERNEL multiply_long_rows(GUARD, IN(int) rows, IN(int) starts, IN(int) columns, IN(Value) values, IN(Value) x,
-                          OUT(Value) y) {
-  SHARED Scalar room[GROUP_SIZE];
-  if (STOPPED) return;
-  Scalar sum = ZERO_SUM;
-#pragma unroll 4
-  for (Offset k = starts[GROUP_ID] + LOCAL_ID; k < starts[GROUP_ID + 1]; k += GROUP_SIZE) {
-    sum = add_product(sum, conjugate(values[k]), x[columns[k]]);
-  }
-  sum = combine_group(0, sum, room);
-  if (LOCAL_ID == 0) y[rows[GROUP_ID]] = from_scalar(sum);
 }

@@ -1,5 +1,8 @@
 // Builds sliced ELL from CSR. Each SLICE places share a width, and their kth entries lie side by side: entry k of place p
 // is at (sliceStarts[p / SLICE] + k)·SLICE + p % SLICE. Column −1 pads a short row. The host defines the PART_ codes.
+// An entry is a block of AREA values, which lie SLICE apart.
+
+#define AREA (BLOCK * BLOCK)
 
 // Which entries of which rows. `rowAt` gives each place's row, or −1 for none; without it, place and row are the same.
 // A row of more than `longest` entries is left empty.
@@ -31,6 +34,21 @@ FUNCTION Offset first_entry(IN(int) sliceStarts, Offset place) {
   return (Offset)sliceStarts[place / SLICE] * SLICE + place % SLICE;
 }
 
+FUNCTION Offset first_value(IN(int) sliceStarts, Offset place) {
+  return (Offset)sliceStarts[place / SLICE] * (SLICE * AREA) + place % SLICE;
+}
+
+// Where a sweep keeps unknown i of a place: the same unknowns of a slice's places lie side by side.
+FUNCTION Offset spot_of(Offset place, int i) {
+  return BLOCK == 1 ? place : (Offset)((unsigned)place / SLICE * BLOCK + i) * SLICE + (unsigned)place % SLICE;
+}
+
+// Element j of the piece of x that a column meets. It is zero for padding, and where a last block overhangs x's n.
+FUNCTION Value element_of(IN(Value) x, int n, int column, int j) {
+  Offset at = (Offset)column * BLOCK + j;
+  return column >= 0 && (BLOCK == 1 || at < n) ? x[at] : ZERO;
+}
+
 FUNCTION int slice_width(IN(int) sliceStarts, Offset place) {
   return sliceStarts[place / SLICE + 1] - sliceStarts[place / SLICE];
 }
@@ -49,21 +67,13 @@ KERNEL fill_slices(GUARD, int slices, int places, SELECTION, IN(int) colIdx, IN(
                    IN(int) sliceStarts, OUT(int) columns, OUT(Value) values) {
   FOR_EACH(place, (Offset)slices * SLICE) {
     Stretch s = stretch_at(place, places, SELECTED);
-    Offset at = first_entry(sliceStarts, place);
+    Offset at = first_entry(sliceStarts, place), value = first_value(sliceStarts, place);
     for (int k = 0, width = slice_width(sliceStarts, place); k < width; k++, at += SLICE) {
       int column = k < s.count ? colIdx[s.first + k * s.step] : -1;
       columns[at] = placeOf && column >= 0 ? placeOf[column] : column;
-      values[at] = column >= 0 ? source[s.first + k * s.step] : ZERO;
+      for (int e = 0; e < AREA; e++, value += SLICE) {
+        values[value] = column >= 0 ? source[(Offset)(s.first + k * s.step) * AREA + e] : ZERO;
+      }
     }
-  }
-}
-
-// Copies the rows left out of the slices into a CSR of their own, a group a row.
-KERNEL fill_long_rows(GUARD, IN(int) rowPtr, IN(int) colIdx, IN(Value) source, IN(int) rows, IN(int) starts,
-                      OUT(int) columns, OUT(Value) values) {
-  int shift = rowPtr[rows[GROUP_ID]] - starts[GROUP_ID];
-  for (Offset k = starts[GROUP_ID] + LOCAL_ID; k < starts[GROUP_ID + 1]; k += GROUP_SIZE) {
-    columns[k] = colIdx[k + shift];
-    values[k] = source[k + shift];
   }
 }

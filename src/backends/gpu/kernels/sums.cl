@@ -1,10 +1,11 @@
 // Sums in a fixed order. Each work-group leaves its share of sum i at shares[i·groups + group], and a later kernel adds
 // those up: OpenCL promises no way for groups to meet inside one launch.
 
-// A NaN counts as larger than anything.
+// The sum of two scalars, or the one with the larger x. A NaN counts as larger than anything; a tie goes to the lower y.
 FUNCTION Scalar combine(int largest, Scalar a, Scalar b) {
   if (!largest) return scalar_plus(a, b);
-  return a.x > b.x || a.x != a.x ? a : b;
+  if (a.x == b.x || (isnan(a.x) && isnan(b.x))) return a.y < b.y ? a : b;
+  return a.x > b.x || isnan(a.x) ? a : b;
 }
 
 // The sum, or the largest, of one scalar from each thread of the group. Only thread 0 gets it. `room` has GROUP_SIZE.

@@ -1,29 +1,44 @@
-// Triangular solves with a unit diagonal, a thread a row, on sliced ELL in level order:
+// Triangular solves with a unit diagonal on sliced ELL in level order, a thread for each row of numbers:
 //   solved[p] = scales[p]·input[inputAt[p]] − Σ values·solved[columns]
-// `scales` may be absent. With an `output`, the result also goes there in natural order. Padding has inputAt[p] = −1.
+// Going forward there are no `scales`, and the input is in natural order. Going backward the result also goes to `output`
+// in natural order. Padding has inputAt[p] = −1. A spot is a thread's place in `solved`; see spot_of.
 
-#define TRIANGLE                                                                                          \
-  IN(int) sliceStarts, IN(int) columns, IN(Value) values, IN(int) inputAt, IN(Value) scales, IN(int) rowAt, \
+#define TRIANGLE                                                                                                   \
+  int rows, IN(int) sliceStarts, IN(int) columns, IN(Value) values, IN(int) inputAt, IN(Value) scales, IN(int) rowAt, \
       OUT(Value) input, OUT(Value) solved, OUT(Value) output
-#define TRIANGLE_ARGUMENTS sliceStarts, columns, values, inputAt, scales, rowAt, input, solved, output
+#define TRIANGLE_ARGUMENTS rows, sliceStarts, columns, values, inputAt, scales, rowAt, input, solved, output
 
-FUNCTION void sweep_place(Offset place, TRIANGLE) {
+FUNCTION Offset place_at(Offset spot) { return BLOCK == 1 ? spot : spot / (SLICE * BLOCK) * SLICE + spot % SLICE; }
+FUNCTION int unknown_at(Offset spot) { return (int)(spot / SLICE % BLOCK); }
+
+FUNCTION Value right_side(Offset spot, int from, int rows, IN(Value) scales, OUT(Value) input) {
+  Offset row = (Offset)from * BLOCK + unknown_at(spot);
+  if (!scales) return BLOCK == 1 || row < rows ? input[row] : ZERO;
+  Value sum = times(STREAM(scales + spot * BLOCK), input[spot_of(from, 0)]);
+  for (int j = 1; j < BLOCK; j++) sum = plus(sum, times(STREAM(scales + spot * BLOCK + j), input[spot_of(from, j)]));
+  return sum;
+}
+
+FUNCTION void sweep_spot(Offset spot, TRIANGLE) {
+  Offset place = place_at(spot);
   if (inputAt[place] < 0) return;
-  Value sum = input[inputAt[place]];
-  if (scales) sum = times(scales[place], sum);
-  Offset at = first_entry(sliceStarts, place);
+  Value sum = right_side(spot, inputAt[place], rows, scales, input);
+  Offset at = first_entry(sliceStarts, place), value = first_value(sliceStarts, place) + unknown_at(spot) * SLICE;
 #pragma unroll 4
   for (int left = slice_width(sliceStarts, place); left > 0; left--, at += SLICE) {
     int column = STREAM(columns + at);
-    sum = minus(sum, times(STREAM(values + at), column < 0 ? ZERO : solved[column]));
+    for (int j = 0; j < BLOCK; j++, value += BLOCK * SLICE) {
+      sum = minus(sum, times(STREAM(values + value), column < 0 ? ZERO : solved[spot_of(column, j)]));
+    }
   }
-  solved[place] = sum;
-  if (output) output[rowAt[place]] = sum;
+  solved[spot] = sum;
+  Offset row = output ? (Offset)rowAt[place] * BLOCK + unknown_at(spot) : rows;
+  if (row < rows) output[row] = sum;
 }
 
 KERNEL sweep_levels(GUARD, IN(int) levelStarts, int from, int to, TRIANGLE) {
   if (STOPPED) return;
-  FOR_EACH_PLACE(place, levelStarts, from, to, sweep_place(place, TRIANGLE_ARGUMENTS))
+  FOR_EACH_IN_LEVELS(spot, SLICE * BLOCK, levelStarts, from, to, sweep_spot(spot, TRIANGLE_ARGUMENTS))
 }
 
 // A launch for each level costs several times the level's work. CUDA keeps every started group running, which OpenCL
@@ -51,60 +66,68 @@ FUNCTION void publish(volatile Value *cell, Value value) { *cell = publishable(v
 #endif
 
 // Loads BATCH entries before it waits for any of them, which leaves one trip to the cache between a level and the next.
-template <int BATCH> FUNCTION void sweep_place_spinning(Offset place, TRIANGLE) {
+template <int BATCH> FUNCTION void sweep_spot_spinning(Offset spot, TRIANGLE) {
+  Offset place = place_at(spot);
   int from = STREAM(inputAt + place), left = slice_width(sliceStarts, place);
-  Offset at = first_entry(sliceStarts, place);
+  Offset at = first_entry(sliceStarts, place), value = first_value(sliceStarts, place) + unknown_at(spot) * SLICE;
   if (from < 0) return;
-  int row = output ? STREAM(rowAt + place) : 0;
-  Value sum = scales ? times(STREAM(scales + place), input[from]) : input[from];
+  Offset row = output ? (Offset)STREAM(rowAt + place) * BLOCK + unknown_at(spot) : rows;
+  Value sum = right_side(spot, from, rows, scales, input);
 
   // The short batch goes first: the last is the one that is waited for.
-  for (int count = (left - 1) % BATCH + 1; left > 0; left -= count, at += count * SLICE, count = BATCH) {
+  for (int count = (left - 1) % BATCH + 1; left > 0; left -= count, count = BATCH) {
     int column[BATCH];
-    Value entry[BATCH], known[BATCH];
+    Value entry[BATCH * BLOCK], known[BATCH * BLOCK];
 #pragma unroll
-    for (int k = 0; k < BATCH; k++) {
-      column[k] = k < count ? STREAM(columns + at + k * SLICE) : -1;
-      entry[k] = k < count ? STREAM(values + at + k * SLICE) : ZERO;
+    for (int k = 0; k < BATCH * BLOCK; k++) {
+      if (k % BLOCK == 0) column[k / BLOCK] = k / BLOCK < count ? STREAM(columns + at + k / BLOCK * SLICE) : -1;
+      entry[k] = k / BLOCK < count ? STREAM(values + value + k * BLOCK * SLICE) : ZERO;
     }
 #pragma unroll
-    for (int k = 0; k < BATCH; k++) known[k] = column[k] < 0 ? ZERO : peek(solved + column[k]);
+    for (int k = 0; k < BATCH * BLOCK; k++) {
+      known[k] = column[k / BLOCK] < 0 ? ZERO : peek(solved + spot_of(column[k / BLOCK], k % BLOCK));
+    }
     for (bool waiting = true; waiting;) {
       waiting = false;
 #pragma unroll
-      for (int k = 0; k < BATCH; k++) {
+      for (int k = 0; k < BATCH * BLOCK; k++) {
         if (!is_pending(known[k])) continue;
-        known[k] = peek(solved + column[k]);
+        known[k] = peek(solved + spot_of(column[k / BLOCK], k % BLOCK));
         waiting = true;
       }
     }
 #pragma unroll
-    for (int k = 0; k < BATCH; k++) sum = minus(sum, times(entry[k], known[k]));
+    for (int k = 0; k < BATCH * BLOCK; k++) sum = minus(sum, times(entry[k], known[k]));
+    at += count * SLICE;
+    value += count * (AREA * SLICE);
   }
-  publish(solved + place, sum);
-  if (output) output[row] = sum;
+  publish(solved + spot, sum);
+  if (row < rows) output[row] = sum;
 }
 
-// Groups take their places by ticket, so whatever a thread waits for belongs to a group that is running or done. The
-// ticket counter lies after the last place of `solved`, and so starts at −1.
-template <int BATCH> FUNCTION void sweep_spinning(int places, TRIANGLE) {
+// Groups take their spots by ticket, so whatever a thread waits for belongs to a group that is running or done. The
+// ticket counter lies after the last spot of `solved`, and so starts at −1.
+template <int BATCH> FUNCTION void sweep_spinning(int spots, TRIANGLE) {
   SHARED int ticket;
   for (;;) {
-    if (LOCAL_ID == 0) ticket = atomicAdd((int *)(solved + places), 1) + 1;
+    if (LOCAL_ID == 0) ticket = atomicAdd((int *)(solved + spots), 1) + 1;
     BARRIER();
     Offset first = (Offset)ticket * GROUP_SIZE;
-    if (first >= places) return;
-    if (first + LOCAL_ID < places) sweep_place_spinning<BATCH>(first + LOCAL_ID, TRIANGLE_ARGUMENTS);
+    if (first >= spots) return;
+    if (first + LOCAL_ID < spots) sweep_spot_spinning<BATCH>(first + LOCAL_ID, TRIANGLE_ARGUMENTS);
     BARRIER();
   }
 }
 
-KERNEL sweep_short_rows(GUARD, int places, TRIANGLE) {
-  if (!STOPPED) sweep_spinning<SHORT_ROW>(places, TRIANGLE_ARGUMENTS);
+// As many entries as the registers hold.
+#define LONG_BATCH (16 / BLOCK)
+
+KERNEL sweep_short_rows(GUARD, int spots, TRIANGLE) {
+  if (!STOPPED) sweep_spinning<(SHORT_ROW < LONG_BATCH ? SHORT_ROW : LONG_BATCH)>(spots, TRIANGLE_ARGUMENTS);
 }
 
-KERNEL sweep_long_rows(GUARD, int places, TRIANGLE) {
-  if (!STOPPED) sweep_spinning<16>(places, TRIANGLE_ARGUMENTS);
+KERNEL sweep_long_rows(GUARD, int spots, TRIANGLE) {
+  if (!STOPPED) sweep_spinning<LONG_BATCH>(spots, TRIANGLE_ARGUMENTS);
 }
 
 #endif
