@@ -1,6 +1,4 @@
 #!/usr/bin/env node
-import { execute, settings } from '@oclif/core'
+import { main } from '../dist/cli/main.js'
 
-// Otherwise oclif looks for TypeScript sources to compile at every start.
-settings.enableAutoTranspile = false
-await execute({ dir: import.meta.url })
+await main(process.argv.slice(2))

@@ -35,7 +35,10 @@ export async function findDevice(name: BackendName, index?: number): Promise<Dev
   const usable = devices.filter(({ obstacle }) => !obstacle)
   const device =
     index === undefined ? (usable.find(({ kind }) => kind === 'gpu') ?? usable[0] ?? devices[0]) : devices[index]
-  if (!device) throw unavailable(`It has no device ${index ?? 0}; \`krylov devices\` lists those it has.`)
+  if (!device) {
+    const message = `The ${name} backend has no device ${index ?? 0}. \`krylov devices\` lists those it has.`
+    throw new KrylovError('backend-unavailable', message)
+  }
   if (device.obstacle) throw unavailable(device.obstacle.reason, device.obstacle.remedy)
   return device
 }

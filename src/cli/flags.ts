@@ -3,6 +3,8 @@ import { textOf } from '../workflows/option.js'
 import { OPTION_GROUPS, resolveOptions, type Settings } from '../workflows/options.js'
 
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)([ed][+-]?\d+)?$/i
+/** A longer list of choices beside its flag would leave `--help` no room for the words. */
+const WIDEST_PLACEHOLDER = 14
 
 const OPTIONS = Object.entries(OPTION_GROUPS).flatMap(([group, options]) =>
   Object.entries(options).map(([name, schema]) => ({ group, name, schema })),
@@ -15,10 +17,12 @@ function flagName(option: string): string {
 /** A flag for each option of a solve. They stay text here: the options' own schema judges them. */
 export const optionFlags: Record<string, Interfaces.OptionFlag<string | undefined>> = Object.fromEntries(
   OPTIONS.map(({ group, name, schema }) => {
-    const { summary, placeholder } = textOf(schema)
+    const { summary, placeholder, expects } = textOf(schema)
     const fallback = schema.parse(undefined)
-    const text = fallback === undefined ? summary : `${summary} [default: ${fallback}]`
-    return [flagName(name), Flags.string({ summary: text, helpValue: placeholder, helpGroup: group })]
+    const fits = placeholder.length <= WIDEST_PLACEHOLDER
+    const text = [summary, !fits && `NAME is ${expects}.`, fallback !== undefined && `[default: ${fallback}]`]
+    const help = { summary: text.filter(Boolean).join(' '), helpValue: fits ? placeholder : 'NAME', helpGroup: group }
+    return [flagName(name), Flags.string(help)]
   }),
 )
 

@@ -13,7 +13,7 @@ export default class Solve extends KrylovCommand {
 
   static override examples = [
     'krylov solve A.mtx b.txt -o x.mtx',
-    'krylov solve A.mtx.gz --rhs-expr "sin(pi k / n)" --solver gmres --precond ilu0',
+    'krylov solve A.mtx.gz --rhs-expr "sin(pi k / n)" --solver gmres',
     'krylov solve poisson3d:128 --backend cuda --json',
   ]
 
@@ -49,9 +49,9 @@ export default class Solve extends KrylovCommand {
     const bar = process.stderr.isTTY ? new (await import('../output/progress.js')).ProgressBar() : undefined
     const files = { ...args, rhsExpr: flags['rhs-expr'], x0, output, history }
     const listeners = { signal, onRead: bar?.onRead, onSetup: bar?.onSetup, onProgress: bar?.onProgress }
-    const report = await solveFiles(files, settings, listeners).finally(() => bar?.close())
+    const report = await solveFiles(files, settings, { ...listeners, onWrite: bar?.close }).finally(bar?.close)
 
-    printWarnings(report.warnings.filter(({ message }) => message !== report.message))
+    printWarnings(report)
     if (json) this.printJson(report)
     else printReport(report, output, stdoutTaken ? process.stderr : process.stdout)
     return report.converged ? 0 : 1

@@ -40,7 +40,8 @@ export class ProgressBar implements Listeners {
     this.show('solving', share, `residual ${scientific(relativeResidual)}, ${count(iteration, 'iteration')}`)
   }
 
-  close(): void {
+  /** Clears the line, which x or the report may need next. */
+  readonly close = (): void => {
     clearTimeout(this.timer)
     this.bar.stop()
   }

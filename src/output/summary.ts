@@ -3,7 +3,7 @@ import chalk, { type ChalkInstance, chalkStderr } from 'chalk'
 import { formatBytes } from '../runtime/units.js'
 import type { DeviceList } from '../workflows/devices.js'
 import type { Generated } from '../workflows/generate.js'
-import type { Report, Warning } from '../workflows/report.js'
+import type { Report } from '../workflows/report.js'
 import { count, duration, plain, scientific, wrap } from './text.js'
 
 const LABEL_WIDTH = 10
@@ -60,8 +60,16 @@ export function printReport(report: Report, output: string | undefined, stream: 
   if (report.message) stream.write(`${wrap(plain(report.message), 0, stream)}\n`)
 }
 
-export function printWarnings(warnings: readonly Warning[]): void {
-  for (const { message } of warnings) printRow(process.stderr, 'warning:', message, chalkStderr.yellow)
+export function printJson(document: unknown): void {
+  process.stdout.write(`${JSON.stringify(document, undefined, 2)}\n`)
+}
+
+/** Leaves out what the report of a solve that fell short says already. */
+export function printWarnings({ warnings, converged, message: verdict }: Report): void {
+  for (const { code, message } of warnings) {
+    const repeated = message === verdict || (code === 'badly-scaled' && !converged)
+    if (!repeated) printRow(process.stderr, 'warning:', message, chalkStderr.yellow)
+  }
 }
 
 export function printError(message: string): void {

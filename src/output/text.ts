@@ -23,7 +23,7 @@ export function duration(seconds: number): string {
 /** Breaks lines at spaces to fit a terminal, indenting all but the first. A pipe gets them whole, for `grep`. */
 export function wrap(text: string, indent: number, stream: NodeJS.WriteStream): string {
   if (!stream.isTTY) return text
-  const width = Math.max(20, Math.min(stream.columns, WIDEST) - indent)
+  const width = Math.max(20, Math.min(stream.columns || WIDEST, WIDEST) - indent)
   const line = new RegExp(`(?=.{${width + 1}})(.{1,${width}}|\\S+) +`, 'g')
   return text.replace(line, `$1\n${' '.repeat(indent)}`)
 }

@@ -105,7 +105,9 @@ function roundingFloor(reason: Reason, findings: Findings): string | undefined {
   const { matrix, x, residual, rhsNorm, target } = findings
   if (reason === 'non-finite' || residual.plain <= target) return undefined
   const precision = findings.precision === 'single' ? 'single' : 'double'
-  const floor = (EPSILON[precision] * norm2(multiplyMagnitudes(matrix, x))) / rhsNorm
+  // ‖|A||x|‖₂ ≤ √n·‖A‖∞‖x‖∞, so most solves that fall short are spared a pass over the matrix.
+  const farAbove = residual.backwardError > NEAR_FLOOR * EPSILON[precision] * Math.sqrt(matrix.rows)
+  const floor = farAbove ? 0 : (EPSILON[precision] * norm2(multiplyMagnitudes(matrix, x))) / rhsNorm
   if (!(residual.plain <= NEAR_FLOOR * floor)) {
     const stalled = findings.precision === 'mixed' && reason !== 'max-iter' && findings.drifted
     return stalled

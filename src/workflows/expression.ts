@@ -1,5 +1,13 @@
 // `--rhs-expr`. This file is imported only when it is needed: mathjs takes half a second to load.
-import { isComplex, isConstantNode, isFunctionNode, isSymbolNode, type MathNode, parse } from 'mathjs'
+import {
+  type EvalFunction,
+  isComplex,
+  isConstantNode,
+  isFunctionNode,
+  isSymbolNode,
+  type MathNode,
+  parse,
+} from 'mathjs'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
 import type { HostVector } from '../sparse/types.js'
@@ -10,27 +18,39 @@ const FUNCTIONS = `abs sign sqrt cbrt square cube pow nthRoot hypot exp expm1 lo
   sin cos tan sec csc cot asin acos atan atan2 sinh cosh tanh asinh acosh atanh erf gamma factorial
   floor ceil round fix mod min max re im arg conj complex`.split(/\s+/)
 
-/** b with the expression's value at k = 1, …, n. It is complex if any of those is. */
-export async function evaluateRhs(expression: string, n: number, pacer: Pacer): Promise<HostVector> {
-  const subject = `--rhs-expr ${JSON.stringify(expression)}`
-  const attempt = <Result>(where: string, action: () => Result): Result => {
-    try {
-      return action()
-    } catch (error) {
-      throw new KrylovError('bad-option', `${subject}${where}: ${(error as Error).message}.`)
-    }
-  }
-  const compiled = attempt('', () => {
+function subjectOf(expression: string): string {
+  return `--rhs-expr ${JSON.stringify(expression)}`
+}
+
+/** Refuses all but arithmetic. */
+export function compileRhs(expression: string): EvalFunction {
+  try {
+    if (expression.includes('**')) throw new Error('a power is written with ^, as in k^2')
     const tree = parse(expression)
     tree.traverse((node, path) => requireArithmetic(node, path))
     return tree.compile()
-  })
+  } catch (error) {
+    throw new KrylovError('bad-option', `${subjectOf(expression)}: ${(error as Error).message}.`)
+  }
+}
+
+/** b with the expression's value at k = 1, …, n. It is complex if any of those is. */
+export async function evaluateRhs(expression: string, n: number, pacer: Pacer): Promise<HostVector> {
+  const subject = subjectOf(expression)
+  const compiled = compileRhs(expression)
+  const scope = new Map([['n', n]])
+  const valueAt = (k: number): unknown => {
+    try {
+      return compiled.evaluate(scope.set('k', k))
+    } catch (error) {
+      throw new KrylovError('bad-option', `${subject} at k = ${k}: ${(error as Error).message}.`)
+    }
+  }
 
   const values = new Float64Array(2 * n)
-  const scope = new Map([['n', n]])
   await pacer.inSlices(n, (begin, end) => {
     for (let k = begin + 1; k <= end; k++) {
-      const value: unknown = attempt(` at k = ${k}`, () => compiled.evaluate(scope.set('k', k)))
+      const value = valueAt(k)
       const [re, im] = isComplex(value) ? [value.re, value.im] : [Number(value), 0]
       if (!Number.isFinite(re) || !Number.isFinite(im)) {
         throw new KrylovError('non-finite-input', `${subject} is ${String(value)} at k = ${k}.`)
@@ -45,9 +65,12 @@ export async function evaluateRhs(expression: string, n: number, pacer: Pacer): 
 
 function requireArithmetic(node: MathNode, path: string | null): void {
   if (isSymbolNode(node)) {
+    const { name } = node
     const [kind, allowed] = path === 'fn' ? ['function', FUNCTIONS] : ['name', SYMBOLS]
-    if (!allowed.includes(node.name))
-      throw new Error(`${node.name} is not a known ${kind}; there are ${allowed.join(', ')}`)
+    if (allowed.includes(name)) return
+    if (SYMBOLS.includes(name)) throw new Error(`${name} is not a function; a product is written ${name}*(...)`)
+    if (FUNCTIONS.includes(name)) throw new Error(`${name} needs parentheses, as in ${name}(k)`)
+    throw new Error(`${name} is not a known ${kind}; there are ${allowed.join(', ')}`)
   } else if (isFunctionNode(node)) {
     requireArithmetic(node.fn, 'fn')
   } else if (!NODES.includes(node.type) && !(isConstantNode(node) && typeof node.value === 'number')) {

@@ -22,6 +22,7 @@ export interface Listeners {
   onRead?(bytesRead: number, totalBytes: number | undefined): void
   onSetup?(): void
   onProgress?(progress: Progress): void
+  onWrite?(): void
 }
 
 export async function solveFiles(files: SolveFiles, settings: Settings, listeners: Listeners): Promise<Report> {
@@ -29,6 +30,7 @@ export async function solveFiles(files: SolveFiles, settings: Settings, listener
   const started = performance.now()
   const stopwatch = new Stopwatch()
   const pacer = new Pacer(signal)
+  stopwatch.enter('read')
   await checkFiles(files)
   stopwatch.enter('init')
   await requireBackend(settings)
@@ -47,6 +49,7 @@ export async function solveFiles(files: SolveFiles, settings: Settings, listener
   const request = { rhs, x0, settings, onProgress, pacer: new Pacer(signal, deadlineOf(settings, started)) }
   const { x, report } = await system.solve(request).finally(() => system.dispose())
 
+  listeners.onWrite?.()
   if (files.output) await writeVectorFile(files.output, x)
   if (files.history) await writeTextFile(files.history, history)
   return { ...report, seconds: { ...report.seconds, total: (performance.now() - started) / 1000 } }
@@ -56,6 +59,7 @@ async function checkFiles({ matrix, rhs, rhsExpr, x0, output, history }: SolveFi
   if (rhs !== undefined && rhsExpr !== undefined) {
     throw new KrylovError('bad-option', 'Give either a right-hand side file or --rhs-expr, not both.')
   }
+  if (rhsExpr !== undefined) (await import('./expression.js')).compileRhs(rhsExpr)
   if ([matrix, rhs, x0].filter((name) => name === '-').length > 1) {
     throw new KrylovError('bad-option', 'Only one input can come from standard input.')
   }

@@ -29,7 +29,7 @@ const STOPPING = {
     AT_LEAST_ZERO,
     'Stop at |b - Ax| <= rtol |b|. [default: 1e-8, or 1e-5 in single precision]',
   ),
-  atol: option(z.number().min(0).default(0), 'TOL', AT_LEAST_ZERO, 'Or at |b - Ax| <= atol.'),
+  atol: option(z.number().min(0).default(0), 'TOL', AT_LEAST_ZERO, 'Also stop at |b - Ax| <= atol.'),
   norm: choice(['auto', 'plain', 'scaled'], 'With scaled, the residual with rows scaled alike must meet rtol too.'),
   maxIter: option(z.int().min(0).default(10_000), 'N', 'a whole number of at least 0', 'Steps for each attempt.'),
   timeLimit: option(
