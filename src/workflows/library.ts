@@ -52,24 +52,27 @@ export interface SolveResult {
 /** A matrix that has been set up once, for many right-hand sides. Calls on it run in the order they were made. */
 export interface PreparedSystem {
   solve(b?: VectorInput, options?: SystemSolveOptions): Promise<SolveResult>
-  /** New values for the same pattern, in the order of those that `prepare` got. */
+  /**
+   * New values for the same pattern, in the order of those that `prepare` got. For a mathjs matrix that is its stored
+   * entries column by column if it is sparse, and its nonzero entries row by row if it is dense.
+   */
   update(values: Values, options?: { keepPrecond?: boolean }): Promise<void>
   /** Frees the backend's memory, once the calls already made have ended. */
   dispose(): void
 }
 
 /** Reads a Matrix Market file, plain or gzipped, or generates a problem such as `poisson3d:64`. */
-export function readMatrix(source: string | URL, options: { signal?: AbortSignal } = {}): Promise<CsrMatrix> {
-  if (typeof source !== 'string' && !(source instanceof URL)) {
-    return Promise.reject(new KrylovError('bad-option', 'readMatrix takes a path, a file URL or a generated problem.'))
+export async function readMatrix(source: string | URL, options: { signal?: AbortSignal } = {}): Promise<CsrMatrix> {
+  if (typeof source !== 'string' && !(source instanceof URL && source.protocol === 'file:')) {
+    throw new KrylovError('bad-option', 'readMatrix takes a path, a file URL or a generated problem.')
   }
-  return loadStored(source instanceof URL ? fileURLToPath(source) : source, { signal: options.signal })
+  return loadStored(source instanceof URL ? fileURLToPath(source) : source, { signal: checked(options).signal })
 }
 
 /** Solves Ax = b. Falling short resolves with `report.converged` false; bad input throws. With no b, b = A·ones. */
 export async function solve(A: MatrixInput, b?: VectorInput, options: SolveOptions = {}): Promise<SolveResult> {
   const started = performance.now()
-  const { x0, signal, onProgress, ...rest } = options
+  const { x0, signal, onProgress, ...rest } = checked(options)
   const settings = resolveOptions(rest)
   const stopwatch = new Stopwatch()
   stopwatch.enter('setup')
@@ -84,7 +87,7 @@ export async function solve(A: MatrixInput, b?: VectorInput, options: SolveOptio
 
 /** Analyses, uploads and factors A. It keeps its own copy, so the arrays given may then be changed. */
 export async function prepare(A: MatrixInput, options: PrepareOptions = {}): Promise<PreparedSystem> {
-  const { signal, ...rest } = options
+  const { signal, ...rest } = checked(options)
   const settings = resolveOptions(rest)
   const stopwatch = new Stopwatch()
   stopwatch.enter('setup')
@@ -111,13 +114,18 @@ export async function prepare(A: MatrixInput, options: PrepareOptions = {}): Pro
     return result
   }
   return {
-    solve: (b, { x0, signal, onProgress, ...stopping } = {}) =>
+    solve: (b, runOptions = {}) =>
       inTurn(async () => {
+        const { x0, signal, onProgress, ...stopping } = checked(runOptions)
         const own = overrideStopping(settings, stopping)
         return run(system, await toRequest(matrix, b, { x0, signal, onProgress }, own, performance.now()))
       }),
-    update: (values, { keepPrecond = false } = {}) =>
+    update: (values, updateOptions = {}) =>
       inTurn(async () => {
+        const { keepPrecond = false, ...others } = checked(updateOptions)
+        if (typeof keepPrecond !== 'boolean' || Object.keys(others).length > 0) {
+          throw new KrylovError('bad-option', 'The only option of update is keepPrecond: true or false.')
+        }
         const pacer = new Pacer()
         const updated = await ownMatrix(values, pacer)
         await system.update(updated, keepPrecond, pacer)
@@ -129,6 +137,19 @@ export async function prepare(A: MatrixInput, options: PrepareOptions = {}): Pro
       disposed = true
     },
   }
+}
+
+/** Checks what the options' schema does not cover. */
+function checked<Given extends object>(options: Given): Given {
+  if (typeof options !== 'object' || options === null) throw new KrylovError('bad-option', 'options must be an object.')
+  const { signal, onProgress }: RunOptions = options
+  if (signal !== undefined && typeof signal?.aborted !== 'boolean') {
+    throw new KrylovError('bad-option', 'signal must be an AbortSignal.')
+  }
+  if (onProgress !== undefined && typeof onProgress !== 'function') {
+    throw new KrylovError('bad-option', 'onProgress must be a function.')
+  }
+  return options
 }
 
 async function toMatrix(pattern: Pattern, values: Values, settings: Settings, pacer: Pacer): Promise<CsrMatrix> {
