@@ -1,0 +1,24 @@
+import { describe, expect, it } from 'vitest'
+import { loadNvrtc } from '../../src/backends/gpu/nvrtc.js'
+import { kernelSource } from '../../src/backends/gpu/source.js'
+import { VALUE_TYPES } from '../../src/backends/handles.js'
+
+const nvrtc = loadNvrtc(13)
+
+it.runIf(process.env.KRYLOV_NVRTC)('finds NVRTC where KRYLOV_NVRTC says', () => expect(nvrtc).toBeDefined())
+
+describe.skipIf(!nvrtc)('NVRTC', () => {
+  it.concurrent.each(Object.keys(VALUE_TYPES))('compiles the %s kernels with no GPU', async (type) => {
+    const binary = await nvrtc.compile(kernelSource(type), 'sm_75')
+    expect(binary.toString('latin1', 1, 4)).toBe('ELF')
+    for (const kernel of ['multi_dot', 'run_program', 'sweep_short_rows']) {
+      expect(binary.includes(`.text.${kernel}\0`), kernel).toBe(true)
+    }
+  })
+
+  it("passes on the compiler's complaint", () =>
+    expect(nvrtc.compile('int x = undeclared;', 'sm_75')).rejects.toMatchObject({
+      code: 'backend-failed',
+      message: expect.stringContaining('undeclared'),
+    }))
+})
