@@ -9,6 +9,8 @@ export type Chunk = string | Uint8Array
 
 /** Text is gathered to this length, since a write costs far more than a line. */
 const BATCH_CHARACTERS = 1 << 18
+/** Digits hardly compress: the default level takes four times as long to save 4% of a vector. */
+const GZIP_LEVEL = 1
 
 /** Streams the chunks to the target. Failures are the system's own errors. */
 export async function writeChunks(target: Target, chunks: Iterable<Chunk>, gzip: boolean, pacer: Pacer): Promise<void> {
@@ -20,7 +22,7 @@ export async function writeChunks(target: Target, chunks: Iterable<Chunk>, gzip:
   if (!gzip) return write(batches(chunks, pacer))
 
   // A failure of the source destroys `compressed`, and so reaches `write`, which cleans up before it reports.
-  const compressed = createGzip({ chunkSize: BATCH_CHARACTERS })
+  const compressed = createGzip({ chunkSize: BATCH_CHARACTERS, level: GZIP_LEVEL })
   const feeding = pipeline(batches(chunks, pacer), compressed).catch(() => {})
   try {
     await write(compressed)
