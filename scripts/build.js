@@ -12,6 +12,7 @@ process.env.OCLIF_SKIP_NEW_VERSION_CHECK = 'true'
 await rm('dist', { recursive: true, force: true })
 await Promise.all([
   node('scripts/build-wasm.js'),
+  node('scripts/build-gpujs.js'),
   node('node_modules/typescript/bin/tsc').then(() => node('node_modules/oclif/bin/run.js', 'manifest')),
   cp('src/backends/gpu/kernels', 'dist/kernels', { recursive: true }),
 ])

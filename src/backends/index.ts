@@ -6,6 +6,7 @@ const BACKENDS = {
   cpu: async () => (await import('./cpu/survey.js')).surveyCpu(),
   cuda: async () => (await import('./gpu/cuda.js')).surveyCuda(),
   opencl: async () => (await import('./gpu/opencl.js')).surveyOpenCl(),
+  gpujs: async () => (await import('./gpujs/survey.js')).surveyGpuJs(),
 } satisfies Record<string, () => Promise<Survey>>
 
 export type BackendName = keyof typeof BACKENDS
