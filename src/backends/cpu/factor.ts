@@ -72,6 +72,7 @@ export function factorize(
   shift: number,
   { kind, space, lower, upper, inversePivots }: CpuFactor,
   pacer: Pacer,
+  layout: 'bundled' | 'csr' = 'bundled',
 ): Promise<number | undefined> {
   const { heap, pool } = machine
   const { type } = space
@@ -101,7 +102,8 @@ export function factorize(
       return badRow < 0
     })
     if (badRow >= 0) return badRow
-    if (size === 1) for (const triangle of [lower, upper]) await formBundles(machine, scratch, triangle, space, pacer)
+    if (size > 1 || layout === 'csr') return undefined
+    for (const triangle of [lower, upper]) await formBundles(machine, scratch, triangle, space, pacer)
     return undefined
   })
 }

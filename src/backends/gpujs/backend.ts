@@ -50,6 +50,8 @@ export class GpuJsBackend extends Backend {
   /** A scalar's slot is the key of its run times MAX_COUNT, plus its place in the run. */
   private readonly runs = new Map<number, Cell>()
   private nextRun = 0
+  /** The replays so far under each stop flag. */
+  private readonly steps = new WeakMap<Cell, number>()
 
   constructor(
     mode: Mode,
@@ -117,8 +119,10 @@ export class GpuJsBackend extends Backend {
 
   maxAbs({ cell }: GpuJsVector, out: Scalar): void {
     const { queue, scratch } = this
-    for (let [source, count] = [cell, cell.length]; source === cell || count > 1; [source, count] = [scratch, partsOf(count)]) {
-      queue.launch(kernels.partialMaxima, partsOf(count), scratch, source, count, partsOf(count))
+    let count = partsOf(cell.length)
+    queue.launch(kernels.partialMaxima, count, scratch, cell, cell.length, count)
+    for (; count > 1; count = partsOf(count)) {
+      queue.launch(kernels.partialMaxima, partsOf(count), scratch, scratch, count, partsOf(count))
     }
     this.store([scratch, 0], 1, out)
   }
@@ -134,7 +138,9 @@ export class GpuJsBackend extends Backend {
     await pacer.inSlices(scaled.length, (begin, end) => {
       for (let k = begin; k < end; k++) scaled[k] = scale * host.values[k]
     })
-    const [starts, columns] = [host.rowPtr, host.colIdx].map((indices) => this.queue.upload(scope, new Float32Array(indices)))
+    const [starts, columns] = [host.rowPtr, host.colIdx].map((indices) =>
+      this.queue.upload(scope, new Float32Array(indices)),
+    )
     const values = this.queue.upload(scope, scaled)
     await this.queue.finish()
     return { rows: host.rows, cols: host.cols, type, arrays: [starts, columns, values] }
@@ -209,8 +215,15 @@ export class GpuJsBackend extends Backend {
   }
 
   record(_scope: Scope, stop: Scalar, body: () => void): Replay {
-    const replay = this.queue.record(this.placeOf(stop), body)
-    return replay
+    const flag = this.placeOf(stop)
+    const replay = this.queue.record(flag, body)
+    return () => {
+      // Steps are counted on the device, where a count past the limit would stand still.
+      const steps = (this.steps.get(flag[0]) ?? 0) + 1
+      requireCount(steps, 'steps in one run')
+      this.steps.set(flag[0], steps)
+      replay()
+    }
   }
 
   stopUnlessLess(a: Scalar, b: Scalar, code: number, stop: Scalar): void {

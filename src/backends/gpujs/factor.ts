@@ -1,7 +1,7 @@
 // ILU0 and IC0: factored on the host by the cpu backend's kernels, and applied on the device.
 import type { Pacer } from '../../runtime/pacer.js'
 import { type Scope, withScope } from '../../runtime/scope.js'
-import { analyseFactor, eliminate } from '../cpu/factor.js'
+import { analyseFactor, factorize } from '../cpu/factor.js'
 import { Machine } from '../cpu/machine.js'
 import type { Rows } from '../cpu/rows.js'
 import type { Factor, FactorKind, Source, Space } from '../handles.js'
@@ -31,12 +31,20 @@ export class GpuJsFactor implements Factor {
     this.lower = new Sweep(queue, scope, forward)
     this.upper = new Sweep(queue, scope, backward)
     const between = backward.order.map((row) => forward.positions[row])
-    this.gathers = [forward.order, between, backward.positions].map((places) => queue.upload(scope, new Float32Array(places)))
+    this.gathers = [forward.order, between, backward.positions].map((places) =>
+      queue.upload(scope, new Float32Array(places)),
+    )
     this.inversePivots = queue.cell(scope, length)
     this.rhs = queue.zeros(scope, length)
   }
 
-  static async analyse(queue: Queue, scope: Scope, { staged: { host } }: Source, kind: FactorKind, pacer: Pacer): Promise<GpuJsFactor> {
+  static async analyse(
+    queue: Queue,
+    scope: Scope,
+    { staged: { host } }: Source,
+    kind: FactorKind,
+    pacer: Pacer,
+  ): Promise<GpuJsFactor> {
     const forward = await findLevels(host, 'forward', pacer)
     return new GpuJsFactor(queue, scope, kind, forward, await findLevels(host, 'backward', pacer))
   }
@@ -47,7 +55,7 @@ export class GpuJsFactor implements Factor {
       const machine = Machine.acquire(1)
       scope.defer(() => machine.release())
       const factor = await analyseFactor(machine, scope, source, this.kind, type, pacer)
-      const badRow = await eliminate(machine, source, shift, factor, pacer)
+      const badRow = await factorize(machine, source, shift, factor, pacer, 'csr')
       if (badRow !== undefined) return badRow
 
       const { heap } = machine
@@ -59,7 +67,10 @@ export class GpuJsFactor implements Factor {
       await this.lower.write(triangle(factor.lower), pacer)
       await this.upper.write(triangle(factor.upper), pacer)
       const inversePivots = heap.reals(factor.inversePivots, length, type)
-      this.queue.write(Float32Array.from(this.backward.order, (row) => inversePivots[row]), this.inversePivots)
+      this.queue.write(
+        Float32Array.from(this.backward.order, (row) => inversePivots[row]),
+        this.inversePivots,
+      )
       return undefined
     })
   }

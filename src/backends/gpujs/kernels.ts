@@ -15,21 +15,50 @@ export function identity(this: Thread, x: Values): number {
 }
 
 /** Sets `count` entries from `at` on. */
-export function fill(this: Thread, old: Values, stop: Values, stopAt: number, at: number, count: number, value: number): number {
+export function fill(
+  this: Thread,
+  old: Values,
+  stop: Values,
+  stopAt: number,
+  at: number,
+  count: number,
+  value: number,
+): number {
   const i = this.thread.x
   if (stop[stopAt] !== 0 || i < at || i >= at + count) return old[i]
   return value
 }
 
 /** Sets `count` entries from `at` on to those of x from `from` on. */
-export function store(this: Thread, old: Values, stop: Values, stopAt: number, at: number, count: number, x: Values, from: number): number {
+export function store(
+  this: Thread,
+  old: Values,
+  stop: Values,
+  stopAt: number,
+  at: number,
+  count: number,
+  x: Values,
+  from: number,
+): number {
   const i = this.thread.x
   if (stop[stopAt] !== 0 || i < at || i >= at + count) return old[i]
   return x[i - at + from]
 }
 
 /** αx + βy, where α = alpha·a[aAt] and β = beta·b[bAt]. */
-export function axpby(this: Thread, y: Values, stop: Values, stopAt: number, x: Values, alpha: number, a: Values, aAt: number, beta: number, b: Values, bAt: number): number {
+export function axpby(
+  this: Thread,
+  y: Values,
+  stop: Values,
+  stopAt: number,
+  x: Values,
+  alpha: number,
+  a: Values,
+  aAt: number,
+  beta: number,
+  b: Values,
+  bAt: number,
+): number {
   const i = this.thread.x
   if (stop[stopAt] !== 0) return y[i]
   const scaled = alpha * a[aAt] * x[i]
@@ -90,7 +119,15 @@ export function partialMaxima(this: Thread, x: Values, n: number, parts: number)
 }
 
 /** Sets one entry to the sum of x's first n. */
-export function total(this: Thread, old: Values, stop: Values, stopAt: number, at: number, x: Values, n: number): number {
+export function total(
+  this: Thread,
+  old: Values,
+  stop: Values,
+  stopAt: number,
+  at: number,
+  x: Values,
+  n: number,
+): number {
   const i = this.thread.x
   if (stop[stopAt] !== 0 || i !== at) return old[i]
   let sum = 0
@@ -101,7 +138,16 @@ export function total(this: Thread, old: Values, stop: Values, stopAt: number, a
 // Sparse matrices, in CSR with a thread a row.
 
 /** Ax */
-export function multiply(this: Thread, old: Values, stop: Values, stopAt: number, starts: Values, columns: Values, values: Values, x: Values): number {
+export function multiply(
+  this: Thread,
+  old: Values,
+  stop: Values,
+  stopAt: number,
+  starts: Values,
+  columns: Values,
+  values: Values,
+  x: Values,
+): number {
   const row = this.thread.x
   if (stop[stopAt] !== 0) return old[row]
   const end = starts[row + 1]
@@ -119,7 +165,18 @@ export function multiply(this: Thread, old: Values, stop: Values, stopAt: number
  * Solves rows `begin`…`end` of a unit triangle, which need only rows before `begin`. It replaces `recent`, the unknowns
  * from `base` on; `settled` has those before.
  */
-export function solveLevel(this: Thread, recent: Values, settled: Values, rhs: Values, starts: Values, columns: Values, values: Values, base: number, begin: number, end: number): number {
+export function solveLevel(
+  this: Thread,
+  recent: Values,
+  settled: Values,
+  rhs: Values,
+  starts: Values,
+  columns: Values,
+  values: Values,
+  base: number,
+  begin: number,
+  end: number,
+): number {
   const row = base + this.thread.x
   if (row < begin || row >= end) return recent[this.thread.x]
   const last = starts[row + 1]
@@ -137,7 +194,18 @@ export function solveLevel(this: Thread, recent: Values, settled: Values, rhs: V
 // Scalars, which lie in short arrays. backend.ts of the folder above says what each operation means.
 
 /** Sets one entry to a + b, a − b, a·b, a/b or √a, for `operator` 0 to 4. */
-export function arithmetic(this: Thread, old: Values, stop: Values, stopAt: number, at: number, operator: number, a: Values, aAt: number, b: Values, bAt: number): number {
+export function arithmetic(
+  this: Thread,
+  old: Values,
+  stop: Values,
+  stopAt: number,
+  at: number,
+  operator: number,
+  a: Values,
+  aAt: number,
+  b: Values,
+  bAt: number,
+): number {
   const i = this.thread.x
   if (stop[stopAt] !== 0 || i !== at) return old[i]
   if (operator === 0) return a[aAt] + b[bAt]
@@ -147,13 +215,33 @@ export function arithmetic(this: Thread, old: Values, stop: Values, stopAt: numb
   return Math.sqrt(a[aAt])
 }
 
-export function stopUnlessLess(this: Thread, old: Values, stop: Values, stopAt: number, at: number, code: number, a: Values, aAt: number, b: Values, bAt: number): number {
+export function stopUnlessLess(
+  this: Thread,
+  old: Values,
+  stop: Values,
+  stopAt: number,
+  at: number,
+  code: number,
+  a: Values,
+  aAt: number,
+  b: Values,
+  bAt: number,
+): number {
   const i = this.thread.x
   if (stop[stopAt] !== 0 || i !== at || a[aAt] < b[bAt]) return old[i]
   return code
 }
 
-export function append(this: Thread, old: Values, stop: Values, stopAt: number, at: number, capacity: number, value: Values, valueAt: number): number {
+export function append(
+  this: Thread,
+  old: Values,
+  stop: Values,
+  stopAt: number,
+  at: number,
+  capacity: number,
+  value: Values,
+  valueAt: number,
+): number {
   const i = this.thread.x
   if (stop[stopAt] !== 0) return old[i]
   const count = old[at]
@@ -185,7 +273,18 @@ export function substituteAdjoint(this: Thread, x: Values, xAt: number, U: Value
 }
 
 /** The rotated column's j + 1 entries, then c and s of the new rotation, g[j], g[j + 1] and |g[j + 1]|. */
-export function givens(this: Thread, j: number, column: Values, columnAt: number, below: Values, belowAt: number, rotations: Values, rotationsAt: number, g: Values, gAt: number): number {
+export function givens(
+  this: Thread,
+  j: number,
+  column: Values,
+  columnAt: number,
+  below: Values,
+  belowAt: number,
+  rotations: Values,
+  rotationsAt: number,
+  g: Values,
+  gAt: number,
+): number {
   const i = this.thread.x
   let carried = column[columnAt]
   let rotated = 0

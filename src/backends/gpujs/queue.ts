@@ -180,7 +180,10 @@ export class Queue {
     for (const { kernel, length, target, args } of launches) {
       const compiled = this.compiled.get(kernel) as CompiledKernel
       compiled.setOutput([length])
-      replace(target, await compiled(...args.map((each) => (typeof each === 'number' ? each : (each.output as Output)))))
+      replace(
+        target,
+        await compiled(...args.map((each) => (typeof each === 'number' ? each : (each.output as Output)))),
+      )
       this.inFlight += length
       if (this.inFlight > VALUES_IN_FLIGHT) {
         this.inFlight = 0

@@ -13,7 +13,14 @@ export async function surveyGpuJs(): Promise<Survey> {
 
 function device(mode: Mode, runner: string): Device {
   const name = `${mode} mode on ${runner}`
-  return { name, kind: 'cpu', memoryBytes: totalmem(), open: () => new GpuJsBackend(mode, name) }
+  return {
+    name,
+    kind: 'cpu',
+    memoryBytes: totalmem(),
+    doubles: false,
+    blocks: false,
+    open: () => new GpuJsBackend(mode, name),
+  }
 }
 
 async function webGpuDevice(): Promise<Device> {
