@@ -1,5 +1,5 @@
 // gpu.js translates each function's own text, so none may use anything outside itself. A thread returns one entry of a
-// new array: nothing is updated in place. Numbers are floats, indices too. A loop counts from 0 and holds no `return`.
+// new array: nothing is updated in place. Numbers are floats, indices too. No loop may hold a `return`.
 //
 // A kernel that starts with (old, stop, stopAt) replaces `old`, and repeats it when stop[stopAt] is not zero.
 
@@ -135,7 +135,7 @@ export function total(
   return sum
 }
 
-// Sparse matrices, in CSR with a thread a row.
+// Sparse matrices, in CSR with a thread a row. A row is added up in stretches, or a long one would lose its digits.
 
 /** Ax */
 export function multiply(
@@ -154,9 +154,14 @@ export function multiply(
   let sum = 0
   let k = starts[row]
   while (k < end) {
-    const column = columns[k]
-    sum += values[k] * x[column]
-    k += 1
+    const pause = Math.min(end, k + 1024)
+    let stretch = 0
+    while (k < pause) {
+      const column = columns[k]
+      stretch += values[k] * x[column]
+      k += 1
+    }
+    sum += stretch
   }
   return sum
 }
@@ -183,10 +188,15 @@ export function solveLevel(
   let rest = rhs[row]
   let k = starts[row]
   while (k < last) {
-    const column = columns[k]
-    if (column < base) rest -= values[k] * settled[column]
-    else rest -= values[k] * recent[column - base]
-    k += 1
+    const pause = Math.min(last, k + 1024)
+    let stretch = 0
+    while (k < pause) {
+      const column = columns[k]
+      if (column < base) stretch += values[k] * settled[column]
+      else stretch += values[k] * recent[column - base]
+      k += 1
+    }
+    rest -= stretch
   }
   return rest
 }

@@ -1,12 +1,12 @@
-// Past these gpu.js would give a wrong answer and no error.
+// What the backend refuses. gpu.js itself would give a wrong answer and no error.
 import { KrylovError } from '../../runtime/errors.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 import { VALUE_TYPES, type ValueType } from '../handles.js'
 
 /** Kernels count in single precision. So many values also fit the 128 MiB buffer that every WebGPU device allows. */
 export const MAX_COUNT = 2 ** 24
-/** The most turns of a kernel's loop. Mesa's software driver silently ends a thread's loops after 65,535 in all. */
-export const MAX_TURNS = 60_000
+/** One thread adds up a row. A much longer one would outlast the time that a GPU's driver gives a launch. */
+export const MAX_ROW = 2 ** 20
 
 const ELSEWHERE = 'Use --backend cpu, cuda or opencl.'
 
@@ -31,6 +31,6 @@ export function requireFit({ rows, cols, field, rowPtr }: CsrMatrix): void {
   requireCount(rowPtr[rows], 'stored entries')
   for (let row = 0; row < rows; row++) {
     const length = rowPtr[row + 1] - rowPtr[row]
-    if (length > MAX_TURNS) requireCount(length, `entries in row ${row + 1}`, MAX_TURNS)
+    if (length > MAX_ROW) requireCount(length, `entries in row ${row + 1}`, MAX_ROW)
   }
 }

@@ -5,7 +5,7 @@ import type { Replay } from '../handles.js'
 import type { Thread, Values } from './kernels.js'
 import * as kernels from './kernels.js'
 import { type CompiledKernel, gpuJs, type Instance, type Mode, type Output } from './library.js'
-import { MAX_TURNS } from './limits.js'
+import { MAX_COUNT } from './limits.js'
 
 /** A replaced buffer is freed only when the GPU is done with it, so the host waits after launching this many values. */
 const VALUES_IN_FLIGHT = 2 ** 26
@@ -32,6 +32,9 @@ interface Launch {
   readonly args: readonly (Cell | number)[]
 }
 
+/** The last task of any queue. They share a device, and must take turns for its errors to reach the right one. */
+let tail: Promise<unknown> = Promise.resolve()
+
 /** Runs kernels in order. WebGPU's results are promises, so a call only joins a chain, and a read reports any failure. */
 export class Queue {
   private readonly constants: Cell = { length: 2 }
@@ -42,7 +45,6 @@ export class Queue {
   private readonly compiled = new Map<Kernel, CompiledKernel>()
   private readonly pacer = new Pacer()
   private device: GPUDevice | undefined
-  private tail = Promise.resolve()
   private failure: KrylovError | undefined
   private inFlight = 0
   private recording: { launches: Launch[]; stop: Place } | undefined
@@ -115,34 +117,39 @@ export class Queue {
 
   /** Waits until all that came before has been launched. */
   async finish(): Promise<void> {
-    await this.tail
+    await tail
     if (this.failure) throw this.failure
   }
 
   close(): void {
     this.finally(() => {
       replace(this.constants, undefined)
-      this.device?.removeEventListener('uncapturederror', this.onDeviceError)
       return this.instance.destroy()
     })
   }
 
   private enqueue(task: () => Promise<void>): void {
-    this.finally(() => this.failure ?? task())
+    this.finally(() => this.failure ?? this.watch(task))
   }
 
   /** Adds a task that runs after a failure too. */
   private finally(task: () => unknown): void {
-    this.tail = this.tail.then(task).then(
-      () => {},
-      (error: Error) => this.fail('backend-failed', error),
-    )
+    tail = tail.then(task).catch((error: Error) => this.fail('backend-failed', error))
   }
 
-  /** gpu.js would only print it, and go on with zeros. */
-  private readonly onDeviceError = (event: Event): void => {
-    const { error } = event as GPUUncapturedErrorEvent
-    this.fail(error.constructor.name === 'GPUOutOfMemoryError' ? 'out-of-memory' : 'backend-failed', error)
+  /** Catches the device's errors. gpu.js would only print them, and go on with zeros. */
+  private async watch(task: () => Promise<void>): Promise<void> {
+    const { device } = this
+    if (!device) return task()
+    device.pushErrorScope('validation')
+    device.pushErrorScope('out-of-memory')
+    try {
+      await task()
+    } finally {
+      const [shortage, fault] = await Promise.all([device.popErrorScope(), device.popErrorScope()])
+      if (shortage) this.fail('out-of-memory', shortage)
+      if (fault) this.fail('backend-failed', fault)
+    }
   }
 
   private fail(code: 'backend-failed' | 'out-of-memory', cause: { message: string }): void {
@@ -150,10 +157,7 @@ export class Queue {
   }
 
   private async compile(): Promise<void> {
-    if (this.mode === 'webgpu') {
-      this.device = (await gpuJs().WebGPUContext.acquire()).device
-      this.device.addEventListener('uncapturederror', this.onDeviceError)
-    }
+    if (this.mode === 'webgpu') this.device = (await gpuJs().WebGPUContext.acquire()).device
     for (const kernel of Object.values(kernels)) {
       const source = kernel.toString()
       const compiled = this.instance.createKernel(source, {
@@ -164,7 +168,8 @@ export class Queue {
         immutable: true,
         dynamicOutput: true,
         dynamicArguments: true,
-        loopMaxIterations: MAX_TURNS,
+        // A loop ends silently after this many turns.
+        loopMaxIterations: MAX_COUNT,
         moduleCacheLimit: MODULES_KEPT,
       })
       // The first call compiles it, for arguments of the same kinds. The arrays are those that the source indexes.

@@ -6,7 +6,7 @@ import { gpuJs, type Mode } from './library.js'
 /** In a variable, so that the compiler does not look for a package that is usually absent. */
 const PEER = 'webgpu'
 
-/** gpu.js's modes, fastest first. `webasm` comes last because it copies every argument of every launch. */
+/** `webasm` mode copies every argument of every launch, which makes its sweeps the slowest, so it comes last. */
 export async function surveyGpuJs(): Promise<Survey> {
   return [await webGpuDevice(), device('cpu', 'JavaScript'), device('webasm', 'WebAssembly SIMD')]
 }
