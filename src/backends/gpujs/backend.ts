@@ -24,6 +24,7 @@ import * as kernels from './kernels.js'
 import type { Mode } from './library.js'
 import { MAX_COUNT, requireCount, requireFit, requireType } from './limits.js'
 import { type Cell, type Place, Queue } from './queue.js'
+import * as scalarKernels from './scalar-kernels.js'
 
 /** The terms that a thread adds up. Short sums of sums stay accurate without double precision. */
 const TERMS = 128
@@ -184,7 +185,7 @@ export class GpuJsBackend extends Backend {
 
   binary(a: Scalar, operator: BinaryOperator | 'sqrt', b: Scalar, out: Scalar): void {
     const code = OPERATORS.indexOf(operator)
-    this.queue.update(kernels.arithmetic, ...this.placeOf(out), code, ...this.placeOf(a), ...this.placeOf(b))
+    this.queue.update(scalarKernels.arithmetic, ...this.placeOf(out), code, ...this.placeOf(a), ...this.placeOf(b))
   }
 
   unary(operator: UnaryOperator, a: Scalar, out: Scalar): void {
@@ -194,7 +195,7 @@ export class GpuJsBackend extends Backend {
 
   solvePacked(form: 'plain' | 'adjoint', order: number, U: Scalar, x: Scalar): void {
     const { queue, scratch } = this
-    const kernel = form === 'plain' ? kernels.substitutePlain : kernels.substituteAdjoint
+    const kernel = form === 'plain' ? scalarKernels.substitutePlain : scalarKernels.substituteAdjoint
     let latest = this.placeOf(x)
     for (let turn = 0; turn < order; turn++) {
       const j = form === 'plain' ? order - 1 - turn : turn
@@ -207,7 +208,7 @@ export class GpuJsBackend extends Backend {
   givens(j: number, column: Scalar, below: Scalar, rotations: Scalar, g: Scalar, residual: Scalar): void {
     const { queue, scratch } = this
     const [a, b, c, d] = [column, below, rotations, g].map((scalar) => this.placeOf(scalar))
-    queue.launch(kernels.givens, j + 6, scratch, j, ...a, ...b, ...c, ...d)
+    queue.launch(scalarKernels.givens, j + 6, scratch, j, ...a, ...b, ...c, ...d)
     this.store([scratch, 0], j + 1, column)
     this.store([scratch, j + 1], 2, scalarAt(rotations, 2 * j))
     this.store([scratch, j + 3], 2, scalarAt(g, j))
@@ -227,11 +228,11 @@ export class GpuJsBackend extends Backend {
   }
 
   stopUnlessLess(a: Scalar, b: Scalar, code: number, stop: Scalar): void {
-    this.queue.update(kernels.stopUnlessLess, ...this.placeOf(stop), code, ...this.placeOf(a), ...this.placeOf(b))
+    this.queue.update(scalarKernels.stopUnlessLess, ...this.placeOf(stop), code, ...this.placeOf(a), ...this.placeOf(b))
   }
 
   append(value: Scalar, capacity: number, log: Scalar): void {
-    this.queue.update(kernels.append, ...this.placeOf(log), capacity, ...this.placeOf(value))
+    this.queue.update(scalarKernels.append, ...this.placeOf(log), capacity, ...this.placeOf(value))
   }
 
   /** Setting a scalar rewrites its whole run, and these belong to large triangles: each is set all at once. */

@@ -6,6 +6,7 @@ import type { Thread, Values } from './kernels.js'
 import * as kernels from './kernels.js'
 import { type CompiledKernel, gpuJs, type Instance, type Mode, type Output } from './library.js'
 import { MAX_COUNT } from './limits.js'
+import * as scalarKernels from './scalar-kernels.js'
 
 /** A replaced buffer is freed only when the GPU is done with it, so the host waits after launching this many values. */
 const VALUES_IN_FLIGHT = 2 ** 26
@@ -32,7 +33,7 @@ interface Launch {
   readonly args: readonly (Cell | number)[]
 }
 
-/** The last task of any queue. They share a device, and must take turns for its errors to reach the right one. */
+/** The last task of any queue. Queues share a device, and must take turns for its errors to reach the right one. */
 let tail: Promise<unknown> = Promise.resolve()
 
 /** Runs kernels in order. WebGPU's results are promises, so a call only joins a chain, and a read reports any failure. */
@@ -115,7 +116,7 @@ export class Queue {
     return () => this.enqueue(() => this.run(launches))
   }
 
-  /** Waits until all that came before has been launched. */
+  /** Waits until all that came before has been launched, and throws if any of it failed. */
   async finish(): Promise<void> {
     await tail
     if (this.failure) throw this.failure
@@ -158,7 +159,7 @@ export class Queue {
 
   private async compile(): Promise<void> {
     if (this.mode === 'webgpu') this.device = (await gpuJs().WebGPUContext.acquire()).device
-    for (const kernel of Object.values(kernels)) {
+    for (const kernel of Object.values({ ...kernels, ...scalarKernels })) {
       const source = kernel.toString()
       const compiled = this.instance.createKernel(source, {
         output: [1],
@@ -185,10 +186,8 @@ export class Queue {
     for (const { kernel, length, target, args } of launches) {
       const compiled = this.compiled.get(kernel) as CompiledKernel
       compiled.setOutput([length])
-      replace(
-        target,
-        await compiled(...args.map((each) => (typeof each === 'number' ? each : (each.output as Output)))),
-      )
+      const inputs = args.map((each) => (typeof each === 'number' ? each : (each.output as Output)))
+      replace(target, await compiled(...inputs))
       this.inFlight += length
       if (this.inFlight > VALUES_IN_FLIGHT) {
         this.inFlight = 0

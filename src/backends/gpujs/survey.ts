@@ -33,7 +33,7 @@ async function webGpuDevice(): Promise<Device> {
     const fault = code === 'ERR_MODULE_NOT_FOUND' ? 'is not installed.' : `could not be loaded: ${message}`
     return unusable({
       reason: `The webgpu mode needs the webgpu package, which ${fault}`,
-      remedy: 'Run `npm install webgpu@0.6` where krylov is installed, with -g if krylov is global.',
+      remedy: 'Run `npm install webgpu@0.6` beside krylov: with -g if it is global, with --no-save -D in a clone.',
     })
   }
 
