@@ -34,7 +34,8 @@ export interface DiagonalStep<V extends Vector = Vector> {
  * All that solvers and preconditioners know of hardware.
  *
  * Calls enqueue work in order, and only what returns a promise waits for it. Outputs come last. Sums are accumulated in
- * double precision and in a fixed order. Nothing is checked here: handles must be live, of this backend, and fit.
+ * a fixed order, and in double precision where the device has it. Nothing is checked here: handles must be live, of this
+ * backend, and fit.
  */
 export abstract class Backend {
   abstract readonly name: string

@@ -59,6 +59,10 @@ export function rowBegins(heap: Heap, { starts, reversed }: Rows, rows: number):
   return heap.integers(reversed ? starts + 4 : starts, rows)
 }
 
+export function rowEnds(heap: Heap, { starts, reversed }: Rows, rows: number): Int32Array {
+  return heap.integers(reversed ? starts : starts + 4, rows)
+}
+
 /** Copies the selected entries in, scaled and rounded to `type`. */
 export async function fillRows(heap: Heap, source: Source, target: Rows, type: ValueType, pacer: Pacer): Promise<void> {
   if (source.blocks) return fillBlockRows(heap, source, target, type, pacer)
