@@ -4,15 +4,16 @@ import { dirname, join, sep } from 'node:path'
 import ts from 'typescript'
 
 const BELOW_BACKENDS = ['sparse', 'runtime']
-const BELOW_WORKFLOWS = ['solvers', 'preconditioners', 'backends', 'formats', 'gallery', ...BELOW_BACKENDS]
+const BELOW_WORKFLOWS = ['algebra', 'solvers', 'preconditioners', 'backends', 'formats', 'gallery', ...BELOW_BACKENDS]
 
 /** What each layer may import besides itself. */
 const ALLOWED = {
-  'index.ts': ['workflows', ...BELOW_BACKENDS],
+  'index.ts': ['workflows', 'algebra', ...BELOW_BACKENDS],
   commands: ['cli', 'output', 'workflows', 'gallery', 'runtime'],
   cli: ['output', 'workflows', 'runtime'],
   output: ['workflows', 'runtime'],
   workflows: BELOW_WORKFLOWS,
+  algebra: ['backends', ...BELOW_BACKENDS],
   solvers: ['preconditioners', 'backends', ...BELOW_BACKENDS],
   preconditioners: ['backends', ...BELOW_BACKENDS],
   backends: BELOW_BACKENDS,

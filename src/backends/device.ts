@@ -1,5 +1,7 @@
 import type { Backend } from './backend.js'
 
+export const MAX_THREADS = 256
+
 /** Why a backend or device cannot be used, and how to get it. */
 export interface Obstacle {
   readonly reason: string

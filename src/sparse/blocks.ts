@@ -24,6 +24,7 @@ class BlockRows {
   constructor(
     private readonly matrix: Sparsity,
     private readonly size: number,
+    private readonly withDiagonal: boolean,
   ) {
     this.rows = Math.ceil(matrix.rows / size)
     this.cols = Math.ceil(matrix.cols / size)
@@ -35,7 +36,7 @@ class BlockRows {
     return this.matrix.rowPtr[Math.min(this.matrix.rows, this.size * blockRow)]
   }
 
-  /** Writes them from `at` on, ascending, and returns where they end. A square matrix has every diagonal block. */
+  /** Writes them from `at` on, ascending, and returns where they end. */
   list(blockRow: number, columns: Int32Array, at: number): number {
     const { matrix, size, seenIn } = this
     const { colIdx } = matrix
@@ -53,14 +54,20 @@ class BlockRows {
       first = size * block
       note(block)
     }
-    if (matrix.rows === matrix.cols) note(blockRow)
+    if (this.withDiagonal) note(blockRow)
     if (!sorted) columns.subarray(at, end).sort()
     return end
   }
 }
 
-export async function blockPattern(matrix: Sparsity, size: number, pacer: Pacer): Promise<BlockPattern> {
-  const blockRows = new BlockRows(matrix, size)
+/** The blocks that hold a stored entry and, `withDiagonal`, all the diagonal ones. */
+export async function blockPattern(
+  matrix: Sparsity,
+  size: number,
+  pacer: Pacer,
+  withDiagonal = matrix.rows === matrix.cols,
+): Promise<BlockPattern> {
+  const blockRows = new BlockRows(matrix, size, withDiagonal)
   const { rows, cols } = blockRows
   const rowPtr = new Int32Array(rows + 1)
   // Room for the worst case, of which only the pages in use are ever touched.
@@ -100,7 +107,7 @@ export async function detectBlockSize(matrix: Sparsity, pacer: Pacer): Promise<n
 }
 
 function sampleFullness(matrix: Sparsity, size: number): number {
-  const blockRows = new BlockRows(matrix, size)
+  const blockRows = new BlockRows(matrix, size, matrix.rows === matrix.cols)
   const room = new Int32Array(blockRows.cols)
   // A step that is no whole number does not fall in with a mesh's lines.
   const step = Math.max(1, (Math.SQRT2 * matrix.colIdx.length) / SAMPLE)

@@ -53,12 +53,17 @@ function badMatrix(message: string): KrylovError {
   return new KrylovError('bad-matrix', message)
 }
 
-function isList(value: unknown): value is ArrayLike<unknown> {
+export function isList(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value)
 }
 
 function isMathjs(value: unknown): value is MathjsMatrix {
   return typeof (value as Partial<MathjsMatrix> | undefined)?.storage === 'function'
+}
+
+export function requireShape(rows: number, cols: number): void {
+  if ([rows, cols].every((size) => Number.isInteger(size) && size >= 0 && size <= MAX_INDEX)) return
+  throw badMatrix(`rows and cols must be whole numbers from 0 to ${MAX_INDEX}, not ${rows} and ${cols}.`)
 }
 
 /** Splits a matrix into its checked pattern and its unchecked values. The pattern may share the input's arrays. */
@@ -71,9 +76,7 @@ export function splitMatrix(input: MatrixInput): { pattern: Pattern; values: Val
     )
   }
   const { rows, cols, values } = input
-  if (![rows, cols].every((size) => Number.isInteger(size) && size >= 0 && size <= MAX_INDEX)) {
-    throw badMatrix(`rows and cols must be whole numbers from 0 to ${MAX_INDEX}, not ${rows} and ${cols}.`)
-  }
+  requireShape(rows, cols)
   const colIdx = indices('colIdx', input.colIdx, cols)
   const count = colIdx.length
   if (!('rowPtr' in input)) {
@@ -139,7 +142,7 @@ function isCanonical(rowPtr: Int32Array, colIdx: Int32Array): boolean {
   return true
 }
 
-function hostValues(name: string, code: 'bad-matrix' | 'bad-vector', list: unknown, count: number): HostVector {
+export function hostValues(name: string, code: 'bad-matrix' | 'bad-vector', list: unknown, count: number): HostVector {
   if (!isList(list)) throw new KrylovError(code, `${name} must be an array or a typed array.`)
   const boxed = Array.isArray(list) && list.some((entry) => typeof entry === 'object')
   if (list.length !== count && (boxed || list.length !== 2 * count)) {

@@ -20,11 +20,11 @@ export async function transpose(matrix: CsrMatrix, conjugate: boolean, pacer: Pa
   return { ...result, values: result.values.map((part, index) => (index % 2 ? -part : part)) }
 }
 
-/** The matrix that the diagonal and the triangle on one `side` of it stand for. */
+/** The matrix that the diagonal and the triangle on one `side` of it stand for: without a `mirror`, just those. */
 export async function mirrorTriangle(
   matrix: CsrMatrix,
   side: 'lower' | 'upper',
-  mirror: Mirror,
+  mirror: Mirror | undefined,
   pacer: Pacer,
 ): Promise<CsrMatrix> {
   const { rows, rowPtr } = matrix

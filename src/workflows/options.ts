@@ -1,6 +1,7 @@
 // Every option of a solve, declared once. The command's flags and the library's types come from here.
 import { availableParallelism } from 'node:os'
 import { z } from 'zod'
+import { MAX_THREADS } from '../backends/device.js'
 import { MAX_COLUMNS } from '../backends/handles.js'
 import { BACKEND_NAMES } from '../backends/index.js'
 import { PRECONDITIONERS } from '../preconditioners/index.js'
@@ -10,7 +11,6 @@ import { MAX_BLOCK_SIZE } from '../sparse/blocks.js'
 import { INPUT } from './input-options.js'
 import { choice, option, textOf } from './option.js'
 
-const MAX_THREADS = 256
 const PRECISIONS = ['double', 'single', 'mixed'] as const
 
 export type SolvePrecision = (typeof PRECISIONS)[number]

@@ -11,9 +11,19 @@ describe.skipIf(!nvrtc)('NVRTC', () => {
   it.concurrent.each(Object.keys(VALUE_TYPES))('compiles the %s kernels with no GPU', async (type) => {
     const binary = await nvrtc.compile(kernelSource(type), 'sm_75')
     expect(binary.toString('latin1', 1, 4)).toBe('ELF')
-    for (const kernel of ['multi_dot', 'run_program', 'sweep_short_rows']) {
+    for (const kernel of ['dot_columns', 'run_program', 'sweep_short_rows']) {
       expect(binary.includes(`.text.${kernel}\0`), kernel).toBe(true)
     }
+  })
+
+  it.concurrent.each([
+    ['f32', 2],
+    ['f64', 3],
+    ['c64', 7],
+    ['c128', 16],
+  ])('compiles the %s kernels for blocks of %i', async (type, blockSize) => {
+    const binary = await nvrtc.compile(kernelSource(type, blockSize), 'sm_75')
+    expect(binary.includes('.text.multiply_blocks\0')).toBe(true)
   })
 
   it("passes on the compiler's complaint", () =>

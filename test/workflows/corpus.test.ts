@@ -19,7 +19,7 @@ const METHODS = {
   gmres_ilu0: { solver: 'gmres', precond: 'ilu0' },
 }
 // PETSc's complex ICC does not conjugate, but on a Hermitian matrix its ILU is IC0.
-const COMPARED = { ...METHODS, cg_ilu0: METHODS.cg_icc0 }
+const COMPARED = { ...METHODS, cg_ilu0: METHODS.cg_icc0, gmres_block_ilu0: METHODS.gmres_ilu0 }
 
 const SYSTEMS = corpusTable('matrices', 'reference.json')
 const ENTRIES = Object.fromEntries(SYSTEMS)
@@ -73,7 +73,34 @@ function expectCount({ converged, iterations }, expected) {
 describe.runIf(CORPUS)('the corpus', () => {
   describeEachBackend((hardware) => {
     it.each(STABLE_RUNS)("%s by %s takes PETSc's %i iterations", async (name, run, iterations) => {
-      expectCount(await solveAndVerify(name, { ...hardware, ...COMPARED[run] }), iterations)
+      const blocks = run === 'gmres_block_ilu0' && { blockSize: ENTRIES[name].block_size }
+      expectCount(await solveAndVerify(name, { ...hardware, ...COMPARED[run], ...blocks }), iterations)
+    })
+
+    it("pads jpwh_991's rows to blocks of 4", async () => {
+      const report = await solveAndVerify('jpwh_991', { ...hardware, ...METHODS.gmres_ilu0, blockSize: 4 })
+      expect(report.method.blockSize).toBe(4)
+      expectCount(report, 17)
+    })
+
+    it.each([
+      ['jnlbrng1', 'cg_icc0'],
+      ['add32', 'gmres_ilu0'],
+      ['young1c', 'gmres_jacobi'],
+    ])('reaches a double answer to %s by %s in mixed precision', async (name, run) => {
+      const report = await solveAndVerify(name, { ...hardware, ...METHODS[run], precision: 'mixed', rtol: 1e-12 })
+      expect(report).toMatchObject({ converged: true, method: { precision: 'mixed' } })
+    })
+
+    it('says that nos2 is too ill-conditioned for mixed precision', async () => {
+      const report = await solveAndVerify('nos2', {
+        ...hardware,
+        ...METHODS.cg_jacobi,
+        precision: 'mixed',
+        maxIter: 3000,
+      })
+      expect(report.converged).toBe(false)
+      expect(report.message).toContain('--precision double')
     })
 
     it("stores garon1's absent diagonal for ILU0", async () => {

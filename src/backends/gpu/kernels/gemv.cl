@@ -6,7 +6,8 @@
 #define UPDATE WEIGHT(alpha), WEIGHT(beta), VIEW(y)
 
 FUNCTION Value update(Value alpha, Value sum, Value beta, OUT(Value) y) {
-  return *y = is_zero(beta) ? times(alpha, sum) : plus(times(alpha, sum), times(beta, *y));
+  Value term = is_zero(alpha) ? ZERO : times(alpha, sum);
+  return *y = is_zero(beta) ? term : plus(term, times(beta, *y));
 }
 
 // Sums Aᴴx, or Aᴴx̄ if `conjugated`; then, if `paired`, Aᴴv for A's last column v. A group takes PANEL columns of some
