@@ -1,72 +1,60 @@
-// Runs krylov and its peers. A contender is { name, solve(spec, method) }: each solve is a fresh process, and returns
-// a report in the shape that the peers print.
-import { spawnSync } from 'node:child_process'
-import { mkdirSync } from 'node:fs'
-import { fileURLToPath } from 'node:url'
+// krylov and its peers as solvers. A contender is { name, solve(problem, methods) }, which gives a run for each method
+// in the shape that the peers print. A problem is { source, matrix, file }.
+import { dirname, join } from 'node:path'
+import { solve } from '../dist/index.js'
+import { buildCuda, here, PYTHON, run, runPeer } from './programs.js'
 
-const here = (path) => fileURLToPath(new URL(path, import.meta.url))
-
-/** The command's output, by file descriptor. Its stderr is kept back unless it fails. */
-function run(command, args, environment = {}) {
-  const { error, status, signal, stdout, stderr, output } = spawnSync(command, args, {
-    env: { ...process.env, ...environment },
-    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
-    encoding: 'utf8',
-  })
-  if (error) throw error
-  if (status !== 0) throw new Error(`${command} ${args.join(' ')} ended with ${signal ?? status}\n${stdout}${stderr}`)
-  return output
-}
-
-export function petsc() {
-  const python = process.env.PYTHON ?? 'python3'
-  const oneThread = { OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1', MKL_NUM_THREADS: '1', BLIS_NUM_THREADS: '1' }
+export function petsc(ranks) {
+  const environment = { OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1', MKL_NUM_THREADS: '1', BLIS_NUM_THREADS: '1' }
+  // The launcher must be that of PETSc's own MPI, which lies beside its Python.
+  const [command, ...launch] = ranks > 1 ? [join(dirname(PYTHON), 'mpiexec'), '-n', ranks, PYTHON] : [PYTHON]
   return {
     name: 'PETSc',
-    solve(spec, method) {
-      const [, stdout] = run(python, [here('peers/petsc.py'), spec, method], oneThread)
-      return JSON.parse(stdout)
-    },
+    solve: ({ file }, methods) =>
+      runPeer(command, [...launch, here('peers/petsc.py'), file, ...methods], { environment }),
   }
 }
 
-/** Builds the program first, for the GPU in this machine. */
 export function vendor() {
-  const program = here('build/vendor')
-  mkdirSync(here('build'), { recursive: true })
-  console.error(`Building ${program}`)
-  run('nvcc', ['-O3', '-arch=native', here('peers/vendor.cu'), '-o', program, '-lcusparse', '-lcublas'])
-  return {
-    name: 'vendor',
-    solve(spec, method) {
-      const [, stdout] = run(program, [spec, method])
-      return JSON.parse(stdout)
-    },
-  }
+  const program = buildCuda('vendor')
+  return { name: 'vendor', solve: ({ file }, methods) => runPeer(program, [file, ...methods]) }
 }
 
-export function krylov(backend) {
+function optionsOf(method) {
+  const [solver, precond, reorder = 'none'] = method.split('+')
+  return { solver, precond, ...(reorder !== 'none' && { reorder }) }
+}
+
+function runOf({ iterations, relativeResidual, seconds, version, method }) {
+  return { iterations, relativeResidual, seconds, version: `krylov ${version}`, device: method.device }
+}
+
+/** The command, in a fresh process for each solve, which also gives its peak memory. */
+export function krylovOnCpu(threads) {
   const command = ['--import', new URL('peak-memory.js', import.meta.url).href, here('../bin/run.js'), 'solve']
-  const flags = ['--backend', backend, ...(backend === 'cpu' ? ['--threads', '1'] : []), '--json']
+  const solveOne = (source, method) => {
+    const options = Object.entries({ ...optionsOf(method), backend: 'cpu', threads })
+    const args = [...command, source, '--json', ...options.map(([name, value]) => `--${name}=${value}`)]
+    const [, stdout, , peakBytes] = run(process.execPath, args, { allowed: [0, 1] })
+    return { ...runOf(JSON.parse(stdout)), peakBytes: Number(peakBytes) }
+  }
+  return { name: 'cpu', solve: ({ source }, methods) => methods.map((method) => solveOne(source, method)) }
+}
+
+/** The library, in this process. Like the vendor's program, it rehearses a few steps first. */
+export function krylovOnGpu(backend) {
+  const rehearsed = new Set()
   return {
     name: backend,
-    solve(spec, method) {
-      const [solver, precond] = method.split('+')
-      const args = [...command, spec, '--solver', solver, '--precond', precond, ...flags]
-      const [, stdout, , peakBytes] = run(process.execPath, args)
-      const report = JSON.parse(stdout)
-      return {
-        solver,
-        precond,
-        iterations: report.iterations,
-        relativeResidual: report.relativeResidual,
-        rows: report.matrix.rows,
-        nonzeros: report.matrix.nonzeros,
-        seconds: report.seconds,
-        version: `krylov ${report.version}`,
-        device: report.method.device,
-        peakBytes: Number(peakBytes),
+    async solve({ source, matrix }, methods) {
+      const runs = []
+      for (const method of methods) {
+        const options = { ...optionsOf(method), backend }
+        if (!rehearsed.has(source + method)) await solve(matrix, undefined, { ...options, maxIter: 2 })
+        rehearsed.add(source + method)
+        runs.push(runOf((await solve(matrix, undefined, options)).report))
       }
+      return runs
     },
   }
 }

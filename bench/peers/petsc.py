@@ -1,10 +1,8 @@
-"""The CPU peer: PETSc on one core. Prints one line of JSON for each METHOD."""
+"""The CPU peer: PETSc on as many ranks as it is started with. Prints one line of JSON for each METHOD."""
 
 import argparse
-import itertools
 import json
 import platform
-import re
 import time
 
 import numpy as np
@@ -18,52 +16,38 @@ RESTART = 30
 METHODS = ["cg+jacobi", "cg+ic0", "gmres+ilu0"]
 PETSC_PRECONDITIONERS = {"jacobi": "jacobi", "ic0": "icc", "ilu0": "ilu"}
 
-# (z, y, x) steps in lexicographic order, which leaves each row's columns sorted.
-CUBE = list(itertools.product((-1, 0, 1), repeat=3))
-STENCILS = {"poisson3d": [step for step in CUBE if np.abs(step).sum() <= 1], "poisson27": CUBE}
+WORLD = PETSc.COMM_WORLD
 
 
-def generate(spec):
-    """The matrix that `krylov generate SPEC` writes."""
-    match = re.fullmatch(r"(poisson3d|poisson27):([1-9][0-9]*)", spec)
-    if not match:
-        raise argparse.ArgumentTypeError(f"{spec} is not poisson3d:N or poisson27:N")
-    stencil, side = STENCILS[match[1]], int(match[2])
-    rows = side**3
-
-    # A border of -1 stands for the Dirichlet boundary: a neighbour there gets no entry.
-    grid = np.pad(np.arange(rows, dtype=PETSc.IntType).reshape(side, side, side), 1, constant_values=-1)
-    shifted = [grid[tuple(slice(1 + offset, 1 + offset + side) for offset in step)] for step in stencil]
-    neighbours = np.stack(shifted, axis=-1).reshape(rows, len(stencil))
-    inside = neighbours >= 0
-
-    weights = np.array([len(stencil) - 1.0 if step == (0, 0, 0) else -1.0 for step in stencil])
-    row_starts = np.pad(inside.sum(axis=1).cumsum(), (1, 0)).astype(PETSc.IntType)
-    values = np.broadcast_to(weights, inside.shape)[inside]
-    return csr_array((values, neighbours[inside], row_starts), shape=(rows, rows))
+def read_matrix(path):
+    """A matrix as ../programs.js writes it."""
+    with open(path, "rb") as file:
+        rows, nonzeros = np.fromfile(file, np.int32, 2)
+        row_starts = np.fromfile(file, np.int32, rows + 1)
+        columns = np.fromfile(file, np.int32, nonzeros)
+        return csr_array((np.fromfile(file, np.float64, nonzeros), columns, row_starts), shape=(rows, rows))
 
 
 def configure(operator, solver, precond):
     """The textbook method, stopping on the residual of the system itself rather than the preconditioned one."""
-    ksp = PETSc.KSP().create(PETSc.COMM_SELF)
+    ksp = PETSc.KSP().create(WORLD)
     ksp.setOperators(operator)
     ksp.setType(solver)
     ksp.setNormType(PETSc.KSP.NormType.UNPRECONDITIONED)
     ksp.setTolerances(rtol=RELATIVE_TOLERANCE, atol=0, max_it=MAX_ITERATIONS)
 
-    preconditioner = ksp.getPC()
-    preconditioner.setType(PETSC_PRECONDITIONERS[precond])
-    if precond != "jacobi":
-        preconditioner.setFactorLevels(0)
-        preconditioner.setFactorOrdering("natural")
-        preconditioner.setFactorShift(PETSc.Mat.FactorShiftType.NONE)
+    # PETSc's factorizations are serial, so on several ranks each factors its own diagonal block.
+    options = PETSc.Options()
+    in_blocks = WORLD.size > 1 and precond != "jacobi"
+    options["pc_type"] = "bjacobi" if in_blocks else PETSC_PRECONDITIONERS[precond]
+    options["sub_pc_type"] = PETSC_PRECONDITIONERS[precond]
 
     if solver == "gmres":
         ksp.setGMRESRestart(RESTART)
         ksp.setPCSide(PETSc.PC.Side.RIGHT)
         # Otherwise the basis is allocated piecemeal during the solve, and billed to the iterations.
-        PETSc.Options().setValue("ksp_gmres_preallocate", True)
-        ksp.setFromOptions()
+        options["ksp_gmres_preallocate"] = True
+    ksp.setFromOptions()
     return ksp
 
 
@@ -72,37 +56,45 @@ def measure(matrix, method):
     rows = matrix.shape[0]
     b = matrix @ np.ones(rows)
 
+    first, last = (rows * rank // WORLD.size for rank in (WORLD.rank, WORLD.rank + 1))
+    own = matrix[first:last]
+    sizes = (last - first, rows)
+
+    WORLD.barrier()
     started = time.perf_counter()
-    arrays = (matrix.indptr, matrix.indices, matrix.data)
-    operator = PETSc.Mat().createAIJWithArrays(matrix.shape, arrays, comm=PETSc.COMM_SELF)
+    arrays = (own.indptr, own.indices, own.data)
+    # One rank uses the arrays in place; several must split theirs.
+    create = PETSc.Mat().createAIJWithArrays if WORLD.size == 1 else PETSc.Mat().createAIJ
+    operator = create((sizes, sizes), csr=arrays, comm=WORLD)
     x, rhs = operator.createVecs()
-    rhs.setArray(b)
+    rhs.setArray(b[first:last])
     ksp = configure(operator, solver, precond)
     ksp.setUp()
+    ksp.setUpOnBlocks()
+    WORLD.barrier()
     prepared = time.perf_counter()
     ksp.solve(rhs, x)
     solved = time.perf_counter()
 
+    scatter, whole = PETSc.Scatter.toAll(x)
+    scatter(x, whole)
+    residual = np.linalg.norm(b - matrix @ whole.getArray()) / np.linalg.norm(b)
     return {
-        "solver": solver,
-        "precond": precond,
         "iterations": ksp.getIterationNumber(),
-        "relativeResidual": np.linalg.norm(b - matrix @ x.getArray()) / np.linalg.norm(b),
-        "rows": rows,
-        "nonzeros": matrix.nnz,
+        "relativeResidual": residual if np.isfinite(residual) else None,
         "seconds": {"setup": prepared - started, "solve": solved - prepared},
         "version": "PETSc {}.{}.{}".format(*PETSc.Sys.getVersion()),
-        "device": f"one {platform.machine()} core",
+        "device": platform.machine(),
     }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("matrix", metavar="SPEC", type=generate, help="poisson3d:N or poisson27:N")
+    parser.add_argument("matrix", metavar="FILE", type=read_matrix)
     parser.add_argument("methods", metavar="METHOD", nargs="+", choices=METHODS, help=", ".join(METHODS))
     arguments = parser.parse_args()
     for method in arguments.methods:
-        print(json.dumps(measure(arguments.matrix, method)), flush=True)
+        PETSc.Sys.Print(json.dumps(measure(arguments.matrix, method)))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,8 @@
 // The GPU peer: cuSPARSE and cuBLAS. Prints one line of JSON for each METHOD.
 //
 //   nvcc -O3 -arch=native vendor.cu -o vendor -lcusparse -lcublas
-//   ./vendor SPEC METHOD...
+//   ./vendor FILE METHOD...
 
-#include <chrono>
 #include <memory>
 
 #include "vendor/preconditioners.cuh"
@@ -28,17 +27,6 @@ Method parseMethod(const std::string& name) {
     throw std::invalid_argument(name + " is not cg+jacobi, cg+ic0 or gmres+ilu0");
   const size_t plus = name.find('+');
   return {name.substr(0, plus), name.substr(plus + 1)};
-}
-
-// Reads the clock, in seconds, once the device has finished its work.
-double timeWhenIdle() {
-  CHECK(cudaDeviceSynchronize());
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
-Matrix uploadMatrix(const Problem& problem) {
-  return {problem.rows, problem.rowStarts.back(), DeviceArray<int>(problem.rowStarts),
-          DeviceArray<int>(problem.columns), DeviceArray<double>(problem.values)};
 }
 
 std::unique_ptr<Operator> makePreconditioner(const Libraries& libraries, const Matrix& matrix, const Method& method) {
@@ -92,32 +80,30 @@ std::string versionOf(GetProperty getProperty) {
   return std::to_string(majorVersion) + "." + std::to_string(minorVersion) + "." + std::to_string(patchLevel);
 }
 
-void print(const Problem& problem, const Method& method, const Outcome& outcome) {
-  const double residual = relativeResidual(problem, outcome.x);
-  if (!std::isfinite(residual)) throw std::runtime_error(method.solver + "+" + method.precond + " broke down");
+void print(const Problem& problem, const Outcome& outcome) {
+  const double residual = std::fmin(relativeResidual(problem, outcome.x), 1e300);  // JSON has no NaN.
   cudaDeviceProp device;
   CHECK(cudaGetDeviceProperties(&device, 0));
   std::printf(
-      R"({"solver": "%s", "precond": "%s", "iterations": %d, "relativeResidual": %.17g, "rows": %d, "nonzeros": %d, )"
-      R"("seconds": {"setup": %.9f, "solve": %.9f}, "version": "cuSPARSE %s and cuBLAS %s", "device": "%s"})"
+      R"({"iterations": %d, "relativeResidual": %.17g, "seconds": {"setup": %.9f, "solve": %.9f}, )"
+      R"("version": "cuSPARSE %s and cuBLAS %s", "device": "%s"})"
       "\n",
-      method.solver.c_str(), method.precond.c_str(), outcome.iterations, residual, problem.rows,
-      problem.rowStarts.back(), outcome.setupSeconds, outcome.solveSeconds, versionOf(cusparseGetProperty).c_str(),
+      outcome.iterations, residual, outcome.setupSeconds, outcome.solveSeconds, versionOf(cusparseGetProperty).c_str(),
       versionOf(cublasGetProperty).c_str(), device.name);
 }
 
 int main(int count, char** arguments) try {
-  if (count < 3) throw std::invalid_argument("usage: vendor SPEC METHOD...");
+  if (count < 3) throw std::invalid_argument("usage: vendor FILE METHOD...");
   std::vector<Method> methods;
   for (int index = 2; index < count; index++) methods.push_back(parseMethod(arguments[index]));
-  const Problem problem = generate(arguments[1]);
+  const Problem problem = readProblem(arguments[1]);
 
   const Libraries libraries;
   for (Method& method : methods) {
     if (method.precond == "ic0") method.transposition = fasterTransposition(libraries, problem);
     // The libraries choose kernels by size and load each on first use, so rehearse on this very system, past a restart.
     run(libraries, problem, method, restart + 1);
-    print(problem, method, run(libraries, problem, method, iterationLimit));
+    print(problem, run(libraries, problem, method, iterationLimit));
   }
   return EXIT_SUCCESS;
 } catch (const std::exception& error) {
