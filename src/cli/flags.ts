@@ -1,6 +1,7 @@
 import { Flags, type Interfaces } from '@oclif/core'
 import { textOf } from '../workflows/option.js'
 import { OPTION_GROUPS, resolveOptions, type Settings } from '../workflows/options.js'
+import { flagName } from '../workflows/spelling.js'
 
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)([ed][+-]?\d+)?$/i
 /** A longer list of choices beside its flag would leave `--help` no room for the words. */
@@ -9,10 +10,6 @@ const WIDEST_PLACEHOLDER = 14
 const OPTIONS = Object.entries(OPTION_GROUPS).flatMap(([group, options]) =>
   Object.entries(options).map(([name, schema]) => ({ group, name, schema })),
 )
-
-function flagName(option: string): string {
-  return option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)
-}
 
 /** A flag for each option of a solve. They stay text here: the options' own schema judges them. */
 export const optionFlags: Record<string, Interfaces.OptionFlag<string | undefined>> = Object.fromEntries(

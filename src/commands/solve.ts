@@ -1,9 +1,12 @@
 import { Args, Flags } from '@oclif/core'
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
 import { optionFlags, settingsFrom } from '../cli/flags.js'
+import { invocation, reportFlag } from '../cli/pages.js'
 import { printReport, printWarnings } from '../output/summary.js'
 import { KrylovError } from '../runtime/errors.js'
-import { solveFiles } from '../workflows/files.js'
+import { Curve } from '../workflows/curve.js'
+import { type Listeners, solveFiles } from '../workflows/files.js'
+import type { LoadedMatrix } from '../workflows/inputs.js'
 
 export default class Solve extends KrylovCommand {
   static override summary = 'Solve Ax = b and report the true residual.'
@@ -14,6 +17,7 @@ export default class Solve extends KrylovCommand {
   static override examples = [
     'krylov solve A.mtx b.txt -o x.mtx',
     'krylov solve A.mtx.gz --rhs-expr "sin(pi k / n)" --solver gmres',
+    'krylov solve A.mtx --plot --report solve.html',
     'krylov solve poisson3d:128 --backend cuda --json',
   ]
 
@@ -35,6 +39,8 @@ export default class Solve extends KrylovCommand {
       summary: 'Write x as .mtx, .npy, .txt or .csv; - is stdout.',
     }),
     history: Flags.string({ helpValue: 'FILE', summary: 'Write the residual of every step as CSV.' }),
+    plot: Flags.boolean({ summary: 'Draw the residual in the terminal.' }),
+    report: reportFlag,
     json: jsonFlag,
     ...optionFlags,
   }
@@ -43,17 +49,37 @@ export default class Solve extends KrylovCommand {
     const { args, flags } = await this.parse(Solve)
     const { x0, output, history, json } = flags
     const settings = settingsFrom(flags)
-    const stdoutTaken = output === '-' || history === '-'
+    const stdoutTaken = [output, history, flags.report].includes('-')
     if (json && stdoutTaken) throw new KrylovError('bad-option', '--json needs stdout, so no file can be written to -.')
 
     const bar = process.stderr.isTTY ? new (await import('../output/progress.js')).ProgressBar() : undefined
-    const files = { ...args, rhsExpr: flags['rhs-expr'], x0, output, history }
-    const listeners = { signal, onRead: bar?.onRead, onSetup: bar?.onSetup, onProgress: bar?.onProgress }
-    const report = await solveFiles(files, settings, { ...listeners, onWrite: bar?.close }).finally(bar?.close)
+    const files = { ...args, rhsExpr: flags['rhs-expr'], x0, output, history, report: flags.report }
+    const curve = new Curve()
+    let solved!: LoadedMatrix
+    const listeners: Listeners = {
+      signal,
+      onRead: bar?.onRead,
+      onSetup(loaded) {
+        solved = loaded
+        bar?.onSetup()
+      },
+      onProgress(progress) {
+        curve.add(progress)
+        bar?.onProgress(progress)
+      },
+      onWrite: bar?.close,
+    }
+    const report = await solveFiles(files, settings, listeners).finally(bar?.close)
 
+    if (flags.report !== undefined) {
+      const { writeSolvePage } = await import('../output/html/solve.js')
+      await writeSolvePage(flags.report, { report, curve, loaded: solved }, invocation('solve', this.argv))
+    }
+    const stream = json || stdoutTaken ? process.stderr : process.stdout
+    if (flags.plot) (await import('../output/chart.js')).printChart(curve, stream)
     printWarnings(report)
     if (json) this.printJson(report)
-    else printReport(report, output, stdoutTaken ? process.stderr : process.stdout)
+    else printReport(report, output, stream)
     return report.converged ? 0 : 1
   }
 }

@@ -1,3 +1,3 @@
 export { readMatrixFile, readVectorFile } from './read.js'
 export type { ReadOptions } from './source.js'
-export { checkOutput, writeMatrixFile, writeTextFile, writeVectorFile } from './write.js'
+export { checkOutput, checkVectorName, writeMatrixFile, writeTextFile, writeVectorFile } from './write.js'

@@ -54,6 +54,11 @@ export async function checkOutput(
   }
 }
 
+/** Refuses a name whose ending is that of no vector format, without looking at any folder. */
+export function checkVectorName(path: string): void {
+  encoderFor('vector', path, { type: 'file', path })
+}
+
 /** Writes a vector, every bit of it, in the format that the path's ending names. */
 export function writeVectorFile(path: string, vector: HostVector): Promise<void> {
   return write(path, (target) => encoderFor('vector', path, target)(vector))

@@ -23,6 +23,10 @@ export function isSpec(text: string): boolean {
 
 /** The matrix of a spec such as `poisson3d:64`. */
 export async function generate(spec: string, pacer: Pacer): Promise<CsrMatrix> {
+  return gridMatrix(parseSpec(spec), spec, pacer)
+}
+
+export function parseSpec(spec: string): GridOperator {
   const [name] = spec.split(':')
   const problem = PROBLEMS.get(name)
   if (!problem) {
@@ -34,5 +38,5 @@ export async function generate(spec: string, pacer: Pacer): Promise<CsrMatrix> {
     const message = `In ${JSON.stringify(spec)}, N must be a whole number of at least 1, as in ${name}:32.`
     throw new KrylovError('bad-option', message)
   }
-  return gridMatrix(problem(Number(size)), spec, pacer)
+  return problem(Number(size))
 }

@@ -46,7 +46,7 @@ export class ProgressBar implements Listeners {
     this.bar.stop()
   }
 
-  private show(phase: string, share: number, detail: string): void {
+  show(phase: string, share: number, detail: string): void {
     this.state = { phase, share: Math.max(0, Math.min(1, share || 0)), detail }
     this.bar.update(this.state.share, this.state)
   }

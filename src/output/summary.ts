@@ -8,19 +8,19 @@ import { count, duration, plain, scientific, wrap } from './text.js'
 
 const LABEL_WIDTH = 10
 
-function paletteOf(stream: NodeJS.WriteStream): ChalkInstance {
+export function paletteOf(stream: NodeJS.WriteStream): ChalkInstance {
   return stream === process.stderr ? chalkStderr : chalk
 }
 
-function printRow(stream: NodeJS.WriteStream, label: string, text: string, paint = paletteOf(stream).dim): void {
+export function printRow(stream: NodeJS.WriteStream, label: string, text: string, paint = paletteOf(stream).dim): void {
   stream.write(`${paint(label.padEnd(LABEL_WIDTH))}${wrap(plain(text), LABEL_WIDTH, stream)}\n`)
 }
 
-function describeMatrix({ rows, nonzeros, field, symmetry }: Report['matrix']): string {
+export function describeMatrix({ rows, nonzeros, field, symmetry }: Report['matrix']): string {
   return `${count(rows, 'row')}, ${count(nonzeros, 'entry', 'entries')}, ${field} ${symmetry}`
 }
 
-function describeMethod({ solver, precond, restart, shift, precision, transpose }: Report['method']): string {
+export function describeMethod({ solver, precond, restart, shift, precision, transpose }: Report['method']): string {
   return [
     `${solver}${restart ? `(${restart})` : ''} + ${precond}`,
     shift > 0 && `shift ${shift}`,

@@ -1,43 +1,56 @@
 // The work of `solve`: from names of files to files written.
-import { resolve } from 'node:path'
 import { checkOutput, writeTextFile, writeVectorFile } from '../formats/index.js'
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
-import { loadMatrix, loadVectors, type VectorNames } from './inputs.js'
+import { checkDistinct, checkDocument } from './documents.js'
+import { type LoadedMatrix, loadVectors, type VectorNames } from './inputs.js'
 import { deadlineOf, type Settings } from './options.js'
 import { requireBackend } from './plan.js'
 import type { Progress, Report } from './report.js'
-import { Stopwatch } from './stopwatch.js'
-import { System } from './system.js'
+import { Workspace } from './workspace.js'
 
 export interface SolveFiles extends VectorNames {
   /** A file, `-` for standard input, or a generated problem. */
   readonly matrix: string
   readonly output?: string
   readonly history?: string
+  /** A page that the caller will write. It is only checked here. */
+  readonly report?: string
 }
 
 export interface Listeners {
   readonly signal?: AbortSignal
   onRead?(bytesRead: number, totalBytes: number | undefined): void
-  onSetup?(): void
+  onSetup?(loaded: LoadedMatrix): void
   onProgress?(progress: Progress): void
   onWrite?(): void
 }
 
 export async function solveFiles(files: SolveFiles, settings: Settings, listeners: Listeners): Promise<Report> {
+  const workspace = new Workspace()
+  return solveFilesIn(workspace, files, settings, listeners).finally(() => workspace.clear())
+}
+
+/** The same, with whatever the workspace still holds of the solve before. */
+export async function solveFilesIn(
+  workspace: Workspace,
+  files: SolveFiles,
+  settings: Settings,
+  listeners: Listeners,
+): Promise<Report> {
   const { signal } = listeners
+  const { stopwatch } = workspace
   const started = performance.now()
-  const stopwatch = new Stopwatch()
-  const pacer = new Pacer(signal)
+  // A solve that failed leaves its time behind.
+  stopwatch.collect()
   stopwatch.enter('read')
   await checkFiles(files)
   stopwatch.enter('init')
   await requireBackend(settings)
 
   stopwatch.enter('read')
-  const loaded = await loadMatrix(files.matrix, settings, { signal, onProgress: listeners.onRead })
-  listeners.onSetup?.()
+  const loaded = await workspace.load(files.matrix, settings, { signal, onProgress: listeners.onRead })
+  listeners.onSetup?.(loaded)
   const { rhs, x0 } = await loadVectors(files, loaded, settings, signal)
 
   const history = ['iteration,residual,norm\n']
@@ -45,9 +58,8 @@ export async function solveFiles(files: SolveFiles, settings: Settings, listener
     if (files.history) history.push(`${progress.iteration},${progress.relativeResidual},${progress.norm}\n`)
     listeners.onProgress?.(progress)
   }
-  const system = await System.open(loaded, settings, stopwatch, pacer)
   const request = { rhs, x0, settings, onProgress, pacer: new Pacer(signal, deadlineOf(settings, started)) }
-  const { x, report } = await system.solve(request).finally(() => system.dispose())
+  const { x, report } = await workspace.solve(loaded, request, new Pacer(signal))
 
   listeners.onWrite?.()
   if (files.output) await writeVectorFile(files.output, x)
@@ -55,7 +67,7 @@ export async function solveFiles(files: SolveFiles, settings: Settings, listener
   return { ...report, seconds: { ...report.seconds, total: (performance.now() - started) / 1000 } }
 }
 
-async function checkFiles({ matrix, rhs, rhsExpr, x0, output, history }: SolveFiles): Promise<void> {
+export async function checkFiles({ matrix, rhs, rhsExpr, x0, output, history, report }: SolveFiles): Promise<void> {
   if (rhs !== undefined && rhsExpr !== undefined) {
     throw new KrylovError('bad-option', 'Give either a right-hand side file or --rhs-expr, not both.')
   }
@@ -66,9 +78,7 @@ async function checkFiles({ matrix, rhs, rhsExpr, x0, output, history }: SolveFi
   const present = (...names: (string | undefined)[]): string[] => names.filter((name) => name !== undefined)
   // x may replace x0: that is how a solve goes on.
   if (output !== undefined) await checkOutput(output, 'vector', present(matrix, rhs))
-  if (history === undefined) return
-  await checkOutput(history, 'text', present(matrix, rhs, x0))
-  if (output !== undefined && resolve(output) === resolve(history)) {
-    throw new KrylovError('bad-output', `--output and --history cannot both be ${output}.`)
-  }
+  if (history !== undefined) await checkOutput(history, 'text', present(matrix, rhs, x0))
+  if (report !== undefined) await checkDocument('report', report, present(matrix, rhs, x0))
+  checkDistinct({ output, history, report })
 }

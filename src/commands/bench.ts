@@ -1,0 +1,87 @@
+import { Args, Flags } from '@oclif/core'
+import { jsonFlag, KrylovCommand } from '../cli/command.js'
+import { optionFlags } from '../cli/flags.js'
+import { invocation, reportFlag } from '../cli/pages.js'
+import { printRaces } from '../output/bench.js'
+import { writeBenchPage } from '../output/html/bench.js'
+import { methodLabel } from '../output/labels.js'
+import { ProgressBar } from '../output/progress.js'
+import { KrylovError } from '../runtime/errors.js'
+import { readLists } from '../workflows/bench/entries.js'
+import { checkBench, runBench } from '../workflows/bench/run.js'
+import { BENCH_COLUMNS } from '../workflows/bench/standings.js'
+import { csvLines } from '../workflows/csv.js'
+import { writeDocument } from '../workflows/documents.js'
+import { SCHEMA_VERSION, VERSION } from '../workflows/report.js'
+import type { Given } from '../workflows/spelling.js'
+
+const MOST_REPEATS = 1000
+
+export default class Bench extends KrylovCommand {
+  static override summary = 'Race methods and backends on a matrix, and print the command of the fastest.'
+  static override usage = 'bench MATRIX... [FLAGS]'
+  static override description =
+    'Method and hardware flags take comma lists. Without them, whatever suits the matrix races on each usable backend. ' +
+    'Exits 0 if some entry converged on every matrix, and 1 if not.'
+
+  static override examples = [
+    'krylov bench A.mtx --rhs b.txt',
+    'krylov bench poisson3d:64 --solver cg,gmres --precond jacobi,ic0 --backend cpu,cuda --report race.html',
+  ]
+
+  static override strict = false
+  static override args = {
+    matrix: Args.string({
+      required: true,
+      ignoreStdin: true,
+      description: 'A file, or a generated problem such as poisson3d:64.',
+    }),
+  }
+
+  static override flags = {
+    rhs: Flags.string({ helpValue: 'FILE', summary: 'b. Without it, b = A*ones.' }),
+    'rhs-expr': Flags.string({ helpValue: 'EXPR', summary: 'b from an expression in k (the row, from 1) and n.' }),
+    x0: Flags.string({ helpValue: 'FILE', summary: 'Where to start. [default: zero]' }),
+    repeat: Flags.integer({
+      helpValue: 'N',
+      default: 3,
+      min: 1,
+      max: MOST_REPEATS,
+      summary: 'Timed runs of each entry, after a warm-up.',
+    }),
+    csv: Flags.string({ helpValue: '[FILE]', summary: 'Write the table as CSV, to stdout if no file is named.' }),
+    report: reportFlag,
+    json: jsonFlag,
+    ...optionFlags,
+  }
+
+  protected async execute(signal: AbortSignal): Promise<number> {
+    const { argv, flags } = await this.parse(Bench, withCsvTarget(this.argv))
+    const { rhs, x0, repeat, csv, report, json } = flags
+    const sources = argv as string[]
+    const stdoutTaken = csv === '-' || report === '-'
+    if (json && stdoutTaken)
+      throw new KrylovError('bad-option', '--json needs stdout, so --csv and --report must name files.')
+    const request = { names: { rhs, rhsExpr: flags['rhs-expr'], x0 }, lists: readLists(flags), repeat }
+    await checkBench(sources, request, { csv, report })
+
+    const stream = stdoutTaken ? process.stderr : process.stdout
+    const bar = process.stderr.isTTY ? new ProgressBar() : undefined
+    const onRun = (options: Given, round: number, share: number): void =>
+      bar?.show(round === 0 ? 'warm-up' : 'timing ', share, `${methodLabel(options, [])} on ${options.backend}`)
+    const races = await runBench(sources, request, { signal, onRead: bar?.onRead, onRun }).finally(bar?.close)
+    if (!json) printRaces(races, stream)
+
+    const results = races.flatMap(({ standings }) => standings.map(({ result }) => result))
+    if (csv !== undefined) await writeDocument(csv, csvLines(BENCH_COLUMNS, results))
+    if (report !== undefined) await writeBenchPage(report, races, invocation('bench', this.argv))
+    if (json) this.printJson({ schemaVersion: SCHEMA_VERSION, version: VERSION, repeat, results })
+    if (races.some(({ picture }) => !picture)) return 2
+    return races.every(({ standings }) => standings[0].result.converged) ? 0 : 1
+  }
+}
+
+/** oclif has no flag whose value may be left out. */
+function withCsvTarget(argv: readonly string[]): string[] {
+  return argv.map((word, at) => (word === '--csv' && (argv[at + 1] ?? '--').startsWith('--') ? '--csv=-' : word))
+}

@@ -1,0 +1,33 @@
+// The process that runs jobs, one after another, for as long as its parent lives.
+import { mkdir } from 'node:fs/promises'
+import { dirname } from 'node:path'
+import { Worker } from 'node:worker_threads'
+import { failureOf } from '../failure.js'
+import { type SolveFiles, solveFilesIn } from '../files.js'
+import type { Settings } from '../options.js'
+import { Workspace } from '../workspace.js'
+
+export interface Order {
+  readonly files: SolveFiles
+  readonly settings: Settings
+}
+
+// Standard input is a pipe that the parent never writes to, so a read returns when the parent is gone, however it went.
+// That is waited for on a thread of its own, as this one may be stuck in a kernel or a driver.
+const LIFELINE = `require('node:fs').readSync(0, Buffer.alloc(1)); process.kill(process.pid, 'SIGKILL')`
+new Worker(LIFELINE, { eval: true, execArgv: [] })
+
+const workspace = new Workspace()
+let interruption = new AbortController()
+for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => interruption.abort())
+
+process.on('message', async ({ files, settings }: Order) => {
+  interruption = new AbortController()
+  const { signal } = interruption
+  for (const path of [files.output, files.history]) {
+    // If the folder cannot be made, the solve's check of its outputs says so.
+    if (path) await mkdir(dirname(path), { recursive: true }).catch(() => {})
+  }
+  process.send?.(await solveFilesIn(workspace, files, settings, { signal }).catch(failureOf))
+})
+process.send?.('ready')

@@ -1,0 +1,78 @@
+// results.jsonl and the journals of shards, read as one and written back as one.
+import { existsSync } from 'node:fs'
+import { appendFile, readdir, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { writeTextFile } from '../../formats/index.js'
+import { Pacer } from '../../runtime/pacer.js'
+import type { Scope } from '../../runtime/scope.js'
+import { csvLines } from '../csv.js'
+import { areSiblings, EARLIER, RESULTS, type Shard, shardNamed, TABLE } from './folder.js'
+import type { Job } from './jobs.js'
+import { type Bookmark, LineFile, textAt } from './lines.js'
+import { parseResult, RESULT_COLUMNS, type Result } from './result.js'
+
+/** What an output folder holds of a batch. Only where each line stands is kept in memory. */
+export class Ledger {
+  readonly found = new Map<Job, Bookmark>()
+  /** Lines that belong to none of the jobs. */
+  strays: Bookmark[] = []
+  private journals: string[] = []
+
+  private constructor(
+    private readonly out: string,
+    private readonly jobs: readonly Job[],
+  ) {}
+
+  /** The journals of this shard's siblings are left to them. Any other is of a run that has died. */
+  static async read(scope: Scope, out: string, jobs: readonly Job[], shard: Shard): Promise<Ledger> {
+    const ledger = new Ledger(out, jobs)
+    ledger.journals = (await readdir(out)).filter((name) => {
+      const writer = shardNamed(name)
+      return writer && name.endsWith('.jsonl') && !areSiblings(writer, shard)
+    })
+    const byFingerprint = new Map(jobs.map((job) => [job.fingerprint, job]))
+    const pacer = new Pacer()
+    for (const path of [RESULTS, ...ledger.journals].map((name) => join(out, name)).filter(existsSync)) {
+      const file = new LineFile(path)
+      scope.defer(() => file.close())
+      for (const { text, ended, bookmark } of file.lines()) {
+        const result = parseResult(text, path)
+        const job = result && byFingerprint.get(result.fingerprint)
+        if (job) ledger.found.set(job, bookmark)
+        // A last line that was being written when its process died is dropped.
+        else if (result || (ended && text.trim())) ledger.strays.push(bookmark)
+        await pacer.breathe()
+      }
+    }
+    return ledger
+  }
+
+  /** In the order of the jobs, and under the ids that those have now. */
+  *results(jobs = this.jobs): Generator<Result> {
+    for (const job of jobs) {
+      const bookmark = this.found.get(job)
+      if (bookmark) yield { ...(parseResult(textAt(bookmark), bookmark.file.path) as Result), id: job.id }
+    }
+  }
+
+  /** Moves the strays and these jobs' results to the file of earlier results, and says how many lines that was. */
+  async setAside(jobs: readonly Job[]): Promise<number> {
+    const bookmarks = [...this.strays, ...jobs.flatMap((job) => this.found.get(job) ?? [])]
+    for (const bookmark of bookmarks) await appendFile(join(this.out, EARLIER), `${textAt(bookmark)}\n`)
+    this.strays = []
+    for (const job of jobs) this.found.delete(job)
+    return bookmarks.length
+  }
+
+  /** A journal goes only when its lines are in results.jsonl. Being killed in between leaves twins, which `read` unites. */
+  async write(): Promise<void> {
+    await writeTextFile(join(this.out, RESULTS), this.lines())
+    for (const name of this.journals) await rm(join(this.out, name), { force: true })
+    await writeTextFile(join(this.out, TABLE), csvLines(RESULT_COLUMNS, this.results()))
+  }
+
+  private *lines(): Generator<string> {
+    for (const result of this.results()) yield `${JSON.stringify(result)}\n`
+    for (const bookmark of this.strays) yield `${textAt(bookmark)}\n`
+  }
+}

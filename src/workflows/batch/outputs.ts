@@ -1,0 +1,60 @@
+import { realpathSync } from 'node:fs'
+import { isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { checkVectorName } from '../../formats/index.js'
+import { quote } from '../../formats/messages.js'
+import { type Draft, inputsIn } from './drafts.js'
+import { blame, mistake, type OUTPUT_KEYS } from './entry.js'
+import { isOwnName } from './folder.js'
+import { orNothing } from './glob.js'
+import { slug } from './ids.js'
+import { fillIn, placeholdersOf } from './names.js'
+
+type OutputKey = (typeof OUTPUT_KEYS)[number]
+
+function realName(path: string): string {
+  return orNothing(() => realpathSync.native(path)) ?? resolve(path)
+}
+
+/** Gives each job the names of its outputs, and sees that no file is written twice, or both written and read. */
+export class Outputs {
+  private readonly writers = new Map<string, string>()
+  private readonly inputs: Set<string>
+
+  constructor(
+    private readonly out: string,
+    sources: readonly string[],
+    drafts: readonly Draft[],
+  ) {
+    const read = new Set([...sources, ...drafts.flatMap(inputsIn).map(([, { path }]) => path)])
+    this.inputs = new Set([...read].map(realName))
+  }
+
+  claim(draft: Draft, id: string): Record<OutputKey, string | undefined> {
+    return { output: this.nameOf('output', draft, id), history: this.nameOf('history', draft, id) }
+  }
+
+  private nameOf(key: OutputKey, { entry, matrix }: Draft, id: string): string | undefined {
+    const value = entry.get(key)?.[0]
+    if (!value) return undefined
+    const placeholders = placeholdersOf(matrix, value.base)
+    // The tree of the matrices' folders is repeated inside the output folder, wherever that tree begins.
+    const dir = placeholders.dir.replace(/^(\w:|\.\.(?=[/\\]|$)|[/\\])+/, '') || '.'
+    const name = fillIn(value, { ...placeholders, dir, id: slug(id) })
+    const path = isAbsolute(name) ? name : join(this.out, name)
+    const inside = relative(this.out, path)
+    const refuse = (cause: string): never => {
+      throw mistake(value.place, `${key} ${quote(name)} ${cause}`)
+    }
+
+    if (name === '-' || inside.split(sep)[0] === '..' || isAbsolute(inside))
+      refuse('is not a file inside the --out folder.')
+    if (isOwnName(inside)) refuse('is a name that the batch uses itself.')
+    if (this.inputs.has(realName(path)))
+      refuse('is also an input of this batch. Jobs may run in any order, so none can read what one writes.')
+    const other = this.writers.get(inside)
+    if (other) refuse(`would be written by both ${quote(other)} and ${quote(id)}. Put {id} in it, as in "{id}.npy".`)
+    this.writers.set(inside, id)
+    if (key === 'output') blame(value.place, () => checkVectorName(name))
+    return path
+  }
+}

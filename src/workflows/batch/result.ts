@@ -1,0 +1,73 @@
+// A line of results.jsonl. Every later version must go on reading these.
+import { existsSync } from 'node:fs'
+import { errorAt, printable } from '../../formats/messages.js'
+import { type Columns, optionsCell, REPORT_COLUMNS } from '../csv.js'
+import type { Failure } from '../failure.js'
+import { type Report, SCHEMA_VERSION } from '../report.js'
+import { type Given, SPELLED_OPTIONS } from '../spelling.js'
+import { orNothing } from './glob.js'
+import { describeJob, type Job } from './jobs.js'
+
+/** Errors that say nothing of the job, which may well run on another day or another machine. */
+const MISHAPS = [
+  'crashed',
+  'out-of-memory',
+  'backend-unavailable',
+  'backend-failed',
+  'write-failed',
+  'bad-output',
+  'internal',
+  'interrupted',
+]
+
+export type Outcome = Report | Failure
+export type Result = Outcome & { readonly id: string; readonly job: Given; readonly fingerprint: string }
+
+export function resultOf(job: Job, outcome: Outcome): Result {
+  return { id: job.id, ...outcome, job: describeJob(job), fingerprint: job.fingerprint }
+}
+
+/** Undefined for a line that is no result. */
+export function parseResult(text: string, path: string): Result | undefined {
+  const line: Partial<Result> | null | undefined = orNothing(() => JSON.parse(text.trim()))
+  if (Number(line?.schemaVersion) > SCHEMA_VERSION) {
+    throw errorAt(
+      { name: printable(path) },
+      'a later version of krylov wrote this. Use that one, or another --out.',
+      'bad-output',
+    )
+  }
+  const whole =
+    typeof line?.id === 'string' && typeof line.fingerprint === 'string' && ('error' in line || 'seconds' in line)
+  return whole ? (line as Result) : undefined
+}
+
+/** Why a solve ended, or the code of the error that kept it from running. */
+export function reasonOf(outcome: Outcome): string {
+  return 'error' in outcome ? outcome.error.code : outcome.reason
+}
+
+export function isMishap(outcome: Outcome): boolean {
+  return MISHAPS.includes(reasonOf(outcome))
+}
+
+/** Whether the job need not run again. */
+export function settles(result: Result, { files }: Job): boolean {
+  if (isMishap(result)) return false
+  return 'error' in result || [files.output, files.history].every((path) => path === undefined || existsSync(path))
+}
+
+const text = (key: string) => (result: Result) => result.job[key] as string | undefined
+
+export const RESULT_COLUMNS: Columns<Result> = {
+  id: ({ id }) => id,
+  matrix: text('matrix'),
+  rhs: (result) => text('rhs')(result) ?? text('rhs-expr')(result),
+  options: (result) => optionsCell(optionsOf(result)),
+  output: text('output'),
+  ...REPORT_COLUMNS,
+}
+
+export function optionsOf({ job }: Result): Given {
+  return Object.fromEntries(SPELLED_OPTIONS.flatMap(({ flag }) => (flag in job ? [[flag, job[flag]]] : [])))
+}

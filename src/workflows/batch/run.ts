@@ -1,0 +1,129 @@
+// The work of `batch`.
+import { setMaxListeners } from 'node:events'
+import { availableParallelism } from 'node:os'
+import { join } from 'node:path'
+import { checkDocument } from '../documents.js'
+import { SCHEMA_VERSION, VERSION } from '../report.js'
+import { settingsOf } from '../spelling.js'
+import { partOf, RESULTS, type Shard, TABLE } from './folder.js'
+import type { Job } from './jobs.js'
+import { Queue } from './queue.js'
+import { isMishap, type Result, reasonOf, resultOf } from './result.js'
+import { Runner } from './runner.js'
+import { Store } from './store.js'
+
+export interface BatchOptions {
+  readonly out: string
+  readonly shard: Shard
+  readonly resume: boolean
+  /** How many jobs run at once. */
+  readonly processes: number
+  /** A page that the caller will write. It is only checked here. */
+  readonly report?: string
+}
+
+export interface BatchListeners {
+  readonly signal: AbortSignal
+  onBegin?(pending: number): void
+  onStart?(job: Job): void
+  onResult?(result: Result): void
+  /** Called at the end for each result of the whole batch that the folder holds, in the order of the jobs. */
+  onReview?(result: Result): void
+}
+
+/** How this run's share of the jobs stands, results kept from earlier runs included. */
+export interface BatchSummary {
+  readonly schemaVersion: number
+  readonly version: string
+  readonly jobs: number
+  readonly converged: number
+  readonly notConverged: number
+  readonly errors: number
+  /** Jobs that an interruption left without a result. */
+  readonly unfinished: number
+  /** Results that an earlier run left, and that still hold. */
+  readonly kept: number
+  /** Results that no longer hold, and were moved to earlier.jsonl. */
+  readonly setAside: number
+  readonly seconds: number
+  readonly files: { readonly jsonl: string; readonly csv: string }
+  readonly failures: readonly { id: string; reason: string; message: string }[]
+}
+
+export async function runBatch(
+  jobs: readonly Job[],
+  options: BatchOptions,
+  listeners: BatchListeners,
+): Promise<BatchSummary> {
+  const { out, shard, resume, processes, report } = options
+  const started = performance.now()
+  const own = partOf(jobs, shard)
+  const store = await Store.open(out, jobs, shard, listeners.signal)
+  try {
+    // Not before the folder is there, as the page may go into it.
+    if (report !== undefined) await checkDocument('report', report, [])
+    const { pending, setAside } = await store.begin(own, resume)
+    listeners.onBegin?.(pending.length)
+    await runAll(pending, processes, store, listeners)
+
+    return await store.finish((ledger) => {
+      if (listeners.onReview) for (const result of ledger.results()) listeners.onReview(result)
+      const { failures, ...counts } = tally(ledger.results(own), own.length)
+      return {
+        schemaVersion: SCHEMA_VERSION,
+        version: VERSION,
+        ...counts,
+        kept: own.length - pending.length,
+        setAside,
+        seconds: (performance.now() - started) / 1000,
+        files: { jsonl: join(out, RESULTS), csv: join(out, TABLE) },
+        failures,
+      }
+    })
+  } finally {
+    await store.close()
+  }
+}
+
+async function runAll(jobs: readonly Job[], processes: number, store: Store, listeners: BatchListeners): Promise<void> {
+  const queue = new Queue(jobs)
+  const threads = Math.max(1, Math.floor(availableParallelism() / processes))
+  // When results can no longer be recorded, every runner stops.
+  const failed = new AbortController()
+  const signal = AbortSignal.any([listeners.signal, failed.signal])
+  setMaxListeners(0, signal)
+
+  const work = async (_: unknown, number: number): Promise<void> => {
+    const runner = new Runner()
+    try {
+      for (let job = queue.next(number); job && !signal.aborted; job = queue.next(number)) {
+        listeners.onStart?.(job)
+        const settings = settingsOf(job.options)
+        if (job.options.threads === undefined) settings.threads = Math.min(settings.threads, threads)
+        const outcome = await runner.run({ files: job.files, settings }, signal)
+        if (signal.aborted && isMishap(outcome)) return
+        const result = resultOf(job, outcome)
+        store.record(result)
+        listeners.onResult?.(result)
+      }
+    } catch (error) {
+      failed.abort(error)
+    } finally {
+      await runner.close()
+    }
+  }
+  await Promise.all(Array.from({ length: Math.min(processes, jobs.length) }, work))
+  failed.signal.throwIfAborted()
+}
+
+function tally(results: Iterable<Result>, jobs: number) {
+  const counts = { jobs, converged: 0, notConverged: 0, errors: 0, unfinished: jobs }
+  const failures: BatchSummary['failures'][number][] = []
+  for (const result of results) {
+    counts.unfinished--
+    counts['error' in result ? 'errors' : result.converged ? 'converged' : 'notConverged']++
+    const message = 'error' in result ? result.error.message : result.message
+    if (!result.converged) failures.push({ id: result.id, reason: reasonOf(result), message: message ?? '' })
+  }
+  return { ...counts, failures }
+}

@@ -1,0 +1,110 @@
+// Who takes part in a race.
+import { PRECONDITIONERS } from '../../preconditioners/index.js'
+import { KrylovError } from '../../runtime/errors.js'
+import type { Pacer } from '../../runtime/pacer.js'
+import { SOLVERS } from '../../solvers/index.js'
+import { type Analysis, analyse } from '../../sparse/analysis.js'
+import { inspect } from '../../sparse/inspection.js'
+import type { CsrMatrix } from '../../sparse/types.js'
+import { listDevices } from '../devices.js'
+import { type Method, planMethods } from '../plan.js'
+import { combinations, commaList, type Given, readValue, SPELLED_OPTIONS, settingsOf } from '../spelling.js'
+
+const MOST_ENTRIES = 1000
+
+/** The values of each option that was given, by its flag. */
+export type Lists = ReadonlyMap<string, readonly unknown[]>
+
+/** Options that change the method take comma lists. Those that change the problem, or what counts as solved, do not. */
+export function readLists(flags: Given): Lists {
+  const lists = new Map<string, unknown[]>()
+  for (const option of SPELLED_OPTIONS.filter(({ flag }) => flags[flag] !== undefined)) {
+    const { flag, stage } = option
+    const items = commaList(option, flags[flag])
+    if (stage !== 'setup' && items.length > 1) {
+      throw new KrylovError(
+        'bad-option',
+        `--${flag} takes one value, since all entries solve the same problem. \`krylov batch\` takes a list.`,
+      )
+    }
+    lists.set(
+      flag,
+      items.map((item) => readValue(option, item)),
+    )
+  }
+  if ([...lists.values()].reduce((count, items) => count * items.length, 1) > MOST_ENTRIES) {
+    throw new KrylovError(
+      'bad-option',
+      `These lists make more than ${MOST_ENTRIES} entries. Shorten them, or use \`krylov batch\`.`,
+    )
+  }
+  for (const given of combinations(lists)) settingsOf(given)
+  return lists
+}
+
+/** Each backend that can run here, and whether it only stands in for a GPU on the CPU. */
+export async function usableBackends(): Promise<{ backend: string; standIn: boolean }[]> {
+  const usable = (await listDevices()).devices.filter(({ usable }) => usable)
+  return [...new Set(usable.map(({ backend }) => backend))].map((backend) => ({
+    backend,
+    standIn: backend !== 'cpu' && !usable.some((device) => device.backend === backend && device.kind === 'gpu'),
+  }))
+}
+
+/** The options of each entry. The likeliest winner is first, as its time is what cuts the hopeless off. */
+export async function listEntries(matrix: CsrMatrix, lists: Lists, pacer: Pacer): Promise<Given[]> {
+  const methods = methodsFor(analyse(matrix, await inspect(matrix, pacer)), lists)
+  // An index means another device on each backend.
+  const named = lists.get('backend') ?? (lists.has('device') ? ['auto'] : undefined)
+  const backends = named?.map((backend) => ({ backend, standIn: false })) ?? (await usableBackends())
+  const others = combinations([...lists].filter(([flag]) => !['solver', 'precond', 'backend'].includes(flag)))
+  // A stand-in cannot win, so one method is enough to show where it stands.
+  const all = methods.flatMap((method, turn) =>
+    backends.flatMap(({ backend, standIn }) =>
+      standIn && turn > 0 ? [] : others.map((rest) => ({ ...method, backend, ...rest })),
+    ),
+  )
+
+  // Precisions differ in their default tolerance, and a race has one finishing line.
+  const rtol = Math.min(...all.map((given) => settingsOf(given).rtol))
+  const entries = all.map((given) => withoutIdle(settingsOf(given).rtol === rtol ? given : { ...given, rtol }))
+  return [...new Map(entries.map((entry) => [JSON.stringify(entry), entry])).values()]
+}
+
+/**
+ * What was named is raced as it is, and what was not is filled with all that suits the matrix and its partner. With
+ * nothing named there would be too many pairs, so the automatic choice races with those that differ from it in one half.
+ */
+function methodsFor(analysis: Analysis, lists: Lists): Given[] {
+  const definite = !analysis.symmetry.asymmetry && analysis.diagonalSign !== 0
+  const firstChoice = (solver: unknown): Method => planMethods(analysis, settingsOf({ solver }))[0]
+  const solvers = Object.entries(SOLVERS).flatMap(([name, { hermitian }]) => (definite || !hermitian ? name : []))
+  const partnersOf = (solver: unknown): unknown[] => {
+    // A factor for Hermitian matrices goes with their solvers, and a general factor with the others.
+    const keepsSymmetry = definite && SOLVERS[firstChoice(solver).solver].hermitian
+    const suited = Object.entries(PRECONDITIONERS).filter(([, { hermitian, sweeps }]) =>
+      keepsSymmetry ? hermitian || !sweeps : !hermitian,
+    )
+    return lists.get('precond')?.slice() ?? [firstChoice(solver).precond, ...suited.map(([name]) => name)]
+  }
+  const pairsOf = (solver: unknown): Given[] => partnersOf(solver).map((precond) => ({ solver, precond }))
+
+  const lead = firstChoice('auto')
+  if (!lists.has('solver') && !lists.has('precond')) {
+    const rivals = solvers.map((solver) => pairsOf(solver)[0])
+    return [{ solver: 'auto', precond: 'auto' }, ...pairsOf(lead.solver), ...rivals]
+  }
+  const likeness = ({ solver, precond }: Given): number =>
+    Number(solver === lead.solver) + Number(precond === firstChoice(solver).precond)
+  return (lists.get('solver') ?? solvers).flatMap(pairsOf).sort((a, b) => likeness(b) - likeness(a))
+}
+
+/** Leaves out options that do nothing in this entry, so that it is not raced once for each of their values. */
+function withoutIdle(given: Given): Given {
+  const { solver, backend } = settingsOf(given)
+  const idle = [
+    solver !== 'auto' && !SOLVERS[solver].restarts && 'restart',
+    !['auto', 'cpu'].includes(backend) && 'threads',
+  ]
+  return Object.fromEntries(Object.entries(given).filter(([flag]) => !idle.includes(flag)))
+}

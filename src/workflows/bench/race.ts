@@ -1,0 +1,83 @@
+// One matrix, solved by every entry.
+import { Pacer } from '../../runtime/pacer.js'
+import { Curve } from '../curve.js'
+import { type Failure, failureOf } from '../failure.js'
+import type { LoadedMatrix, loadVectors } from '../inputs.js'
+import { deadlineOf } from '../options.js'
+import type { Report } from '../report.js'
+import { type Given, settingsOf } from '../spelling.js'
+import { Stopwatch } from '../stopwatch.js'
+import { System } from '../system.js'
+
+/** Without a time limit of the user's, an entry is cut off at this many times the best so far, but no sooner than this. */
+export const CUT_OFF = { factor: 10, seconds: 1 }
+
+export interface Course {
+  readonly loaded: LoadedMatrix
+  readonly vectors: Awaited<ReturnType<typeof loadVectors>>
+  readonly repeat: number
+  readonly signal: AbortSignal
+  /** `round` is 0 for the warm-up, and `share` is how much of the race is done. */
+  onRun?(options: Given, round: number, share: number): void
+}
+
+export interface Entrant {
+  readonly options: Given
+  readonly curve: Curve
+  /** How its warm-up ended, or the timed run that failed. */
+  outcome: Report | Failure
+  /** Whether it was stopped for being hopeless. */
+  cutOff: boolean
+  readonly timed: Report[]
+}
+
+/** What entries are ranked by. Starting a backend and compiling its kernels is paid once, whatever is solved after. */
+export function costOf({ seconds }: Report): number {
+  return seconds.setup + seconds.solve
+}
+
+/** A warm-up finds who converges. Those then take turns, so that a slow spell of the machine falls on all alike. */
+export async function race(entries: readonly Given[], course: Course): Promise<Entrant[]> {
+  const { repeat, signal, onRun } = course
+  const entrants: Entrant[] = []
+  let best = Number.POSITIVE_INFINITY
+  for (const [index, options] of entries.entries()) {
+    onRun?.(options, 0, index / entries.length / (repeat + 1))
+    const curve = new Curve()
+    const patience = 'time-limit' in options ? undefined : Math.max(CUT_OFF.seconds, CUT_OFF.factor * best)
+    const outcome = await runOnce(options, course, patience, curve)
+    if (signal.aborted) return entrants
+    const cutOff = patience !== undefined && 'reason' in outcome && outcome.reason === 'time-limit'
+    entrants.push({ options, curve, outcome, cutOff, timed: [] })
+    if (outcome.converged) best = Math.min(best, costOf(outcome))
+  }
+
+  for (let round = 1; round <= repeat; round++) {
+    const field = entrants.filter(({ outcome }) => outcome.converged)
+    for (const [index, entrant] of field.entries()) {
+      onRun?.(entrant.options, round, (round + index / field.length) / (repeat + 1))
+      const outcome = await runOnce(entrant.options, course)
+      if (signal.aborted) return entrants
+      if (outcome.converged) entrant.timed.push(outcome)
+      else entrant.outcome = outcome
+    }
+  }
+  return entrants
+}
+
+/** From nothing but the host's matrix to a checked x. `patience` is in seconds, and starts once the backend has. */
+async function runOnce(options: Given, course: Course, patience?: number, curve?: Curve): Promise<Report | Failure> {
+  const { loaded, vectors, signal } = course
+  const settings = settingsOf(options)
+  try {
+    const system = await System.open(loaded, settings, new Stopwatch(), new Pacer(signal))
+    const pacer = new Pacer(
+      signal,
+      deadlineOf({ ...settings, timeLimit: settings.timeLimit ?? patience }, performance.now()),
+    )
+    const request = { ...vectors, settings, pacer, onProgress: curve?.add }
+    return (await system.solve(request).finally(() => system.dispose())).report
+  } catch (error) {
+    return failureOf(error)
+  }
+}

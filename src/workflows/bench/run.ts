@@ -1,0 +1,95 @@
+// The work of `bench`.
+import { existsSync } from 'node:fs'
+import { isSpec, parseSpec } from '../../gallery/index.js'
+import { KrylovError } from '../../runtime/errors.js'
+import { Pacer } from '../../runtime/pacer.js'
+import { Curve } from '../curve.js'
+import { checkDistinct, checkDocument, type PatternGrid, pictureOf } from '../documents.js'
+import { failureOf } from '../failure.js'
+import { checkFiles, type Listeners } from '../files.js'
+import { loadMatrix, loadVectors, type VectorNames } from '../inputs.js'
+import type { Settings } from '../options.js'
+import { requireBackend } from '../plan.js'
+import { settingsOf } from '../spelling.js'
+import { type Lists, listEntries } from './entries.js'
+import { type Course, race } from './race.js'
+import { type Standing, standingsOf } from './standings.js'
+
+export interface BenchRequest {
+  readonly names: VectorNames
+  readonly lists: Lists
+  readonly repeat: number
+}
+
+export interface Race {
+  readonly source: string
+  readonly standings: readonly Standing[]
+  /** Absent if the matrix could not be read. The one standing then says why. */
+  readonly picture?: PatternGrid
+}
+
+export interface BenchListeners extends Pick<Listeners, 'onRead'>, Pick<Course, 'signal' | 'onRun'> {}
+
+/** Among several matrices, one that cannot be read does not cost the results of the rest. */
+export async function runBench(
+  sources: readonly string[],
+  request: BenchRequest,
+  listeners: BenchListeners,
+): Promise<Race[]> {
+  const races: Race[] = []
+  for (const source of sources) {
+    const done = await benchMatrix(source, request, listeners).catch((error: unknown): Race => {
+      if (sources.length === 1 || !(error instanceof KrylovError)) throw error
+      const refused = { options: {}, curve: new Curve(), outcome: failureOf(error), cutOff: false, timed: [] }
+      return { source, standings: listeners.signal.aborted ? [] : standingsOf([refused], source, request.names, 0) }
+    })
+    if (done.standings.length > 0) races.push(done)
+    if (listeners.signal.aborted) break
+  }
+  return races
+}
+
+async function benchMatrix(
+  source: string,
+  { names, lists, repeat }: BenchRequest,
+  { signal, onRead, onRun }: BenchListeners,
+): Promise<Race> {
+  const settings = firstSettings(lists)
+  const started = performance.now()
+  const loaded = await loadMatrix(source, settings, { signal, onProgress: onRead })
+  const vectors = await loadVectors(names, loaded, settings, signal)
+  const read = (performance.now() - started) / 1000
+
+  const entries = await listEntries(loaded.matrix, lists, new Pacer(signal))
+  const entrants = await race(entries, { loaded, vectors, repeat, signal, onRun })
+  return { source, standings: standingsOf(entrants, source, names, read), picture: await pictureOf(loaded) }
+}
+
+/** The settings of the first entry, which reads its inputs as every other does. */
+export function firstSettings(lists: Lists): Settings {
+  return settingsOf(Object.fromEntries([...lists].map(([flag, [first]]) => [flag, first])))
+}
+
+/** Refuses what can be seen to be wrong before any race is run. */
+export async function checkBench(
+  sources: readonly string[],
+  { names, lists }: BenchRequest,
+  documents: Record<'csv' | 'report', string | undefined>,
+): Promise<void> {
+  const inputs = [...sources, names.rhs ?? [], names.x0 ?? []].flat()
+  const piped = [...sources, ...sources.flatMap(() => [names.rhs, names.x0])].filter((name) => name === '-')
+  if (piped.length > 1) throw new KrylovError('bad-option', 'Standard input can be read only once.')
+  for (const matrix of sources) {
+    await checkFiles({ matrix, ...names })
+    if (isSpec(matrix)) parseSpec(matrix)
+    // Reading what is not there gives the error that it would give later.
+    else if (matrix !== '-' && !existsSync(matrix)) await loadMatrix(matrix, firstSettings(lists), {})
+  }
+  for (const flag of ['csv', 'report'] as const) {
+    if (documents[flag] !== undefined) await checkDocument(flag, documents[flag], inputs)
+  }
+  checkDistinct(documents)
+  // An absent backend is one failure among the entries, unless there is no other.
+  if (lists.get('backend')?.length === 1 && (lists.get('device')?.length ?? 1) === 1)
+    await requireBackend(firstSettings(lists))
+}

@@ -1,0 +1,55 @@
+import type { ReadOptions } from '../formats/index.js'
+import type { Pacer } from '../runtime/pacer.js'
+import { type LoadedMatrix, loadMatrix } from './inputs.js'
+import type { Settings } from './options.js'
+import { SPELLED_OPTIONS, type SpelledOption } from './spelling.js'
+import { Stopwatch } from './stopwatch.js'
+import { type Answer, type Request, System } from './system.js'
+
+function keyOf(settings: Settings, stage: SpelledOption['stage']): string {
+  const options = SPELLED_OPTIONS.filter((option) => option.stage === stage)
+  return JSON.stringify(options.map(({ name }) => settings[name as keyof Settings]))
+}
+
+/** Keeps the last matrix read and its set-up for the next solve, wherever that changes nothing but its times. */
+export class Workspace {
+  readonly stopwatch = new Stopwatch()
+  private read: { key: string; loaded: LoadedMatrix } | undefined
+  private ready: { key: string; system: System } | undefined
+
+  async load(source: string, settings: Settings, options: ReadOptions): Promise<LoadedMatrix> {
+    const key = keyOf(settings, 'reading') + source
+    if (this.read?.key === key) return this.read.loaded
+    this.clear()
+    this.read = { key, loaded: await loadMatrix(source, settings, options) }
+    return this.read.loaded
+  }
+
+  /** Solves with the matrix that `load` gave last. */
+  async solve(loaded: LoadedMatrix, request: Request, setupPacer: Pacer): Promise<Answer> {
+    const key = keyOf(request.settings, 'setup')
+    if (this.ready?.key !== key) {
+      this.dropSystem()
+      this.ready = { key, system: await System.open(loaded, request.settings, this.stopwatch, setupPacer) }
+    }
+    let untouched = false
+    try {
+      const answer = await this.ready.system.solve(request)
+      // A system that has given up a method would not try it for the next right-hand side, as a new one would.
+      untouched = answer.report.attempts.length <= 1
+      return answer
+    } finally {
+      if (!untouched) this.dropSystem()
+    }
+  }
+
+  clear(): void {
+    this.dropSystem()
+    this.read = undefined
+  }
+
+  private dropSystem(): void {
+    this.ready?.system.dispose()
+    this.ready = undefined
+  }
+}
