@@ -11,7 +11,8 @@ export interface Obstacle {
 export interface Device {
   readonly name: string
   readonly kind: 'cpu' | 'gpu'
-  readonly memoryBytes: number
+  /** Absent where the driver does not tell. */
+  readonly memoryBytes?: number
   /** Whether it has double precision. Without it, residuals are checked on the host. */
   readonly doubles: boolean
   /** Whether it has kernels for block matrices. */

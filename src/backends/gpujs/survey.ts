@@ -24,7 +24,7 @@ function device(mode: Mode, runner: string): Device {
 }
 
 async function webGpuDevice(): Promise<Device> {
-  const unusable = (obstacle: Obstacle): Device => ({ ...device('webgpu', 'no adapter'), memoryBytes: 0, obstacle })
+  const unusable = (obstacle: Obstacle): Device => ({ ...device('webgpu', 'no adapter'), memoryBytes: undefined, obstacle })
   let gpu: GPU
   try {
     gpu = (await import(PEER)).create([])
@@ -46,8 +46,8 @@ async function webGpuDevice(): Promise<Device> {
     })
   }
   gpuJs().navigator.gpu = { requestAdapter }
-  const { info, limits } = adapter
+  const { info } = adapter
   const found = device('webgpu', [info.device, info.description].filter(Boolean).join(', '))
-  // WebGPU does not tell the size of a GPU's memory, only that of its largest buffer.
-  return info.isFallbackAdapter ? found : { ...found, kind: 'gpu', memoryBytes: limits.maxBufferSize }
+  // WebGPU does not tell the size of a GPU's memory.
+  return info.isFallbackAdapter ? found : { ...found, kind: 'gpu', memoryBytes: undefined }
 }

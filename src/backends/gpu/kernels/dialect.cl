@@ -3,6 +3,7 @@
 #ifdef __OPENCL_VERSION__
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#define LEAN_KERNEL KERNEL
 #define FUNCTION static inline
 #define GLOBAL __global
 #define RESTRICT restrict
@@ -18,6 +19,8 @@
 typedef long Offset;
 #else
 #define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE) void
+// Left alone, the compiler spends so many registers on such a kernel that too few loads are in flight.
+#define LEAN_KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE, COMPLEX ? 2 : 4) void
 #define FUNCTION static __device__ __forceinline__
 #define GLOBAL
 #define RESTRICT __restrict__

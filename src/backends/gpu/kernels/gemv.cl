@@ -10,9 +10,14 @@ FUNCTION Value update(Value alpha, Value sum, Value beta, OUT(Value) y) {
   return *y = is_zero(beta) ? term : plus(term, times(beta, *y));
 }
 
+// Up to PANEL values along a row, and then zeros. Loading them all before any is used keeps them in flight together.
+FUNCTION void load_panel(IN(Value) first, int leading, int count, Value *entries) {
+#pragma unroll
+  for (int c = 0; c < PANEL; c++) entries[c] = c < count ? STREAM(first + (Offset)c * leading) : ZERO;
+}
+
 // Sums Aᴴx, or Aᴴx̄ if `conjugated`; then, if `paired`, Aᴴv for A's last column v. A group takes PANEL columns of some
-// rows; the groups that share those rows are neighbours, so that they find x and v in the cache. A short last panel
-// repeats its final column.
+// rows; the groups that share those rows are neighbours, so that they find x and v in the cache.
 KERNEL dot_columns(GUARD, OUT(Scalar) shares, DENSE, int paired, int conjugated, VIEW(x)) {
   SHARED Scalar room[GROUP_SIZE], totals[2 * PANEL];
   if (STOPPED) return;
@@ -23,12 +28,13 @@ KERNEL dot_columns(GUARD, OUT(Scalar) shares, DENSE, int paired, int conjugated,
   for (int c = 0; c < PANEL; c++) withX[c] = withV[c] = ZERO_SUM;
 
   for (Offset i = (Offset)part * GROUP_SIZE + LOCAL_ID; i < rows; i += (Offset)parts * GROUP_SIZE) {
+    Value entries[PANEL];
+    load_panel(ENTRY(i, first), leading, cols - first, entries);
     Value xValue = conjugated ? conjugate(AT(x, i)) : AT(x, i), vValue = paired ? *ENTRY(i, cols - 1) : ZERO;
 #pragma unroll
     for (int c = 0; c < PANEL; c++) {
-      Value entry = STREAM(ENTRY(i, min(first + c, cols - 1)));
-      withX[c] = add_product(withX[c], entry, xValue);
-      withV[c] = add_product(withV[c], entry, vValue);
+      withX[c] = add_product(withX[c], entries[c], xValue);
+      withV[c] = add_product(withV[c], entries[c], vValue);
     }
   }
 #pragma unroll
@@ -60,7 +66,7 @@ KERNEL finish_basis(GUARD, IN(Scalar) shares, int parts, int count, int h, int g
 
 // y = αAx + βy, a thread a row, summing ‖y‖² if there are `shares`. Without x, the scalars from slot h on stand for it.
 // With the columns cut into several `parts`, it leaves the shares of Ax instead.
-KERNEL sum_columns(GUARD, OUT(Scalar) shares, DENSE, int parts, int h, VIEW(x), UPDATE) {
+LEAN_KERNEL sum_columns(GUARD, OUT(Scalar) shares, DENSE, int parts, int h, VIEW(x), UPDATE) {
   SHARED Scalar room[GROUP_SIZE];
   if (STOPPED) return;
   int groups = GROUP_COUNT / parts, part = GROUP_ID / groups;
@@ -68,12 +74,15 @@ KERNEL sum_columns(GUARD, OUT(Scalar) shares, DENSE, int parts, int h, VIEW(x), 
   Scalar squares = ZERO_SUM;
   for (Offset i = (Offset)(GROUP_ID % groups) * GROUP_SIZE + LOCAL_ID; i < rows; i += (Offset)groups * GROUP_SIZE) {
     Value sum = ZERO;
-    if (x) {
-#pragma unroll 8
-      for (int c = from; c < to; c++) sum = plus(sum, times(AT(x, c), STREAM(ENTRY(i, c))));
-    } else {
-#pragma unroll 4
-      for (int c = from; c < to; c++) sum = plus(sum, times(from_scalar(scalars[h + c]), STREAM(ENTRY(i, c))));
+#pragma unroll 1
+    for (int first = from; first < to; first += PANEL) {
+      Value entries[PANEL];
+      load_panel(ENTRY(i, first), leading, to - first, entries);
+#pragma unroll
+      for (int c = 0; c < PANEL; c++) {
+        if (first + c >= to) continue;
+        sum = plus(sum, times(x ? AT(x, first + c) : from_scalar(scalars[h + first + c]), entries[c]));
+      }
     }
     if (parts > 1) {
       shares[i * parts + part] = to_scalar(sum);
