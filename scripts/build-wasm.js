@@ -18,7 +18,8 @@ const MODULES = {
   c64: solverKernels('index', 'complex', true),
   c128: solverKernels('index', 'complex', false),
   scalars: solverKernels('scalars', 'complex', false),
-  parse: ['src/formats/kernels/index.ts'],
+  scan: ['src/formats/kernels/scan.ts', '--enable', 'threads', '--sharedMemory', '--maximumMemory', '65536'],
+  print: ['src/formats/kernels/print.ts'],
 }
 
 const COMMON = ['-O3', '--noAssert', '--runtime', 'stub', '--enable', 'simd', '--importMemory', '--initialMemory', '1']

@@ -1,3 +1,5 @@
-export { readMatrixFile, readVectorFile } from './read.js'
-export type { ReadOptions } from './source.js'
-export { checkOutput, writeMatrixFile, writeTextFile, writeVectorFile } from './write.js'
+export { columnsOf, isSparse, toCsr, toDense } from './dense.js'
+export { type Columns, type Data, type Hints, ROLES, type Role, TEXT_LAYOUTS } from './format.js'
+export { errorAt, inputPlace } from './messages.js'
+export { type FileContents, type ReadOptions, readFile, readMatrixFile, readVectorsFile, toColumns } from './read.js'
+export { checkOutput, ENDINGS, outputFormatOf, writeMatrixFile, writeTextFile, writeVectorFile } from './write.js'

@@ -9,8 +9,16 @@ export interface Place {
   readonly line?: number
 }
 
-export function errorAt({ name, line }: Place, cause: string, code: ErrorCode = 'malformed-file'): KrylovError {
-  return new KrylovError(code, `${line ? `${name}, line ${line}` : name}: ${cause}`)
+export function inputPlace(path: string): Place {
+  return { name: path === '-' ? 'standard input' : printable(path) }
+}
+
+export function placeName({ name, line }: Place): string {
+  return line ? `${name}, line ${line}` : name
+}
+
+export function errorAt(place: Place, cause: string, code: ErrorCode = 'malformed-file'): KrylovError {
+  return new KrylovError(code, `${placeName(place)}: ${cause}`)
 }
 
 /** Spells out the characters that are invisible or would steer a terminal. */

@@ -1,26 +1,62 @@
-import type { CsrMatrix, HostVector } from '../sparse/types.js'
-import { errorAt } from './messages.js'
-import { type InputFormat, recognise } from './recognise.js'
-import { type ByteSource, type ReadOptions, withSource } from './source.js'
+import type { CsrMatrix } from '../sparse/types.js'
+import { withoutGzip } from './containers/deflate.js'
+import { columnsOf, isSparse, toCsr, toDense } from './dense.js'
+import type { Columns, Contents, Data, Hints, Request, Role } from './format.js'
+import { type OpenOptions, withSource } from './io/open.js'
+import { counted, errorAt, inputPlace, type Place } from './messages.js'
+import { recognise } from './table.js'
+import { Pacer } from '../runtime/pacer.js'
 
-/** The matrix in a file, plain or gzipped, which need not be square. `-` is standard input. */
-export function readMatrixFile(path: string, options: ReadOptions = {}): Promise<CsrMatrix> {
-  return withSource(path, options, async (source) => {
+/** A matrix given in place of a vector is refused before it is made dense. */
+const MOST_COLUMNS = 4096
+
+export type ReadOptions = OpenOptions & Hints
+
+export interface FileContents extends Contents {
+  /** The name of the format that it was in. */
+  readonly format: string
+}
+
+/** What a file holds, in the shape that it has there. It may be gzipped, and `-` is standard input. */
+export function readFile(path: string, options: ReadOptions & Request): Promise<FileContents> {
+  return withSource(path, options, async (stored) => {
+    const source = await withoutGzip(stored)
     const format = await recognise(source)
-    if (!format.readMatrix) throw refusal(source, format, 'a matrix', 'Matrix Market')
-    return format.readMatrix(source)
+    const contents = await format.read(source, options)
+    // Only at its end does gzip check its sum.
+    if (source !== stored) for await (const _ of source.chunks());
+    return { ...contents, format: format.name }
   })
 }
 
-/** The vector in a file, which must have `length` values. `-` is standard input. */
-export function readVectorFile(path: string, length: number, options: ReadOptions = {}): Promise<HostVector> {
-  return withSource(path, options, async (source) => {
-    const format = await recognise(source)
-    if (!format.readVector) throw refusal(source, format, 'a vector', 'Matrix Market, text, CSV or .npy')
-    return format.readVector(source, length)
-  })
+/** The matrix in a file, which need not be square. */
+export async function readMatrixFile(path: string, options: ReadOptions = {}): Promise<CsrMatrix> {
+  const { main } = await readFile(path, { ...options, wants: 'matrix' })
+  return toCsr(main, inputPlace(path), new Pacer(options.signal))
 }
 
-function refusal(source: ByteSource, { name, advice }: InputFormat, wanted: string, readable: string): Error {
-  return errorAt(source, `this is ${name}, which is not read as ${wanted}. ${advice ?? `Save it as ${readable}.`}`)
+/** The vectors of `length` values in a file. From a whole system, those that have the role. */
+export async function readVectorsFile(
+  path: string,
+  length: number,
+  { role = 'rhs', ...options }: ReadOptions & { role?: Role } = {},
+): Promise<Columns> {
+  const contents = await readFile(path, { ...options, wants: 'vectors', length, role })
+  const data = contents[role] ?? (role === 'guess' ? contents.solution : undefined) ?? contents.main
+  return toColumns(data, length, inputPlace(path), new Pacer(options.signal))
+}
+
+/** Columns of `length` values, or one row of them. */
+export async function toColumns(data: Data, length: number, place: Place, pacer: Pacer): Promise<Columns> {
+  const isRow = data.rows === 1 && length !== 1
+  const [rows, cols] = isRow ? [data.cols, 1] : [data.rows, data.cols]
+  if (rows !== length || cols === 0) {
+    const found = cols === 1 ? `the vector has ${counted(rows, 'value')}` : `the vectors are ${rows} × ${cols}`
+    throw errorAt(place, `${found}, but the system needs ${length}.`, 'size-mismatch')
+  }
+  if (cols > MOST_COLUMNS) {
+    const kind = isSparse(data) ? 'sparse matrix' : 'matrix'
+    throw errorAt(place, `this is a ${kind} of ${cols} columns, and vectors may be ${MOST_COLUMNS} at most.`, 'bad-vector')
+  }
+  return columnsOf({ ...(await toDense(data, place, pacer)), rows, cols })
 }

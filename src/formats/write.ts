@@ -3,30 +3,17 @@ import { access, stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { Pacer } from '../runtime/pacer.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
-import { type MatrixLabels, marketMatrixChunks, marketVectorChunks } from './matrix-market/write.js'
+import type { Columns, MatrixExtras } from './format.js'
+import { type Chunk, writeChunks } from './io/sink.js'
+import { type Target, targetOf } from './io/target.js'
 import { errorAt, type Place, printable, systemReason } from './messages.js'
-import { npyVectorChunks } from './npy.js'
-import { type Chunk, writeChunks } from './sink.js'
-import { type Target, targetOf } from './target.js'
-import { csvVectorChunks, textVectorChunks } from './text/write.js'
+import { FORMATS, type Output } from './table.js'
 
-interface Encoders {
-  vector(vector: HostVector): Iterable<Chunk>
-  matrix(matrix: CsrMatrix, labels: MatrixLabels): Iterable<Chunk>
-}
+const GZIP = /\.gz$/i
 
-interface OutputFormat extends Partial<Encoders> {
-  readonly endings: readonly string[]
-}
+const OUTPUTS = FORMATS.flatMap(({ name, output }) => (output ? { ...output, name } : []))
 
-const MATRIX_MARKET = { endings: ['.mtx', '.mtx.gz'], vector: marketVectorChunks, matrix: marketMatrixChunks }
-
-const OUTPUT_FORMATS: readonly OutputFormat[] = [
-  MATRIX_MARKET,
-  { endings: ['.txt', '.txt.gz'], vector: textVectorChunks },
-  { endings: ['.csv', '.csv.gz'], vector: csvVectorChunks },
-  { endings: ['.npy'], vector: npyVectorChunks },
-]
+export const ENDINGS = OUTPUTS.flatMap(({ endings }) => endings).sort()
 
 /** Refuses, before any work is spent, an output that could not be written or that is one of the inputs. */
 export async function checkOutput(
@@ -40,7 +27,7 @@ export async function checkOutput(
     throw refusal(`cannot be written: ${error.code === 'ENOENT' ? 'its folder does not exist' : systemReason(error)}.`)
   })
   if (target.type === 'directory') throw refusal('this is a directory. Name a file in it.')
-  if (kind !== 'text') encoderFor(kind, path, target)
+  if (kind !== 'text') outputFor(path, target)
   if (target.type !== 'file' || !target.existing) return
 
   for (const input of inputs) {
@@ -54,27 +41,33 @@ export async function checkOutput(
   }
 }
 
-/** Writes a vector, every bit of it, in the format that the path's ending names. */
-export function writeVectorFile(path: string, vector: HostVector): Promise<void> {
-  return write(path, (target) => encoderFor('vector', path, target)(vector))
+/** The format that an output which has been checked will get. */
+export async function outputFormatOf(path: string): Promise<Output & { name: string }> {
+  return outputFor(path, await targetOf(path))
+}
+
+/** Writes a vector or several, every bit of them, in the format that the path's ending names. */
+export function writeVectorFile(path: string, vectors: HostVector | Columns, signal?: AbortSignal): Promise<void> {
+  const columns = 'field' in vectors ? [vectors] : vectors
+  return write(path, async (target) => (await outputFor(path, target).writer()).vectors(columns), signal)
 }
 
 export function writeMatrixFile(
   path: string,
   matrix: CsrMatrix,
-  options: MatrixLabels & { signal?: AbortSignal } = {},
+  options: MatrixExtras & { signal?: AbortSignal } = {},
 ): Promise<void> {
-  return write(path, (target) => encoderFor('matrix', path, target)(matrix, options), options.signal)
+  return write(path, async (target) => (await outputFor(path, target).writer()).matrix(matrix, options), options.signal)
 }
 
 export function writeTextFile(path: string, chunks: Iterable<string>): Promise<void> {
-  return write(path, () => chunks)
+  return write(path, async () => chunks)
 }
 
-async function write(path: string, encode: (target: Target) => Iterable<Chunk>, signal?: AbortSignal): Promise<void> {
+async function write(path: string, encode: (target: Target) => Promise<Iterable<Chunk>>, signal?: AbortSignal): Promise<void> {
   try {
     const target = await targetOf(path)
-    await writeChunks(target, encode(target), /\.gz$/i.test(path), new Pacer(signal))
+    await writeChunks(target, await encode(target), GZIP.test(path), new Pacer(signal))
   } catch (error) {
     throw errorAt(placeOf(path), `writing failed: ${systemReason(error)}.`, 'write-failed')
   }
@@ -89,14 +82,12 @@ async function writableTarget(path: string): Promise<Target> {
 }
 
 /** A device or a pipe cannot choose its name, and gets Matrix Market where that names no format. */
-function encoderFor<Kind extends keyof Encoders>(kind: Kind, path: string, target: Target): Encoders[Kind] {
-  const formats = OUTPUT_FORMATS.filter((format) => format[kind])
-  const named = formats.find(({ endings }) => endings.some((ending) => path.toLowerCase().endsWith(ending)))
-  const encoders: Partial<Encoders> | undefined = named ?? (target.type === 'file' ? undefined : MATRIX_MARKET)
-  const encoder = encoders?.[kind]
-  if (encoder) return encoder
-  const endings = formats.flatMap((format) => format.endings).join(', ')
-  throw errorAt(placeOf(path), `the ending names the format, and for a ${kind} it is one of: ${endings}.`, 'bad-output')
+function outputFor(path: string, target: Target): Output & { name: string } {
+  const named = (name: string) => OUTPUTS.find(({ endings }) => endings.some((ending) => name.endsWith(ending)))
+  const output = named(path.replace(GZIP, '').toLowerCase()) ?? (target.type === 'file' ? undefined : named('.mtx'))
+  if (output) return output
+  const cause = `the ending names the format, and is one of ${ENDINGS.join(', ')}, with or without .gz after it.`
+  throw errorAt(placeOf(path), cause, 'bad-output')
 }
 
 function placeOf(path: string): Place {

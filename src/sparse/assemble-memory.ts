@@ -1,5 +1,6 @@
 import { totalmem } from 'node:os'
 import { KrylovError } from '../runtime/errors.js'
+import { formatBytes } from '../runtime/units.js'
 import { type CsrMatrix, type Field, MAX_INDEX, widthOf } from './types.js'
 
 /** What fixes the size of a CSR matrix's arrays. */
@@ -23,20 +24,22 @@ export function requireIndexable({ rows, cols, entries }: CsrShape, subject: str
   }
 }
 
+/** The machine's or the container's memory. Asking for it reads system files, so it is asked for once. */
+let limit: number | undefined
+
 /**
  * Runs `allocate` unless `bytes` are more than the machine has. Asking first matters: the system hands out pages
  * on first touch, so an impossible allocation succeeds and the process is killed while it fills them.
  */
 export function withMemory<Arrays>(bytes: number, subject: string, allocate: () => Arrays): Arrays {
-  const gibibytes = (count: number) => `${(count / 2 ** 30).toFixed(1)} GiB`
-  const need = `${subject} needs ${gibibytes(bytes)} of memory`
-  const limit = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)
-  if (bytes > limit) throw new KrylovError('out-of-memory', `${need}, and this machine has ${gibibytes(limit)}.`)
+  const need = () => `${subject} needs ${formatBytes(bytes)} of memory`
+  limit ??= Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)
+  if (bytes > limit) throw new KrylovError('out-of-memory', `${need()}, and this machine has ${formatBytes(limit)}.`)
   try {
     return allocate()
   } catch (cause) {
     if (!(cause instanceof RangeError)) throw cause
-    throw new KrylovError('out-of-memory', `${need}, which the system refused.`, { cause })
+    throw new KrylovError('out-of-memory', `${need()}, which the system refused.`, { cause })
   }
 }
 

@@ -41,6 +41,31 @@ export async function assemble(triplets: Triplets, pacer: Pacer, mirror?: Mirror
   return canonicalRows(matrix, pacer)
 }
 
+/** The same from triplets that are given up: if their rows ascend, the matrix keeps their arrays. */
+export async function assembleOwned(triplets: Triplets, pacer: Pacer, mirror?: Mirror): Promise<CsrMatrix> {
+  if (mirror) return assemble(triplets, pacer, mirror)
+  const { rows, cols, field, rowIdx, colIdx, values } = triplets
+  const { rowPtr } = allocateCsr({ rows, cols, field, entries: 0 }, 'The matrix')
+  let ascending = true
+  await pacer.inSlices(rowIdx.length, (begin, end) => {
+    ascending = markRowStarts(rowIdx, begin, end, rowPtr)
+    return ascending
+  })
+  if (!ascending) return assemble(triplets, pacer)
+  rowPtr.fill(rowIdx.length, (rowIdx.at(-1) ?? -1) + 1)
+  return canonicalRows({ rows, cols, field, rowPtr, colIdx, values }, pacer)
+}
+
+/** Tells whether the rows ascend, and only then are the starts right. */
+function markRowStarts(rowIdx: Int32Array, begin: number, end: number, rowPtr: Int32Array): boolean {
+  let row = begin === 0 ? 0 : rowIdx[begin - 1]
+  for (let entry = begin; entry < end; entry++) {
+    if (rowIdx[entry] < row) return false
+    while (row < rowIdx[entry]) rowPtr[++row] = entry
+  }
+  return true
+}
+
 function countOffDiagonal(rowIdx: Int32Array, colIdx: Int32Array, begin: number, end: number): number {
   let count = 0
   for (let entry = begin; entry < end; entry++) if (rowIdx[entry] !== colIdx[entry]) count++

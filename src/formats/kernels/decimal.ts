@@ -1,16 +1,13 @@
 // Decimal to binary with correct rounding, after D. Lemire, "Number Parsing at a Gigabyte per Second" (2021).
 // N. Mushtak and D. Lemire, "Fast Number Parsing Without Fallback" (2023), prove that 128 bits always suffice.
 
-import { LARGEST_EXPONENT, POWERS, SMALLEST_EXPONENT } from './layout'
-
-/** The host stores the leading 128 bits of 5^exponent at `address`, high word first. */
-declare function storePowerOfFive(exponent: i32, address: usize): void
+import { LARGEST_EXPONENT, SMALLEST_EXPONENT } from './layout'
+import { highProduct, powerOfFive } from './words'
 
 /** The double nearest digits × 10^exponent for digits > 0, or NaN where that is subnormal or overflows. */
 export function nearestDouble(digits: u64, exponent: i32): f64 {
   if (exponent < SMALLEST_EXPONENT || exponent > LARGEST_EXPONENT) return f64.NaN
-  const power = POWERS + 16 * usize(exponent - SMALLEST_EXPONENT)
-  if (load<u64>(power) === 0) storePowerOfFive(exponent, power)
+  const power = powerOfFive(exponent)
 
   const leadingZeros = clz(digits)
   const normalised = digits << leadingZeros
@@ -37,13 +34,4 @@ export function nearestDouble(digits: u64, exponent: i32): f64 {
   // The mantissa's leading one adds to the exponent field, and so does a carry out of the rounding.
   const bits = (u64(biased - 1) << 52) + mantissa
   return bits >> 52 >= 0x7ff ? f64.NaN : reinterpret<f64>(bits)
-}
-
-/** The upper half of a 128-bit product. */
-function highProduct(left: u64, right: u64): u64 {
-  const leftLow = left & 0xffffffff
-  const rightLow = right & 0xffffffff
-  const first = (left >> 32) * rightLow + ((leftLow * rightLow) >> 32)
-  const second = leftLow * (right >> 32) + (first & 0xffffffff)
-  return (left >> 32) * (right >> 32) + (first >> 32) + (second >> 32)
 }

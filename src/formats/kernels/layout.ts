@@ -1,20 +1,21 @@
-// Where things lie in the module's memory, in bytes. It has no allocator and no static data.
+// Where things lie in memory, in bytes, as ../numbers/memory.ts repeats. There is no allocator and no static data.
 
-/** Outside these powers of ten, no number of up to 19 digits is a normal double. */
+/** Outside these powers of ten, no number of up to 19 digits is a double, and none is needed to print one. */
 export const SMALLEST_EXPONENT: i32 = -327
-export const LARGEST_EXPONENT: i32 = 308
+export const LARGEST_EXPONENT: i32 = 324
 
-/** The most records that one call yields. */
-export const BATCH: i32 = 1 << 13
+/** The bytes in which the printer lays out digits. */
+export const DIGITS: usize = 256
 
-/** 16 bytes for each exponent, zero until it is first needed. */
-export const POWERS: usize = 1024
+/** 10⁰ to 10¹⁹, 8 bytes each. */
+export const TENS: usize = 512
 
-/** For each of up to two index columns, BATCH indices counted from 0. */
-export const INDICES: usize = 16384
+/** 16 bytes for each exponent. */
+export const FIVES: usize = 1024
 
-/** Up to two doubles a record, interleaved. */
-export const VALUES: usize = INDICES + 2 * 4 * usize(BATCH)
+/** The most records in an output area of the scanner. */
+export const BATCH: usize = 1 << 17
 
-/** The text, to the end of the memory. */
-export const TEXT: usize = VALUES + 2 * 8 * usize(BATCH)
+/** Within an area: BATCH indices from 0 for each of two columns, then 2 × BATCH doubles, record after record. */
+export const INDICES: usize = 64
+export const VALUES: usize = INDICES + 2 * 4 * BATCH

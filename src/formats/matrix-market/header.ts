@@ -1,7 +1,8 @@
 import type { Field, Mirror } from '../../sparse/types.js'
-import type { Lines } from '../lines.js'
+import type { Lines } from '../numbers/lines.js'
 import { errorAt, quote } from '../messages.js'
-import { numberIn } from '../numbers.js'
+import { numberIn } from '../numbers/parse.js'
+import { symmetryWord } from '../triangles.js'
 
 /** What the banner and the size line say. */
 export interface Header {
@@ -17,7 +18,7 @@ export interface Header {
   readonly sizeLine: number
 }
 
-export const BANNER = /^[^\S\r\n]*%+MatrixMarket/im
+const BANNER = /^%+MatrixMarket/i
 
 const DIMENSIONS = { matrix: 2, vector: 1 } as const
 const IS_DENSE = { coordinate: false, array: true } as const
@@ -31,10 +32,6 @@ const MIRRORS = {
 
 export function holdsData(text: string): boolean {
   return text !== '' && text[0] !== '%' && text[0] !== '#'
-}
-
-export function symmetryWord(mirror: Mirror | undefined): string {
-  return mirror === 'skew' ? 'skew-symmetric' : (mirror ?? 'general')
 }
 
 /** Consumes everything up to and including the size line. */
@@ -89,7 +86,7 @@ async function readSizeWords(lines: Lines): Promise<string[]> {
       throw errorAt(
         lines,
         "this is AmgX's extension of Matrix Market, which may hold blocks and vectors and is not read. " +
-          'Save the matrix and the right-hand side as plain Matrix Market files.',
+          'Remove this line, and move any vectors after the entries to files of their own; blocks must be listed entry by entry.',
       )
     }
   }

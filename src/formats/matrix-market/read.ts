@@ -1,44 +1,88 @@
-import { KrylovError } from '../../runtime/errors.js'
-import { assemble } from '../../sparse/assemble.js'
-import { type CsrMatrix, type HostVector, widthOf } from '../../sparse/types.js'
-import { Lines } from '../lines.js'
-import { errorAt } from '../messages.js'
-import type { ByteSource } from '../source.js'
-import { requireVectorShape } from '../vector-shape.js'
-import { readEntries } from './entries.js'
-import { type Header, readHeader } from './header.js'
+import type { Pacer } from '../../runtime/pacer.js'
+import type { Triplets } from '../../sparse/types.js'
+import { requireRoom } from '../checks.js'
+import { expectDense } from '../containers/deflate.js'
+import type { Contents, Request } from '../format.js'
+import type { ByteSource } from '../io/source.js'
+import { counted, errorAt, quote } from '../messages.js'
+import { Lines } from '../numbers/lines.js'
+import { BYTES_PER_VALUE, numberIn, parseNumber } from '../numbers/parse.js'
+import { Records } from '../numbers/records.js'
+import { readRecords } from '../numbers/scanner.js'
+import { fromDeclared } from '../triangles.js'
+import { type Header, holdsData, readHeader } from './header.js'
 
-export async function readMarketMatrix(source: ByteSource): Promise<CsrMatrix> {
-  const lines = new Lines(source)
-  return readBody(source, lines, await readHeader(lines))
-}
+const INDEX_NAMES = [[], ['index'], ['row', 'column']]
+const VALUE_NAMES = [[], ['value'], ['real', 'imaginary']]
 
-export async function readMarketVector(source: ByteSource, length: number): Promise<HostVector> {
+export async function read(source: ByteSource, request: Request): Promise<Contents> {
   const lines = new Lines(source)
   const header = await readHeader(lines)
-  requireVectorShape(lines, header.rows, header.cols, length)
-  const { rows, field, rowPtr, colIdx, values: stored } = await readBody(source, lines, header)
-  if (colIdx.length === length) return { field, values: stored }
+  const { rows, cols, entries, field, mirror, indexCount, valueCount } = header
+  // Each number takes at least a digit and a separator.
+  if (2 * entries * (indexCount + valueCount) > source.mostBytes) {
+    throw errorAt(lines, `${entries} entries are declared, but the file ends after too few bytes for them.`)
+  }
+  requireRoom(header, lines, request, mirror)
+  if (indexCount === 0) expectDense(source, BYTES_PER_VALUE * valueCount * entries)
 
-  const width = widthOf(field)
-  const values = new Float64Array(length * width)
-  await source.pacer.inSlices(rows, (begin, end) => {
-    for (let row = begin; row < end; row++) {
-      for (let at = rowPtr[row]; at < rowPtr[row + 1]; at++) {
-        // In a single row or a single column, one of the two indices is 0.
-        for (let part = 0; part < width; part++) values[(row + colIdx[at]) * width + part] = stored[at * width + part]
-      }
-    }
-  })
-  return { field, values }
+  const records = await readEntries(lines, header)
+  if (indexCount === 0 && !mirror) return { main: { rows, cols, field, values: records.values } }
+  const [rowIdx = new Int32Array(entries), colIdx = new Int32Array(entries)] = records.indices
+  const values = valueCount === 0 ? new Float64Array(entries).fill(1) : records.values
+  const triplets = { rows, cols, field, rowIdx, colIdx, values }
+  if (indexCount === 0) await numberTriangle(triplets, Number(mirror === 'skew'), source.pacer)
+  return fromDeclared(triplets, mirror, { source, request, origin: records.origin })
 }
 
-async function readBody(source: ByteSource, lines: Lines, header: Header): Promise<CsrMatrix> {
-  const triplets = await readEntries(source, lines, header)
-  try {
-    return await assemble(triplets, source.pacer, header.mirror)
-  } catch (error) {
-    const lacksName = error instanceof KrylovError && error.code !== 'interrupted'
-    throw lacksName ? errorAt(source, error.message, error.code) : error
+/** Reads the rest of the file, which must be exactly the entries that the header declares. */
+async function readEntries(lines: Lines, header: Header): Promise<Records> {
+  const { rows, cols, entries, indexCount, valueCount, sizeLine } = header
+  const records = new Records(lines.name, entries, [rows, cols].slice(0, indexCount), valueCount)
+  const names = [...INDEX_NAMES[indexCount], ...VALUE_NAMES[valueCount]]
+  const parse = (line: string) => {
+    const text = line.trim()
+    return holdsData(text) ? parseEntry(text, names, records.extents, lines) : undefined
   }
+  await readRecords(lines, records, { separator: ' ', decimalMark: '.', parse })
+
+  const declared = `the ${counted(entries, 'entry', 'entries')} that line ${sizeLine} declares`
+  if (records.count < entries) throw errorAt(lines, `the file ends after ${records.count} of ${declared}.`)
+  for (let text = await lines.next(); text !== undefined; text = await lines.next()) {
+    if (holdsData(text)) throw errorAt(lines, `the file goes on after ${declared}, with ${quote(text)}.`)
+  }
+  return records
+}
+
+function parseEntry(text: string, names: readonly string[], extents: readonly number[], lines: Lines): number[] {
+  const tokens = text.split(/\s+/)
+  if (tokens.length !== names.length) {
+    throw errorAt(lines, `under this banner an entry is "${names.join(' ')}", but the line is ${quote(text)}.`)
+  }
+  return tokens.map((token, column) =>
+    column < extents.length ? parseIndex(token, names[column], extents[column], lines) : parseNumber(token, lines),
+  )
+}
+
+function parseIndex(token: string, name: string, extent: number, lines: Lines): number {
+  const index = numberIn(token)
+  if (index === undefined || !Number.isInteger(index)) {
+    throw errorAt(lines, `the ${name} ${quote(token)} is not a whole number.`)
+  }
+  if (index >= 1 && index <= extent) return index
+  const hint = index === 0 ? ' Matrix Market counts from 1: add 1 to every index.' : ''
+  throw errorAt(lines, `the ${name} ${quote(token)} is outside 1 to ${extent}.${hint}`)
+}
+
+/** Gives an array's values their positions: down each column, from `gap` below the diagonal. */
+async function numberTriangle({ rows, rowIdx, colIdx }: Triplets, gap: number, pacer: Pacer): Promise<void> {
+  let column = 0
+  let row = gap
+  await pacer.inSlices(rowIdx.length, (begin, end) => {
+    for (let entry = begin; entry < end; entry++) {
+      rowIdx[entry] = row
+      colIdx[entry] = column
+      if (++row === rows) row = ++column + gap
+    }
+  })
 }

@@ -1,6 +1,6 @@
 import { errorAt, type Place } from '../messages.js'
-import { type DecimalMark, numberIn, parseNumber } from '../numbers.js'
-import type { RecordSyntax } from '../records.js'
+import { type DecimalMark, numberIn, parseNumber } from '../numbers/parse.js'
+import type { RecordSyntax } from '../numbers/scanner.js'
 
 export type Separator = RecordSyntax['separator']
 

@@ -1,5 +1,6 @@
+import type { Request } from '../format.js'
 import { errorAt, quote } from '../messages.js'
-import type { DecimalMark } from '../numbers.js'
+import type { DecimalMark } from '../numbers/parse.js'
 import { cellsOf, type Separator } from './cells.js'
 import type { Row, Sample } from './sample.js'
 
@@ -17,9 +18,9 @@ const NOT_TWO_NUMBERS = /^[^,]*$|,0\d|^-0,/
 const MAY_GROUP_THOUSANDS = /^[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?$/
 
 /** Tells what the commas of a file mean, or refuses it where they could mean two things. */
-export function dialectOf(sample: Sample, length: number): Dialect {
+export function dialectOf(sample: Sample, request: Request): Dialect {
   const { rows } = sample
-  const separator = separatorOf(sample, length)
+  const separator = separatorOf(sample, request)
   // Semicolons are what spreadsheets fall back on where the comma is the decimal mark.
   if (separator === ';') return { separator, decimalMark: rows.some((row) => row.content.includes('.')) ? '.' : ',' }
 
@@ -34,12 +35,13 @@ export function dialectOf(sample: Sample, length: number): Dialect {
   return { separator, decimalMark: ',' }
 }
 
-function separatorOf({ rows, labelsParts }: Sample, length: number): Separator {
+function separatorOf({ rows, label }: Sample, { length, format }: Request): Separator {
   const outsideQuotes = rows.map((row) => row.content.replace(/"[^"]*"/g, '0'))
   const some = (pattern: RegExp) => outsideQuotes.some((content) => pattern.test(content))
   if (some(/;/)) return ';'
   if (!some(/,/) || some(/[^\s,]\s+[^\s,]/)) return ' '
-  if (labelsParts || !rows.every((row) => ONE_NUMBER_OR_TWO.test(row.content))) return ','
+  const hasPairs = label !== undefined || format === 'indexed' || format === 'triplets'
+  if (hasPairs || !rows.every((row) => ONE_NUMBER_OR_TWO.test(row.content))) return ','
   if (rows.length === 1 && length === 2) return ','
   if (some(NOT_TWO_NUMBERS)) return ' '
   throw errorAt(

@@ -1,91 +1,107 @@
-import type { Pacer } from '../../runtime/pacer.js'
-import { type Field, type HostVector, widthOf } from '../../sparse/types.js'
-import { Lines } from '../lines.js'
-import { counted, errorAt, type Place, quote } from '../messages.js'
-import type { DecimalMark } from '../numbers.js'
-import { Records, readRecords } from '../records.js'
-import type { ByteSource } from '../source.js'
-import { wrongLength } from '../vector-shape.js'
-import { cellsOf, contentOf, parseCell, partsOf } from './cells.js'
-import { requireOneVector } from './columns.js'
-import { type Dialect, dialectOf } from './dialect.js'
-import { type Row, readSample, type Sample } from './sample.js'
+// Decides what a table of numbers stands for. Where it could be two things, it names both and the flag for each.
+import type { Contents, Data, Dense, Request } from '../format.js'
+import type { ByteSource } from '../io/source.js'
+import { counted, errorAt, quote } from '../messages.js'
+import { readDense, readIndexed, readSized } from './columns.js'
+import { numbersLines } from './indices.js'
+import { cellAt, flagFor, isIndex, readTable, sizeLineDoubt, type Table } from './table.js'
+import { readTriplets } from './triplets.js'
 
-/** Values past the expected length are counted for the message, but a pipe may never end. */
-const MOST_SURPLUS = 1 << 24
+const GROUPED_THOUSANDS = /^[+-]?[1-9]\d{0,2}(?:(?:,|[^\S\t])\d{3})+(?:[.,]\d+)?$/
 
-/** A vector as plain text or CSV: a value or `re im` on each line, or all the values in one row. */
-export async function readTextVector(source: ByteSource, length: number): Promise<HostVector> {
-  const lines = new Lines(source)
-  const sample = await readSample(lines, length)
-  const dialect = dialectOf(sample, length)
-  const cells = sample.rows.map((row) => cellsOf(row.content, dialect.separator))
-  const isOneComplexValue = cells[0].length === 2 && (length === 1 || sample.labelsParts)
-  if (cells.length === 1 && !isOneComplexValue) {
-    if (cells[0].length !== length) throw lengthError(sample, counted(cells[0].length, 'value'), length)
-    return parseRow(cells[0], sample.rows[0], dialect.decimalMark, source.pacer)
-  }
-  return readColumn(lines, sample, cells, dialect, length)
+export async function read(source: ByteSource, request: Request): Promise<Contents> {
+  return { main: await interpret(await readTable(source, request)) }
 }
 
-async function parseRow(cells: string[], row: Row, decimalMark: DecimalMark, pacer: Pacer): Promise<HostVector> {
-  const field = fieldOf(cells)
-  const values = new Float64Array(cells.length * widthOf(field))
-  await pacer.inSlices(cells.length, (begin, end) => {
-    for (let at = begin; at < end; at++) values.set(parseCell(cells[at], row, decimalMark), at * widthOf(field))
-  })
-  return { field, values }
+function interpret(table: Table): Promise<Data> {
+  const { request, sizeLine } = table
+  if (sizeLine) return sizeLine.sizes.length === 3 ? readTriplets(table) : readSized(table, sizeLine)
+  if (request.format === 'triplets') return readTriplets(table)
+  if (request.format === 'indexed') return readIndexed(table)
+  if (request.format === 'dense') return readDense(table, false)
+  if (request.wants === 'vectors') return guessVectors(table)
+  return holdsTriplets(table) ? readTriplets(table) : guessDense(table)
 }
 
-async function readColumn(
-  lines: Lines,
-  sample: Sample,
-  cells: string[][],
-  dialect: Dialect,
-  length: number,
-): Promise<HostVector> {
-  const columns = cells[0].length
-  const field = columns === 2 ? 'complex' : fieldOf(cells.flat())
-  const width = widthOf(field)
-  const requireColumns = (found: string[], place: Place): void => {
-    if (found.length === columns) return
+function holdsTriplets(table: Table): boolean {
+  const { rows, cols, request, sample } = table
+  if (sample.label === 'columns' || sample.label === 'parts' || cols < 3 || cols > 5) return false
+  const hasIndices = (count: number) =>
+    sample.rows.every((_, row) => [0, 1, 2, 3].slice(0, count).every((column) => isIndex(cellAt(table, row, column))))
+  if (cols === 5) {
+    if (rows === 1 || rows === cols || !hasIndices(4)) return false
     throw errorAt(
-      place,
-      `this line has ${counted(found.length, 'cell')}, but line ${sample.rows[0].line} has ${columns}.`,
+      sample.rows[0],
+      `${quote(sample.rows[0].content)} looks like the node, dof, node, dof, value that Abaqus writes, which is not read. ` +
+        'Number the unknowns (node − 1) × dofs a node + dof, save "row column value", and give --symmetry symmetric ' +
+        `if that is one triangle. For a table of five columns, give ${flagFor(request, 'dense')}.`,
     )
   }
-  const parseCells = (found: string[], place: Place): number[] => {
-    const parts = found.flatMap((cell) => parseCell(cell, place, dialect.decimalMark))
-    requireColumns(found, place)
-    if (parts.length > width) throw errorAt(place, `${quote(found.join(' '))} is not one ${field} value.`)
-    return parts.length < width ? [...parts, 0] : parts
-  }
-  const parse = (text: string): number[] | undefined => {
-    const content = contentOf(text)
-    return content ? parseCells(cellsOf(content, dialect.separator), lines) : undefined
-  }
-
-  for (const [at, row] of sample.rows.entries()) requireColumns(cells[at], row)
-  requireOneVector(sample, cells)
-  const records = new Records(Math.max(length, cells.length), [], width)
-  for (const [at, row] of sample.rows.entries()) records.push(parseCells(cells[at], row))
-  await readRecords(lines, records, { ...dialect, parse })
-
-  const surplus = new Records((await lines.fill()) ? MOST_SURPLUS : 0, [], width)
-  await readRecords(lines, surplus, { ...dialect, parse })
-  const count = records.count + surplus.count
-  if (count === length) return { field, values: records.values }
-  const found = counted(count, field === 'complex' ? 'complex value' : 'value')
-  throw lengthError(sample, surplus.count === MOST_SURPLUS ? `at least ${found}` : found, length)
+  if (sample.label === 'triplets') return true
+  // One line of triplets is no matrix to speak of, but it is a vector.
+  if (rows === 1 && request.wants === 'either') return false
+  if (rows !== cols) return isIndex(cellAt(table, 0, 0)) && isIndex(cellAt(table, 0, 1))
+  if (!hasIndices(2)) return false
+  const flags = `${flagFor(request, 'triplets')} or ${flagFor(request, 'dense')}`
+  throw errorAt(sample.rows[0], `these ${rows} lines may be triplets, or a dense ${rows} × ${cols} matrix. Give ${flags}.`)
 }
 
-function fieldOf(cells: readonly string[]): Field {
-  return cells.some((cell) => partsOf(cell).length === 2) ? 'complex' : 'real'
+/** Where a matrix is wanted, or either. */
+function guessDense(table: Table): Promise<Dense> {
+  const { rows, cols, request, sample } = table
+  const [first] = sample.rows
+  const asItIs = flagFor(request, 'dense')
+  if (sample.label === 'columns' || sample.label === 'parts') return readDense(table, false)
+  if (cols > 1 && rows === cols + 1 && [0, 1].some((base) => headsColumns(table, base))) {
+    throw errorAt(first, `this line counts the columns, so it may be a header. If it is, remove it; if not, give ${asItIs}.`)
+  }
+  if (rows !== cols) return request.wants === 'either' || cols === rows + 1 ? guessVectors(table) : readDense(table, false)
+  if (rows !== 2 || request.wants === 'matrix' || table.field === 'complex') return readDense(table, false)
+  throw errorAt(first, `these 2 lines may be a 2 × 2 matrix, or a complex vector. Give ${asItIs}, or put "# re im" above them.`)
 }
 
-/** A mistyped first value passes for a title, so the message says what was skipped. */
-function lengthError({ titles, rows }: Sample, found: string, length: number): Error {
-  const title = titles.at(-1)
-  const hint = title ? ` Line ${title.line}, ${quote(title.content)}, was taken for a title.` : ''
-  return wrongLength({ name: rows[0].name }, found, length, hint)
+function headsColumns(table: Table, base: number): boolean {
+  return Array.from({ length: table.cols }).every((_, column) => cellAt(table, 0, column) === column + base)
+}
+
+async function guessVectors(table: Table): Promise<Dense> {
+  const { rows, cols, request, sample } = table
+  const { length } = request
+  const [first] = sample.rows
+  const isLabelled = sample.label === 'columns' || (sample.label === 'parts' && cols % 2 === 0)
+  if (isLabelled) return readDense(table, false)
+  if (rows === 1 && length !== 1) return checkedLength(table, { rows: cols, cols: 1, field: table.field, values: table.values })
+
+  const asItIs = flagFor(request, 'dense')
+  if (cols === 1 && rows > 1 && cellAt(table, 0, 0) === rows - 1 && (length ?? rows - 1) === rows - 1) {
+    throw sizeLineDoubt(first, request, length === undefined ? asItIs : 'there is one value too many')
+  }
+  const asParts = cols === 2 ? ' If the two are real and imaginary parts, put the line "# re im" above them.' : ''
+  if (cols > 1 && numbersLines(table, cols <= 3)) {
+    const doubt = 'the first column counts the lines, so it may be row numbers (an index) rather than values.'
+    const flags = `If it is, give ${flagFor(request, 'indexed')}; if not, ${asItIs}.`
+    throw errorAt(first, `${doubt} ${flags}${asParts}`, 'bad-vector')
+  }
+  if (cols > 1 && sample.rows.every((row) => GROUPED_THOUSANDS.test(row.content))) {
+    const doubt = `${quote(first.content)} may be one number with its thousands grouped.`
+    throw errorAt(first, `${doubt} If it is, save it without grouping; if not, give ${asItIs}.${asParts}`)
+  }
+  return checkedLength(table, await readDense(table, true))
+}
+
+/** Says what was skipped or guessed, since a mistyped first value passes for a title. */
+function checkedLength(table: Table, vectors: Dense): Dense {
+  const { source, request, sample } = table
+  const { rows, cols, field } = vectors
+  if (request.length === undefined || rows === request.length) return vectors
+  const title = sample.titles.at(-1)
+  const hints = [
+    title && `Line ${title.line}, ${quote(title.content)}, was taken for a title.`,
+    rows === request.length + 1 && `If line ${sample.rows[0].line} is a header, remove it.`,
+    table.rows > 1 && table.cols > 1 && isIndex(cellAt(table, 0, 0)) &&
+      `If the first column is an index, give ${flagFor(request, 'indexed')}.`,
+  ]
+  const found = counted(rows, cols > 1 ? 'row' : field === 'complex' ? 'complex value' : 'value')
+  const cause = `the vector has ${found}, but the system needs ${request.length}.`
+  throw errorAt(source, [cause, ...hints.filter(Boolean)].join(' '), 'size-mismatch')
 }

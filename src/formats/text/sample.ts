@@ -1,14 +1,20 @@
-import type { Lines } from '../lines.js'
 import { errorAt, type Place, quote } from '../messages.js'
+import type { Lines } from '../numbers/lines.js'
 import { contentOf, isNumeric } from './cells.js'
 
 const MOST_TITLES = 100
 const SAMPLE_LINES = 1000
 const SAMPLE_CHARACTERS = 1 << 16
 
-/** A vector may be one line, and this much is allowed for each of its values. */
-const BYTES_PER_VALUE = 64
-const LONGEST_ROW = 1 << 28
+/** Words above the numbers that say what the columns are. The first that fits counts. */
+const LABELS = {
+  triplets: /(?<![a-z])(?:row|i)\W{1,9}(?:col|column|j)\W{1,9}(?:value|val|v|re|real)(?![a-z])/i,
+  parts: /(?<![a-z])re(?:al)?(?![a-z]).{1,40}(?<![a-z])im(?:ag(?:inary)?)?(?![a-z])/i,
+  columns: /(?<![a-z])x1\W{1,9}x2(?!\w)/i,
+}
+
+/** What pandas puts above an index and columns that have no names. */
+const NUMBERED_COLUMNS = /^,0(?:,\d+)*$/
 
 /** A line's content, where it stands. */
 export interface Row extends Place {
@@ -19,34 +25,33 @@ export interface Row extends Place {
 export interface Sample {
   /** The lines above the numbers, comments aside. */
   readonly titles: readonly Row[]
-  /** Whether a title or comment up there names real and imaginary parts. */
-  readonly labelsParts: boolean
-  /** The first lines of numbers: at least two, unless the file has only one. */
+  /** What a title or comment up there calls the columns. */
+  readonly label?: keyof typeof LABELS
+  /** The first lines of numbers: at least three, unless the file has fewer. */
   readonly rows: readonly Row[]
 }
 
-const NAMES_PARTS = /(?<![a-z])re(?:al)?(?![a-z]).{1,40}(?<![a-z])im(?:ag(?:inary)?)?(?![a-z])/i
-
-export async function readSample(lines: Lines, length: number): Promise<Sample> {
-  const longest = Math.min(LONGEST_ROW, (1 << 20) + BYTES_PER_VALUE * length)
+export async function readSample(lines: Lines): Promise<Sample> {
   const titles: Row[] = []
   const rows: Row[] = []
-  let labelsParts = false
+  let label: Sample['label']
   let characters = 0
   while (titles.length <= MOST_TITLES && rows.length < SAMPLE_LINES) {
-    const text = await lines.next(longest)
+    const text = await lines.next()
     if (text === undefined) break
-    const row = { name: lines.name, line: lines.line, content: contentOf(text) }
-    if (row.content !== '' && (rows.length > 0 || isNumeric(row.content))) {
+    if (text === '') continue
+    const content = contentOf(text)
+    const row = { name: lines.name, line: lines.line, content }
+    if (content !== '' && (rows.length > 0 || (isNumeric(content) && !NUMBERED_COLUMNS.test(content)))) {
       rows.push(row)
       characters += text.length
-      if (characters > SAMPLE_CHARACTERS && rows.length > 1) break
+      if (characters > SAMPLE_CHARACTERS && rows.length > 2) break
     } else if (rows.length === 0) {
-      labelsParts ||= NAMES_PARTS.test(text)
-      if (row.content !== '') titles.push(row)
+      label = (Object.keys(LABELS) as (keyof typeof LABELS)[]).find((name) => LABELS[name].test(text)) ?? label
+      if (content !== '') titles.push(row)
     }
   }
-  if (rows.length > 0) return { titles, labelsParts, rows }
+  if (rows.length > 0) return { titles, label, rows }
   const last = titles.at(-1)
   if (!last) throw errorAt({ name: lines.name }, 'the file holds no numbers.')
   throw errorAt(last, `no line so far holds only numbers. This one is ${quote(last.content)}.`)

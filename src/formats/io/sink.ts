@@ -2,7 +2,7 @@ import { open, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { createGzip } from 'node:zlib'
-import type { Pacer } from '../runtime/pacer.js'
+import type { Pacer } from '../../runtime/pacer.js'
 import type { Target } from './target.js'
 
 export type Chunk = string | Uint8Array
@@ -40,7 +40,7 @@ async function* batches(chunks: Iterable<Chunk>, pacer: Pacer): AsyncGenerator<C
     if (isText && text.length < BATCH_CHARACTERS) continue
     await pacer.checkpoint()
     if (text) yield text
-    if (!isText) yield chunk
+    if (!isText && chunk.length > 0) yield chunk
     text = ''
   }
   await pacer.checkpoint()

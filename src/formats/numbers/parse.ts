@@ -1,6 +1,9 @@
-import { errorAt, type Place, quote } from './messages.js'
+import { errorAt, type Place, quote } from '../messages.js'
 
 export type DecimalMark = '.' | ','
+
+/** Enough for a number as programs print it, with the blanks around it. */
+export const BYTES_PER_VALUE = 64
 
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i
 
@@ -29,9 +32,4 @@ export function parseNumber(token: string, place: Place, decimalMark: DecimalMar
   if (Number.isFinite(value)) return value
   const cause = Number.isNaN(value) ? 'is not a finite number' : 'is too large for double precision'
   throw errorAt(place, `${quote(token)} ${cause}.`, 'non-finite-input')
-}
-
-/** The shortest text that reads back as the same bits. */
-export function formatNumber(value: number): string {
-  return Object.is(value, -0) ? '-0' : String(value)
 }

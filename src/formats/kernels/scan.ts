@@ -1,12 +1,11 @@
-// Scans lines of up to two indices and two values. It takes only plain lines and never fails: it stops in front of
+// Scans lines of up to two indices, then values. It takes only plain lines and never fails: it stops in front of
 // anything else, and the host, which knows every spelling and every message, reads that one line.
 //
 // The text must end in a line break, which stops every loop here, and have eight readable bytes after it.
 
 import { nearestDouble } from './decimal'
-import { BATCH, INDICES, VALUES } from './layout'
-
-export { BATCH, INDICES, TEXT, VALUES } from './layout'
+import { BATCH, INDICES, TENS, VALUES } from './layout'
+import { twice } from './words'
 
 const TAB: u32 = 0x09
 const LF: u32 = 0x0a
@@ -19,24 +18,25 @@ const LOWER_D: u32 = 0x64
 const LOWER_E: u32 = 0x65
 const LOWER_CASE_BIT: u32 = 0x20
 
-/** Below these, one or eight more digits still fit in 64 bits. */
+/** An address that holds zeros, where every step fails again, and so the line's end is not found. */
+const FAILED: usize = 0
+
+/** Below this, one more digit still fits in 64 bits. */
 const ROOM_FOR_ONE: u64 = 1_000_000_000_000_000_000
-const ROOM_FOR_EIGHT: u64 = 100_000_000_000
 
 /** Where the token that was read last ends. */
 let tokenEnd: usize = 0
 
-/** Where the first line that `scan` did not take begins. */
-let stop: usize = 0
-
-export function stoppedAt(): usize {
-  return stop
-}
-
-/** Takes at most `limit` ≤ BATCH lines from begin…end, with indices in 1…rows and 1…cols, and returns how many. */
+/**
+ * Takes at most `limit` lines from begin…end, with indices in 1…rows and 1…cols, into the output area of `part`. That
+ * then begins with how many it took, and with where the first line that it did not take begins.
+ */
 export function scan(
+  part: usize,
   begin: usize,
   end: usize,
+  areas: usize,
+  areaBytes: usize,
   limit: i32,
   indexCount: i32,
   valueCount: i32,
@@ -44,51 +44,48 @@ export function scan(
   cols: u32,
   separator: u32,
   decimalMark: u32,
-): i32 {
-  const fieldCount = indexCount + valueCount
+): void {
+  const area = areas + part * areaBytes
   let records = 0
   let at = begin
-  stop = begin
   for (; records < limit && at < end; records++) {
-    at = skipBlanks(at)
-    for (let field = 0; field < fieldCount; field++) {
-      if (field > 0) {
-        if (separator === SPACE) {
-          if (at === tokenEnd) return records
-        } else {
-          if (byteAt(at) !== separator) return records
-          at = skipBlanks(at + 1)
-        }
-      }
-      if (field < indexCount) {
-        const index = readIndex(at) - 1
-        if (index >= u64(field === 0 ? rows : cols)) return records
-        store<i32>(INDICES + 4 * usize(field * BATCH + records), i32(index))
-      } else {
-        const value = readValue(at, decimalMark)
-        if (Number.isNaN(value)) return records
-        store<f64>(VALUES + 8 * usize(records * valueCount + field - indexCount), value)
-      }
-      at = skipBlanks(tokenEnd)
+    const indices = area + INDICES + 4 * usize(records)
+    const values = area + VALUES + 8 * usize(records * valueCount)
+    let next = skipBlanks(at)
+    if (indexCount > 0) next = scanIndex(next, indices, rows)
+    if (indexCount > 1) next = scanIndex(skipSeparator(next, separator), indices + 4 * BATCH, cols)
+    for (let field = 0; field < valueCount; field++) {
+      if (field + indexCount > 0) next = skipSeparator(next, separator)
+      const value = readValue(next, decimalMark)
+      store<f64>(values + 8 * usize(field), value)
+      next = Number.isNaN(value) ? FAILED : tokenEnd
     }
-    const lineBreak = byteAt(at++)
-    if (lineBreak !== LF && lineBreak !== CR) return records
-    if (lineBreak === CR && at < end && byteAt(at) === LF) at++
-    stop = at
+    next = skipBlanks(next)
+    const lineBreak = byteAt(next++)
+    if (lineBreak !== LF && lineBreak !== CR) break
+    at = lineBreak === CR && next < end && byteAt(next) === LF ? next + 1 : next
   }
-  return records
+  store<u32>(area, records)
+  store<u32>(area, at, 4)
 }
 
-/** A run of digits; 0, which is no index, if it is empty or so long that it may have wrapped. */
-function readIndex(begin: usize): u64 {
+/** Where the next field begins. */
+function skipSeparator(begin: usize, separator: u32): usize {
+  const at = skipBlanks(begin)
+  if (separator === SPACE) return at === begin ? FAILED : at
+  return byteAt(at) === separator ? skipBlanks(at + 1) : FAILED
+}
+
+/** Stores a run of digits as an index from 0, and returns where it ends. */
+function scanIndex(begin: usize, target: usize, extent: u32): usize {
   const bytes = load<u64>(begin)
   const count = leadingDigits(bytes)
-  if (count === 0) return 0
   let at = begin + count
   let index = joinDigits(bytes, count)
-  for (let digit = digitAt(at); digit < 10; digit = digitAt(++at)) index = 10 * index + digit
-  tokenEnd = at
-  return at - begin > 19 ? 0 : index
+  if (count === 8) for (let digit = digitAt(at); digit < 10; digit = digitAt(++at)) index = 10 * index + digit
+  store<i32>(target, i32(index - 1))
+  // More than 19 digits may have wrapped.
+  return index - 1 < u64(extent) && at - begin <= 19 ? at : FAILED
 }
 
 /** A decimal number, or NaN to leave it to the host. */
@@ -111,9 +108,13 @@ function readValue(begin: usize, decimalMark: u32): f64 {
   }
   if (byteAt(at) === decimalMark) {
     if (at === first && digitAt(at + 1) >= 10) return f64.NaN
-    for (at++; digits < ROOM_FOR_EIGHT && leadingDigits(load<u64>(at)) === 8; at += 8) {
-      digits = 100_000_000 * digits + joinDigits(load<u64>(at), 8)
-      exponent -= 8
+    at++
+    for (let count: u32 = 8; count === 8; at += count) {
+      const bytes = load<u64>(at)
+      count = leadingDigits(bytes)
+      if (digits >= powerOfTen(19 - count)) break
+      digits = powerOfTen(count) * digits + joinDigits(bytes, count)
+      exponent -= count
     }
     for (let digit = digitAt(at); digit < 10; digit = digitAt(++at)) {
       if (digits < ROOM_FOR_ONE) {
@@ -129,7 +130,7 @@ function readValue(begin: usize, decimalMark: u32): f64 {
   const letter = byteAt(at) | LOWER_CASE_BIT
   if (letter === LOWER_E || letter === LOWER_D) {
     const exponentSign = byteAt(++at)
-    if (exponentSign === MINUS || exponentSign === PLUS) at++
+    at += usize(exponentSign === MINUS) + usize(exponentSign === PLUS)
     const firstDigit = at
     let written = 0
     for (let digit = digitAt(at); digit < 10; digit = digitAt(++at)) written = 10 * written + digit
@@ -159,9 +160,8 @@ function skipBlanks(begin: usize): usize {
   return at
 }
 
-/** The same 32 bits in both halves of a word. */
-function twice(half: u32): u64 {
-  return (u64(half) << 32) | u64(half)
+function powerOfTen(exponent: u32): u64 {
+  return load<u64>(8 * exponent, TENS)
 }
 
 /** How many of eight bytes are digits before one is not. The sum flags those above '9', the difference below '0'. */
@@ -169,9 +169,10 @@ function leadingDigits(bytes: u64): u32 {
   return u32(ctz(((bytes + twice(0x46464646)) | (bytes - twice(0x30303030))) & twice(0x80808080))) >> 3
 }
 
-/** The number in the first 1 to 8 bytes: neighbours are joined into numbers of two, four and eight digits. */
+/** The number in the first 0 to 8 bytes: neighbours are joined into numbers of two, four and eight digits. */
 function joinDigits(bytes: u64, count: u32): u64 {
-  const ones = (bytes - twice(0x30303030)) << (64 - 8 * count)
+  // In two shifts, since one by 64 would do nothing.
+  const ones = ((bytes - twice(0x30303030)) << (32 - 4 * count)) << (32 - 4 * count)
   const twos = (10 * ones + (ones >> 8)) & twice(0x00ff00ff)
   const fours = (100 * twos + (twos >> 16)) & twice(0x0000ffff)
   return (10_000 * fours + (fours >> 32)) & 0xffffffff

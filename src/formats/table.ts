@@ -1,0 +1,105 @@
+// Every format. Each one's code is imported only when a file needs it.
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: the signatures of binary files are made of them
+import type { Reader, Writer } from './format.js'
+import type { ByteSource } from './io/source.js'
+import { errorAt } from './messages.js'
+
+const HEAD_BYTES = 1024
+
+export interface Format {
+  readonly name: string
+  /** Judges by the first bytes, a character each. */
+  readonly matches?: RegExp
+  readonly read?: Reader
+  readonly output?: Output
+}
+
+export interface Output {
+  readonly endings: readonly string[]
+  writer(): Promise<Writer>
+  /** Whether its vectors, side by side, are also its way to hold a dense matrix. */
+  readonly tabular?: boolean
+  /** How many right-hand sides it has a place for beside a matrix. */
+  readonly rhsColumns?: number
+}
+
+function from(load: () => Promise<{ read: Reader }>): Reader {
+  return async (source, request) => (await load()).read(source, request)
+}
+
+/** A format that is known only so that the message can say what to do. */
+function refused(name: string, matches: RegExp, advice: string): Format {
+  return { name, matches, read: (source) => Promise.reject(errorAt(source, `this is ${name}, which is not read. ${advice}`)) }
+}
+
+const unpack = (program: string) => `Unpack it with \`${program} -d\`, or pipe it in with \`${program} -dc FILE | krylov … -\`.`
+const RESAVE = "Load it in MATLAB and save it again with save(FILE, '-v7')."
+
+/** The first match counts, so signatures come before guesses. */
+export const FORMATS: readonly Format[] = [
+  {
+    name: 'NumPy .npy',
+    matches: /^\x93NUMPY/,
+    read: from(() => import('./numpy/npy.js')),
+    output: { endings: ['.npy'], writer: async () => (await import('./numpy/write.js')).npyWriter, tabular: true },
+  },
+  {
+    name: 'NumPy .npz',
+    matches: /^PK(?:\x03\x04|\x05\x06)/,
+    read: from(() => import('./numpy/npz.js')),
+    output: { endings: ['.npz'], writer: async () => (await import('./numpy/write.js')).npzWriter, rhsColumns: Infinity },
+  },
+  {
+    name: 'PETSc binary',
+    matches: /^(?:\0{4})?\0\x12\x7b[\x50\x4e]/,
+    read: from(() => import('./petsc.js')),
+    output: { endings: ['.petsc'], writer: async () => (await import('./petsc.js')).writer, rhsColumns: 1 },
+  },
+  {
+    name: 'rocALUTION binary',
+    matches: /^#rocALUTION binary (?:csr|vector) file\n/,
+    read: from(() => import('./rocalution.js')),
+    output: { endings: ['.rocalution', '.csr'], writer: async () => (await import('./rocalution.js')).writer },
+  },
+  refused('MATLAB 7.3 (HDF5)', /^MATLAB 7\.3 MAT-file/, RESAVE),
+  { name: 'MATLAB 5', matches: /^(?:MATLAB 5\.0 MAT-file|.{124}(?:\0\x01IM|\x01\0MI))/s, read: from(() => import('./matlab/read.js')) },
+  { name: 'tar', matches: /^.{257}ustar[\0 ]/s, read: from(() => import('./suitesparse.js')) },
+  // A type below 5000, two sizes, 0 or 1, and the length of a name, in either byte order.
+  refused('MATLAB 4', /^(?:.[\0-\x13]\0\0.{8}[\0\x01]\0{3}[^\0]\0{3}|\0\0[\0-\x13].{9}\0{3}[\0\x01]\0{3}[^\0])[a-z]/is, RESAVE),
+  refused('HDF5', /^\x89HDF/, 'Export the matrix as Matrix Market, with scipy.io.mmwrite for one.'),
+  refused('bzip2 data', /^BZh\d/, unpack('bzip2')),
+  refused('xz data', /^\xfd7zXZ/, unpack('xz')),
+  refused('Zstandard data', /^\x28\xb5\x2f\xfd/, unpack('zstd')),
+  refused('gzip inside gzip', /^\x1f\x8b/, unpack('gzip')),
+  refused("Octave's own text", /^# Created by Octave/, "Save it with save('-v7', FILE)."),
+  refused('UTF-16 text', /^(?:\xff\xfe|\xfe\xff)/, 'Save it as UTF-8.'),
+  refused('binary data of an unknown kind', /\0/, 'Save it as Matrix Market, .npz or .mat.'),
+  {
+    name: 'Matrix Market',
+    matches: /^(?:\xef\xbb\xbf)?[ \t]*%+MatrixMarket/im,
+    read: from(() => import('./matrix-market/read.js')),
+    output: { endings: ['.mtx'], writer: async () => (await import('./matrix-market/write.js')).writer, tabular: true },
+  },
+  {
+    name: 'Harwell-Boeing',
+    matches: /\d\s+^[ \t]*[rcpiq][suhzr][ae](?:[ \t]+\d+){3,4}\s+\(/im,
+    read: from(() => import('./harwell-boeing/read.js')),
+  },
+  {
+    name: 'text',
+    matches: /^/,
+    read: from(() => import('./text/read.js')),
+    output: { endings: ['.txt'], writer: async () => (await import('./text/write.js')).textWriter, tabular: true },
+  },
+  {
+    name: 'CSV',
+    output: { endings: ['.csv'], writer: async () => (await import('./text/write.js')).csvWriter, tabular: true },
+  },
+]
+
+/** Tells the format by content; the file's name plays no part. */
+export async function recognise(source: ByteSource): Promise<Format & { read: Reader }> {
+  const head = (await source.peek(HEAD_BYTES)).toString('latin1')
+  if (head === '') throw errorAt(source, 'the file is empty.')
+  return FORMATS.find((format) => format.matches?.test(head)) as Format & { read: Reader }
+}

@@ -1,0 +1,123 @@
+// Text or CSV as a table of numbers, before anything is made of them.
+import { MAX_INDEX, widthOf } from '../../sparse/types.js'
+import type { Origin } from '../checks.js'
+import { expectDense } from '../containers/deflate.js'
+import type { Dense, Request, TextLayout } from '../format.js'
+import type { ByteSource } from '../io/source.js'
+import { counted, errorAt, type Place, quote } from '../messages.js'
+import { Lines, LONGEST_LINE } from '../numbers/lines.js'
+import { BYTES_PER_VALUE, numberIn } from '../numbers/parse.js'
+import { Records } from '../numbers/records.js'
+import { readRecords } from '../numbers/scanner.js'
+import { cellsOf, contentOf, parseCell, partsOf } from './cells.js'
+import { dialectOf } from './dialect.js'
+import { type Row, readSample, type Sample } from './sample.js'
+
+/** A vector may be one line. Of unknown length, it is allowed this many values there. */
+const ROW_VALUES = 1 << 19
+const LONGEST_ROW = 1 << 28
+
+/** Lines past a vector's length are counted for the message, but a pipe may never end. */
+const MOST_SURPLUS = 1 << 24
+
+/** Its values lie row after row. */
+export interface Table extends Dense {
+  readonly source: ByteSource
+  readonly request: Request
+  readonly sample: Sample
+  /** Of a row. */
+  readonly origin: Origin
+  /** The size line, which is no part of the table, if the request says that there is one. */
+  readonly sizeLine?: Row & { readonly sizes: readonly number[] }
+}
+
+/** The real part of a cell. */
+export function cellAt({ cols, field, values }: Table, row: number, column: number): number {
+  return values[(row * cols + column) * widthOf(field)]
+}
+
+/** The words that give a layout on the command line. */
+export function flagFor({ formatFlag = '--format' }: Request, layout: TextLayout): string {
+  return `${formatFlag} ${layout}`
+}
+
+export function sizeLineDoubt(row: Row, request: Request, otherwise: string): Error {
+  const doubt = `${quote(row.content)} may be a size line, though there is no banner.`
+  return errorAt(row, `${doubt} If it is, give ${flagFor(request, 'mtx')}; if not, ${otherwise}.`)
+}
+
+export async function readTable(source: ByteSource, request: Request): Promise<Table> {
+  const { wants, length } = request
+  const rowBytes = BYTES_PER_VALUE * (wants === 'matrix' ? 0 : (length ?? ROW_VALUES))
+  const lines = new Lines(source, Math.min(LONGEST_ROW, LONGEST_LINE + rowBytes))
+  expectDense(source, BYTES_PER_VALUE * (length ?? 0))
+  const { sample, sizeLine } = withoutSizeLine(await readSample(lines), request)
+  const dialect = dialectOf(sample, request)
+  const cells = sample.rows.map((row) => cellsOf(row.content, dialect.separator))
+  const cols = cells[0].length
+  const standsOut = cells.length > 1 && cells.slice(1).every((row) => row.length !== cols && row.length === cells[1].length)
+  if (standsOut && !sizeLine && sizesIn(sample.rows[0])) {
+    throw sizeLineDoubt(sample.rows[0], request, `make it ${counted(cells[1].length, 'cell')} like the next`)
+  }
+
+  const field = cells.some((row) => row.some((cell) => partsOf(cell).length === 2)) ? 'complex' : 'real'
+  const width = widthOf(field)
+  const parseCells = (found: readonly string[], place: Place): number[] => {
+    const numbers: number[] = []
+    for (const cell of found) {
+      const parts = parseCell(cell, place, dialect.decimalMark)
+      if (parts.length > width) throw errorAt(place, `${quote(cell)} is complex, but the values above it are real.`)
+      for (let part = 0; part < width; part++) numbers.push(parts[part] ?? 0)
+    }
+    if (found.length === cols) return numbers
+    throw errorAt(place, `this line has ${counted(found.length, 'cell')}, but line ${sample.rows[0].line} has ${cols}.`)
+  }
+  const parse = (text: string): number[] | undefined => {
+    const content = contentOf(text.trim())
+    return content ? parseCells(cellsOf(content, dialect.separator), lines) : undefined
+  }
+
+  let records = new Records(source.name, cells.length, [], cols * width)
+  for (const [at, row] of sample.rows.entries()) records.push(parseCells(cells[at], row), row.line ?? 0)
+  const most = length === undefined || request.format === 'triplets' ? MAX_INDEX : length + MOST_SURPLUS
+  while (await lines.fill()) {
+    if (records.count >= most) throw errorAt(lines, `there are more lines than the limit of ${most}.`, 'too-large')
+    const expected = length !== undefined && cols <= 2 && records.count < length ? length + 1 : 0
+    records = records.grown(Math.min(most, Math.max(2 * records.count, expected)))
+    await readRecords(lines, records, { ...dialect, parse, hostOnly: field === 'complex' })
+  }
+  const { count: rows, origin } = records
+  const values = records.values.subarray(0, rows * cols * width)
+  return { rows, cols, field, values, source, request, sample, origin, sizeLine }
+}
+
+function withoutSizeLine(sample: Sample, request: Request): Pick<Table, 'sample' | 'sizeLine'> {
+  if (request.format !== 'mtx') return { sample }
+  const [first, ...rows] = sample.rows
+  const sizes = sizesIn(first)
+  if (!sizes) throw errorAt(first, `with ${flagFor(request, 'mtx')}, a size line comes first, not ${quote(first.content)}.`)
+  if (rows.length === 0) throw errorAt(first, 'the file ends after its size line.')
+  return { sample: { ...sample, rows }, sizeLine: { ...first, sizes } }
+}
+
+/** One to three whole numbers, if that is what the line is. */
+function sizesIn({ content }: Row): number[] | undefined {
+  const sizes = (content.match(/[^\s,;"]+/g) ?? []).map((word) => numberIn(word) ?? Number.NaN)
+  return sizes.length <= 3 && sizes.every(isIndex) ? sizes : undefined
+}
+
+export function isIndex(value: number): boolean {
+  return Number.isInteger(value) && value >= 0
+}
+
+/** The cells of columns begin…end, row after row. */
+export function sliceColumns(table: Table, begin: number, end = table.cols): Dense {
+  const { rows, cols, field } = table
+  const width = widthOf(field)
+  const size = (end - begin) * width
+  const values = new Float64Array(rows * size)
+  for (let row = 0; row < rows; row++) {
+    for (let at = 0; at < size; at++) values[row * size + at] = table.values[(row * cols + begin) * width + at]
+  }
+  return { rows, cols: end - begin, field, values }
+}

@@ -1,0 +1,53 @@
+// `row column value` or `row column re im` on each line.
+import { type CsrMatrix, widthOf } from '../../sparse/types.js'
+import { fromTriplets, requireRoom } from '../checks.js'
+import { counted, errorAt } from '../messages.js'
+import { fromZero, type IndexColumn, indexBase, indexColumn } from './indices.js'
+import { cellAt, flagFor, sizeLineDoubt, sliceColumns, type Table } from './table.js'
+
+export async function readTriplets(table: Table): Promise<CsrMatrix> {
+  const { source, request, sizeLine } = table
+  const parts = (table.cols - 2) * widthOf(table.field)
+  if (parts < 0 || parts > 2) {
+    const expected = 'a triplet is "row column value" or "row column re im"'
+    throw errorAt(table.origin(0), `${expected}, but this line has ${counted(table.cols, 'cell')}.`)
+  }
+  const axes = [0, 1].map((axis) => indexColumn(table, axis))
+  if ((request.format ?? 'auto') === 'auto' && startsWithSizes(table, axes)) {
+    throw sizeLineDoubt(table.sample.rows[0], request, flagFor(request, 'triplets'))
+  }
+  if (sizeLine && sizeLine.sizes[2] !== table.rows) {
+    throw errorAt(sizeLine, `the size line declares ${sizeLine.sizes[2]} entries, but ${table.rows} follow.`)
+  }
+
+  const zeros = axes.filter(({ least }) => least === 0)
+  const row = zeros[0]?.numbers.indexOf(0)
+  const doubt = `there is a ${zeros[0] === axes[0] ? 'row 0 but no column 0' : 'column 0 but no row 0'}`
+  const base = indexBase(table, zeros.length === 1 ? { row, doubt } : zeros.length === 2 ? 0 : 1)
+  const [rows, cols] = sizeLine?.sizes ?? axes.map(({ greatest }) => greatest + 1 - base)
+  const field = parts === 2 ? 'complex' : 'real'
+  requireRoom({ rows, cols, field, entries: table.rows }, source, request)
+
+  const all = parts === 0 ? new Float64Array(table.rows).fill(1) : sliceColumns(table, 2).values
+  const last = table.rows - 1
+  // MATLAB's spconvert takes the size from a last line `m n 0`.
+  const isSizeRow = axes.every(({ numbers, greatest }) => numbers[last] === greatest) && !sizeLine
+  const entries = isSizeRow && all.subarray(last * widthOf(field)).every((part) => part === 0) ? last : table.rows
+  const rowIdx = (await fromZero(table, axes[0], 'row', rows, base)).subarray(0, entries)
+  const colIdx = (await fromZero(table, axes[1], 'column', cols, base)).subarray(0, entries)
+  return fromTriplets({ rows, cols, field, rowIdx, colIdx, values: all.subarray(0, entries * widthOf(field)) }, source)
+}
+
+/**
+ * Whether the first line may be `rows columns entries`. Triplets in reverse order begin at the last position too, but
+ * then the value is not their number, the position does not come again, and another entry is in that row or column.
+ */
+function startsWithSizes(table: Table, axes: readonly IndexColumn[]): boolean {
+  if (table.cols !== 3 || table.rows === 1 || axes.some(({ numbers, greatest }) => numbers[0] < greatest)) return false
+  const count = cellAt(table, 0, 2)
+  if (!Number.isInteger(count) || count < 1) return false
+  const [rows, columns] = axes.map(({ numbers }) => numbers)
+  const comesAgain = rows.some((row, at) => at > 0 && row === rows[0] && columns[at] === columns[0])
+  const standsAlone = axes.every(({ numbers }) => numbers.lastIndexOf(numbers[0]) === 0)
+  return count === table.rows - 1 || comesAgain || standsAlone
+}
