@@ -14,6 +14,7 @@ export type { CsrMatrix } from './sparse/types.js'
 export type {
   PreparedSystem,
   PrepareOptions,
+  ReadMatrixOptions,
   SolveOptions,
   SolveResult,
   SystemSolveOptions,

@@ -26,10 +26,18 @@ export const optionFlags: Record<string, Interfaces.OptionFlag<string | undefine
   }),
 )
 
+/** Those of them that say how to read a file. */
+export const inputFlags = Object.fromEntries(
+  Object.entries(optionFlags).filter(([, flag]) => flag.helpGroup === 'INPUT'),
+)
+
 export function settingsFrom(flags: Record<string, unknown>): Settings {
-  const options = OPTIONS.map(({ name }) => {
-    const text = (flags[flagName(name)] as string | undefined)?.trim().toLowerCase()
-    return [name, text !== undefined && NUMBER.test(text) ? Number(text.replace('d', 'e')) : text]
+  const options = OPTIONS.map(({ name, schema }) => {
+    const typed = flags[flagName(name)] as string | undefined
+    // What an option takes as it was typed, such as a name, keeps its letter case and stays text.
+    if (typed === undefined || schema.safeParse(typed).success) return [name, typed]
+    const text = typed.trim().toLowerCase()
+    return [name, NUMBER.test(text) ? Number(text.replace('d', 'e')) : text]
   })
   return resolveOptions(Object.fromEntries(options), (name) => `--${flagName(name)}`)
 }

@@ -6,7 +6,7 @@ import { KrylovError } from '../runtime/errors.js'
 import { generateFile } from '../workflows/generate.js'
 
 export default class Generate extends KrylovCommand {
-  static override summary = 'Write a generated matrix as Matrix Market.'
+  static override summary = 'Write a generated matrix to a file.'
   static override examples = ['krylov generate poisson3d:64 poisson.mtx.gz']
 
   static override args = {
@@ -15,7 +15,11 @@ export default class Generate extends KrylovCommand {
       ignoreStdin: true,
       description: SPEC_NAMES.map((name) => `${name}:N`).join(', '),
     }),
-    out: Args.string({ required: true, ignoreStdin: true, description: 'A .mtx or .mtx.gz file, or - for stdout.' }),
+    out: Args.string({
+      required: true,
+      ignoreStdin: true,
+      description: 'A file whose ending names the format, as for convert, or - for stdout.',
+    }),
   }
 
   static override flags = { json: jsonFlag }

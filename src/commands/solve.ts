@@ -21,9 +21,9 @@ export default class Solve extends KrylovCommand {
     matrix: Args.string({
       required: true,
       ignoreStdin: true,
-      description: 'A Matrix Market file, - for stdin, or a generated problem such as poisson3d:64.',
+      description: 'A file, - for stdin, or a generated problem such as poisson3d:64.',
     }),
-    rhs: Args.string({ ignoreStdin: true, description: 'b as Matrix Market, text or .npy. Without it, b = A*ones.' }),
+    rhs: Args.string({ ignoreStdin: true, description: 'A file with b. By default, the b in MATRIX, or A*ones.' }),
   }
 
   static override flags = {

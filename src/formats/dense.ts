@@ -51,7 +51,8 @@ export async function toDense(data: Data, place: Place, pacer: Pacer): Promise<D
   await pacer.inSlices(rows, (begin, end) => {
     for (let row = begin; row < end; row++) {
       for (let at = rowPtr[row]; at < rowPtr[row + 1]; at++) {
-        for (let part = 0; part < width; part++) values[(colIdx[at] * rows + row) * width + part] = stored[at * width + part]
+        for (let part = 0; part < width; part++)
+          values[(colIdx[at] * rows + row) * width + part] = stored[at * width + part]
       }
     }
   })

@@ -65,7 +65,10 @@ class Objects {
     const cols = await cursor.size(integer, 'columns')
     if ((await this.integerAt(source.position)) === DENSE) {
       await cursor.skip(sizeOf(integer), 'header')
-      return checkedFinite(await fromRows({ rows, cols, ...(await this.values(rows * cols)) }, source, source.pacer), source)
+      return checkedFinite(
+        await fromRows({ rows, cols, ...(await this.values(rows * cols)) }, source, source.pacer),
+        source,
+      )
     }
     const entries = await cursor.size(integer, 'entries')
     cursor.require(sizeOf(integer) * (rows + entries), 'indices')
@@ -104,7 +107,10 @@ class Objects {
         return { field, values: await this.cursor.doubles(type, count * widthOf(field), 'values') }
       }
     }
-    throw errorAt(this.source, `the file is cut off, or its ${count} values are not real or complex doubles or real singles.`)
+    throw errorAt(
+      this.source,
+      `the file is cut off, or its ${count} values are not real or complex doubles or real singles.`,
+    )
   }
 }
 

@@ -1,3 +1,4 @@
+import { Pacer } from '../runtime/pacer.js'
 import type { CsrMatrix } from '../sparse/types.js'
 import { withoutGzip } from './containers/deflate.js'
 import { columnsOf, isSparse, toCsr, toDense } from './dense.js'
@@ -5,7 +6,6 @@ import type { Columns, Contents, Data, Hints, Request, Role } from './format.js'
 import { type OpenOptions, withSource } from './io/open.js'
 import { counted, errorAt, inputPlace, type Place } from './messages.js'
 import { recognise } from './table.js'
-import { Pacer } from '../runtime/pacer.js'
 
 /** A matrix given in place of a vector is refused before it is made dense. */
 const MOST_COLUMNS = 4096
@@ -56,7 +56,11 @@ export async function toColumns(data: Data, length: number, place: Place, pacer:
   }
   if (cols > MOST_COLUMNS) {
     const kind = isSparse(data) ? 'sparse matrix' : 'matrix'
-    throw errorAt(place, `this is a ${kind} of ${cols} columns, and vectors may be ${MOST_COLUMNS} at most.`, 'bad-vector')
+    throw errorAt(
+      place,
+      `this is a ${kind} of ${cols} columns, and vectors may be ${MOST_COLUMNS} at most.`,
+      'bad-vector',
+    )
   }
   return columnsOf({ ...(await toDense(data, place, pacer)), rows, cols })
 }

@@ -38,7 +38,10 @@ async function readValues(cursor: Cursor, count: number): Promise<{ field: Field
   const left = cursor.source.mostBytes - cursor.source.position
   const field = (['real', 'complex'] as const).find((each) => left === 8 * widthOf(each) * count)
   if (field) return { field, values: await cursor.doubles('f8', widthOf(field) * count, 'values') }
-  throw errorAt(cursor.source, `${count} values take ${8 * count} bytes, or twice that if complex, but the file has ${left}.`)
+  throw errorAt(
+    cursor.source,
+    `${count} values take ${8 * count} bytes, or twice that if complex, but the file has ${left}.`,
+  )
 }
 
 export const writer: Writer = {

@@ -32,14 +32,20 @@ export async function read(source: ByteSource, request: Request): Promise<Conten
     const isVector = stem === rhsVariable || (stem !== folder && VECTOR_NAME.test(stem))
     const isMatrix = variable === undefined ? !isVector && !stem.startsWith(`${folder}_`) : stem === variable
     if (isMatrix && found) {
-      throw errorAt(source, `it holds more than one matrix, such as ${quote(found.stem)} and ${quote(stem)}: choose with --variable.`)
+      throw errorAt(
+        source,
+        `it holds more than one matrix, such as ${quote(found.stem)} and ${quote(stem)}: choose with --variable.`,
+      )
     }
     if (isMatrix) found = { stem, contents: await readMember(content, request.wants) }
     else if (isVector) vectors.set(stem, (await readMember(content, 'either')).main)
   }
 
   const lacking = (what: string) =>
-    errorAt(source, `it holds no ${what}.${seen.length > 0 ? ` It has ${printable(seen.slice(0, 12).join(', '))}.` : ''}`)
+    errorAt(
+      source,
+      `it holds no ${what}.${seen.length > 0 ? ` It has ${printable(seen.slice(0, 12).join(', '))}.` : ''}`,
+    )
   if (!found) throw lacking(variable === undefined ? 'matrix in a .mtx or .rb file' : `file named ${quote(variable)}`)
   if (rhsVariable !== undefined && !vectors.has(rhsVariable)) throw lacking(`file named ${quote(rhsVariable)}`)
   const { stem, contents } = found

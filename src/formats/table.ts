@@ -21,6 +21,8 @@ export interface Output {
   readonly tabular?: boolean
   /** How many right-hand sides it has a place for beside a matrix. */
   readonly rhsColumns?: number
+  /** Whether they may be complex beside a real one, or the reverse. */
+  readonly mixesFields?: boolean
 }
 
 function from(load: () => Promise<{ read: Reader }>): Reader {
@@ -29,10 +31,15 @@ function from(load: () => Promise<{ read: Reader }>): Reader {
 
 /** A format that is known only so that the message can say what to do. */
 function refused(name: string, matches: RegExp, advice: string): Format {
-  return { name, matches, read: (source) => Promise.reject(errorAt(source, `this is ${name}, which is not read. ${advice}`)) }
+  return {
+    name,
+    matches,
+    read: (source) => Promise.reject(errorAt(source, `this is ${name}, which is not read. ${advice}`)),
+  }
 }
 
-const unpack = (program: string) => `Unpack it with \`${program} -d\`, or pipe it in with \`${program} -dc FILE | krylov … -\`.`
+const unpack = (program: string) =>
+  `Unpack it with \`${program} -d\`, or pipe it in with \`${program} -dc FILE | krylov … -\`.`
 const RESAVE = "Load it in MATLAB and save it again with save(FILE, '-v7')."
 
 /** The first match counts, so signatures come before guesses. */
@@ -47,7 +54,12 @@ export const FORMATS: readonly Format[] = [
     name: 'NumPy .npz',
     matches: /^PK(?:\x03\x04|\x05\x06)/,
     read: from(() => import('./numpy/npz.js')),
-    output: { endings: ['.npz'], writer: async () => (await import('./numpy/write.js')).npzWriter, rhsColumns: Infinity },
+    output: {
+      endings: ['.npz'],
+      writer: async () => (await import('./numpy/write.js')).npzWriter,
+      rhsColumns: Infinity,
+      mixesFields: true,
+    },
   },
   {
     name: 'PETSc binary',
@@ -62,10 +74,18 @@ export const FORMATS: readonly Format[] = [
     output: { endings: ['.rocalution', '.csr'], writer: async () => (await import('./rocalution.js')).writer },
   },
   refused('MATLAB 7.3 (HDF5)', /^MATLAB 7\.3 MAT-file/, RESAVE),
-  { name: 'MATLAB 5', matches: /^(?:MATLAB 5\.0 MAT-file|.{124}(?:\0\x01IM|\x01\0MI))/s, read: from(() => import('./matlab/read.js')) },
+  {
+    name: 'MATLAB 5',
+    matches: /^(?:MATLAB 5\.0 MAT-file|.{124}(?:\0\x01IM|\x01\0MI))/s,
+    read: from(() => import('./matlab/read.js')),
+  },
   { name: 'tar', matches: /^.{257}ustar[\0 ]/s, read: from(() => import('./suitesparse.js')) },
   // A type below 5000, two sizes, 0 or 1, and the length of a name, in either byte order.
-  refused('MATLAB 4', /^(?:.[\0-\x13]\0\0.{8}[\0\x01]\0{3}[^\0]\0{3}|\0\0[\0-\x13].{9}\0{3}[\0\x01]\0{3}[^\0])[a-z]/is, RESAVE),
+  refused(
+    'MATLAB 4',
+    /^(?:.[\0-\x13]\0\0.{8}[\0\x01]\0{3}[^\0]\0{3}|\0\0[\0-\x13].{9}\0{3}[\0\x01]\0{3}[^\0])[a-z]/is,
+    RESAVE,
+  ),
   refused('HDF5', /^\x89HDF/, 'Export the matrix as Matrix Market, with scipy.io.mmwrite for one.'),
   refused('bzip2 data', /^BZh\d/, unpack('bzip2')),
   refused('xz data', /^\xfd7zXZ/, unpack('xz')),

@@ -1,10 +1,10 @@
 import { assemble } from '../sparse/assemble.js'
+import { locate } from '../sparse/search.js'
 import type { Mirror, Triplets } from '../sparse/types.js'
 import { fromTriplets, type Origin } from './checks.js'
 import type { Contents, Request } from './format.js'
 import type { ByteSource } from './io/source.js'
 import { errorAt } from './messages.js'
-import { locate } from '../sparse/search.js'
 
 export function symmetryWord(mirror: Mirror | undefined): string {
   return mirror === 'skew' ? 'skew-symmetric' : (mirror ?? 'general')

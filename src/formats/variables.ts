@@ -56,7 +56,11 @@ function guess(variables: readonly Variable[], { wants, length, role = 'rhs' }: 
   const descriptions: ((variable: Variable) => boolean)[] =
     wants === 'vectors'
       ? [
-          ...vectorNames.map((wanted) => ({ name }: Variable) => name.split('.').at(-1) === wanted),
+          ...vectorNames.map(
+            (wanted) =>
+              ({ name }: Variable) =>
+                name.split('.').at(-1) === wanted,
+          ),
           (variable) => !isMatrix(variable),
           (variable) => !variable.sparse,
         ]
@@ -70,7 +74,8 @@ function guess(variables: readonly Variable[], { wants, length, role = 'rhs' }: 
   if (found.length === 1) return found[0]
   if (variables.length === 1) return variables[0]
   const wanted = wants === 'vectors' ? `vector of ${length} values` : 'matrix'
-  const cause = found.length === 0 ? `it holds no ${wanted}.` : `it holds more than one ${wanted}: choose with --variable.`
+  const cause =
+    found.length === 0 ? `it holds no ${wanted}.` : `it holds more than one ${wanted}: choose with --variable.`
   throw errorAt(place, `${cause} ${listing(variables)}`)
 }
 

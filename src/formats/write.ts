@@ -64,7 +64,11 @@ export function writeTextFile(path: string, chunks: Iterable<string>): Promise<v
   return write(path, async () => chunks)
 }
 
-async function write(path: string, encode: (target: Target) => Promise<Iterable<Chunk>>, signal?: AbortSignal): Promise<void> {
+async function write(
+  path: string,
+  encode: (target: Target) => Promise<Iterable<Chunk>>,
+  signal?: AbortSignal,
+): Promise<void> {
   try {
     const target = await targetOf(path)
     await writeChunks(target, await encode(target), GZIP.test(path), new Pacer(signal))

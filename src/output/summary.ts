@@ -6,13 +6,13 @@ import type { Generated } from '../workflows/generate.js'
 import type { Report } from '../workflows/report.js'
 import { count, duration, plain, scientific, wrap } from './text.js'
 
-const LABEL_WIDTH = 10
+export const LABEL_WIDTH = 10
 
 function paletteOf(stream: NodeJS.WriteStream): ChalkInstance {
   return stream === process.stderr ? chalkStderr : chalk
 }
 
-function printRow(stream: NodeJS.WriteStream, label: string, text: string, paint = paletteOf(stream).dim): void {
+export function printRow(stream: NodeJS.WriteStream, label: string, text: string, paint = paletteOf(stream).dim): void {
   stream.write(`${paint(label.padEnd(LABEL_WIDTH))}${wrap(plain(text), LABEL_WIDTH, stream)}\n`)
 }
 

@@ -8,8 +8,12 @@ export function plain(text: string): string {
 }
 
 /** Not `toLocaleString`, which takes longer to load than a small solve takes to run. */
+export function grouped(value: number): string {
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ',')
+}
+
 export function count(value: number, noun: string, plural = `${noun}s`): string {
-  return `${String(value).replace(/\B(?=(\d{3})+$)/g, ',')} ${value === 1 ? noun : plural}`
+  return `${grouped(value)} ${value === 1 ? noun : plural}`
 }
 
 export function scientific(value: number): string {

@@ -41,6 +41,10 @@ interface RunOptions {
 
 export type SolveOptions = Options & RunOptions
 export type PrepareOptions = Options & Pick<RunOptions, 'signal'>
+export type ReadMatrixOptions = Pick<
+  PrepareOptions,
+  'format' | 'indexBase' | 'symmetry' | 'variable' | 'threads' | 'signal'
+>
 export type SystemSolveOptions = StoppingOptions & RunOptions
 
 export interface SolveResult {
@@ -61,12 +65,13 @@ export interface PreparedSystem {
   dispose(): void
 }
 
-/** Reads a Matrix Market file, plain or gzipped, or generates a problem such as `poisson3d:64`. */
-export async function readMatrix(source: string | URL, options: { signal?: AbortSignal } = {}): Promise<CsrMatrix> {
+/** Reads the matrix in a file of any format, plain or gzipped, or generates a problem such as `poisson3d:64`. */
+export async function readMatrix(source: string | URL, options: ReadMatrixOptions = {}): Promise<CsrMatrix> {
   if (typeof source !== 'string' && !(source instanceof URL && source.protocol === 'file:')) {
     throw new KrylovError('bad-option', 'readMatrix takes a path, a file URL or a generated problem.')
   }
-  return loadStored(source instanceof URL ? fileURLToPath(source) : source, { signal: checked(options).signal })
+  const { signal, ...rest } = checked(options)
+  return loadStored(source instanceof URL ? fileURLToPath(source) : source, resolveOptions(rest), { signal })
 }
 
 /** Solves Ax = b. Falling short resolves with `report.converged` false; bad input throws. With no b, b = A·ones. */

@@ -14,18 +14,24 @@ export async function orient(given: CsrMatrix, name: string, settings: Settings,
   }
   if (rows === 0) throw new KrylovError('bad-matrix', `${name} has no rows.`)
 
-  let matrix = given
-  const { symmetry } = settings
-  if (symmetry !== 'auto' && symmetry !== 'general') {
-    const triangle = triangleOf(matrix)
-    const mirrored = await mirrorTriangle(matrix, triangle ?? 'lower', symmetry, pacer)
-    if (!triangle && !sameEntries(mirrored, matrix)) {
-      const message = `${name} has entries on both sides of its diagonal and is not ${symmetry}, so it cannot be mirrored.`
-      throw new KrylovError('bad-option', message)
-    }
-    matrix = mirrored
-  }
+  const matrix = await mirrorAsAsked(given, name, settings, pacer)
   return settings.transpose === 'none' ? matrix : transpose(matrix, settings.transpose === 'conjugate', pacer)
+}
+
+/** Fills in the other triangle, if the settings name a symmetry. A matrix that has it already is left as it is. */
+export async function mirrorAsAsked(
+  matrix: CsrMatrix,
+  name: string,
+  { symmetry }: Settings,
+  pacer: Pacer,
+): Promise<CsrMatrix> {
+  if (symmetry === 'auto' || symmetry === 'general') return matrix
+  const refusal = (fault: string) => new KrylovError('bad-option', `${name} ${fault}, so it cannot be mirrored.`)
+  if (matrix.rows !== matrix.cols) throw refusal(`is ${matrix.rows} × ${matrix.cols}`)
+  const triangle = triangleOf(matrix)
+  const mirrored = await mirrorTriangle(matrix, triangle ?? 'lower', symmetry, pacer)
+  if (triangle || sameEntries(mirrored, matrix)) return mirrored
+  throw refusal(`has entries on both sides of its diagonal and is not ${symmetry}`)
 }
 
 function sameEntries(a: CsrMatrix, b: CsrMatrix): boolean {

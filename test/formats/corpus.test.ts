@@ -1,7 +1,12 @@
+import { readFileSync } from 'node:fs'
+import { gzipSync } from 'node:zlib'
 import { describe, expect, it } from 'vitest'
-import { readMatrixFile, readVectorFile } from '../../src/formats/index.js'
+import { readFile, readMatrixFile, readVectorsFile, toColumns, toCsr } from '../../src/formats/index.js'
+import { Pacer } from '../../src/runtime/pacer.js'
 import { CORPUS, corpusPath, corpusTable } from '../corpus.js'
-import { failureOf } from './helpers.js'
+import { failureOf, readVector, scratch } from './helpers.js'
+
+const { fileOf } = scratch()
 
 function expectFigures({ rows, cols, field, rowPtr, colIdx, values }, expected) {
   const width = field === 'complex' ? 2 : 1
@@ -28,31 +33,32 @@ function expectFigures({ rows, cols, field, rowPtr, colIdx, values }, expected) 
   expect(Math.abs(found.checksum - expected.checksum)).toBeLessThanOrEqual(tolerance * rows * cols)
 }
 
-const asColumn = ({ field, values }, rows) => ({
-  rows,
-  cols: 1,
-  field,
-  rowPtr: new Int32Array(rows + 1).map((_, row) => row),
-  colIdx: new Int32Array(rows),
-  values,
-})
+const asMatrix = (data) => toCsr(data, { name: '' }, new Pacer())
+const asColumn = ([vector], rows) => asMatrix({ rows, cols: 1, ...vector })
 
 describe.skipIf(!CORPUS)('format samples', () => {
   const samples = corpusTable('formats', 'expected.json')
-  const isRead = ([file, { format, header }]) =>
-    format === 'text-vector' ||
-    (format === 'matrix-market' && !file.endsWith('.bz2')) ||
-    (format === 'numpy-npy' && header.startsWith('<f8'))
-  const readable = samples.filter((sample) => isRead(sample) && sample[1].status !== 'invalid')
+  const isRefused = ([file, { header }]) => file.endsWith('.bz2') || header === 'level 4'
+  const readable = samples.filter((sample) => !isRefused(sample) && sample[1].status !== 'invalid')
 
-  it.each(readable.filter(([, { format }]) => format === 'matrix-market'))('%s as a matrix', async (file, expected) => {
-    const matrix = await readMatrixFile(corpusPath('formats', file))
-    expect(matrix.colIdx.length).toBe(expected.nnz)
-    expectFigures(matrix, expected)
+  it.each(readable)('%s gives its figures, plain and gzipped', async (file, expected) => {
+    const path = corpusPath('formats', file)
+    for (const input of file.endsWith('.gz') ? [path] : [path, fileOf(gzipSync(readFileSync(path)))]) {
+      const { main, variable } = await readFile(input, { wants: 'either' })
+      const matrix = await asMatrix(main)
+      expect(matrix.colIdx.length).toBe(expected.nnz)
+      expectFigures(matrix, expected)
+      if (expected.variable) expect(variable).toBe(expected.variable)
+      if (expected.kind === 'matrix') expect(await readMatrixFile(input)).toEqual(matrix)
+      const vector = expected.kind === 'vector' ? expected : expected.rhs
+      if (vector) expectFigures(await asColumn(await readVectorsFile(input, vector.rows), vector.rows), vector)
+    }
   })
 
-  it.each(readable.filter(([, { kind }]) => kind === 'vector'))('%s as a vector', async (file, expected) => {
-    expectFigures(asColumn(await readVectorFile(corpusPath('formats', file), expected.rows), expected.rows), expected)
+  it.each(readable)('%s has a right-hand side inside if and only if it should', async (file, { rhs: expected }) => {
+    const { rhs, main } = await readFile(corpusPath('formats', file), { wants: 'either' })
+    expect(rhs !== undefined).toBe(expected !== undefined)
+    if (rhs) expectFigures(await asColumn(await toColumns(rhs, main.rows, {}, new Pacer()), main.rows), expected)
   })
 
   const CAUSES = [
@@ -69,7 +75,7 @@ describe.skipIf(!CORPUS)('format samples', () => {
     [/not square/, 'must be square'],
   ]
 
-  it.each(samples.filter((sample) => isRead(sample) && sample[1].status === 'invalid'))(
+  it.each(samples.filter((sample) => sample[1].status === 'invalid'))(
     '%s is refused with its cause',
     async (file, { reason }) => {
       const { code, message } = await failureOf(readMatrixFile(corpusPath('formats', file)))
@@ -80,10 +86,8 @@ describe.skipIf(!CORPUS)('format samples', () => {
     },
   )
 
-  it.each(samples.filter((sample) => !isRead(sample)))('%s is refused, not misread', async (file, { kind, rows }) => {
-    const path = corpusPath('formats', file)
-    const error = await failureOf(kind === 'vector' ? readVectorFile(path, rows) : readMatrixFile(path))
-    expect(error).toMatchObject({ code: 'malformed-file', message: expect.stringContaining(file) })
+  it.each(samples.filter(isRefused))('%s is refused by its name, with the way to convert it', async (file) => {
+    await expect(readMatrixFile(corpusPath('formats', file))).rejects.toThrow(/bzip2 -d|MATLAB 4.*-v7/)
   })
 })
 
@@ -91,6 +95,6 @@ describe.skipIf(!CORPUS)('public matrices', () => {
   it.each(corpusTable('matrices', 'reference.json'))('%s', async (_, { file, rhs_file, rows, nnz, field }) => {
     const matrix = await readMatrixFile(corpusPath('matrices', file))
     expect([matrix.rows, matrix.cols, matrix.colIdx.length, matrix.field]).toEqual([rows, rows, nnz, field])
-    if (rhs_file) expect((await readVectorFile(corpusPath('matrices', rhs_file), rows)).values.length).toBe(rows)
+    if (rhs_file) expect((await readVector(corpusPath('matrices', rhs_file), rows)).values.length).toBe(rows)
   })
 })

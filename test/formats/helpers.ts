@@ -2,8 +2,9 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { afterAll } from 'vitest'
-import { ByteSource } from '../../src/formats/source.js'
+import { afterAll, expect } from 'vitest'
+import { readVectorsFile } from '../../src/formats/index.js'
+import { storedOf } from '../../src/formats/io/source.js'
 import { Pacer } from '../../src/runtime/pacer.js'
 
 export const casePath = (name) => fileURLToPath(new URL(`../cases/${name}`, import.meta.url))
@@ -20,15 +21,28 @@ export function scratch() {
   return { pathOf, fileOf }
 }
 
-/** A source that delivers `text` in chunks of these sizes, over and over. */
-export function sourceOf(text, sizes = [1 << 16]) {
-  async function* chunks() {
-    const bytes = Buffer.from(text)
-    for (let at = 0, turn = 0; at < bytes.length; at += sizes[turn++ % sizes.length]) {
-      yield bytes.subarray(at, at + sizes[turn % sizes.length])
+export function sourceOf(text) {
+  const bytes = Buffer.from(text)
+  const session = { pacer: new Pacer(), threads: 2, credit: 0, streams: [] }
+  return storedOf('input', bytes.length, session, (target, at) => bytes.copy(target, 0, at)).part(0)
+}
+
+/** The one vector in a file. */
+export async function readVector(path, length, options = {}) {
+  const columns = await readVectorsFile(path, length, options)
+  expect(columns).toHaveLength(1)
+  return columns[0]
+}
+
+/** A matrix as text, such as `1 0; 2+3i 4`. */
+export function spelled({ rows, cols, field, rowPtr, colIdx, values }) {
+  const table = Array.from({ length: rows }, () => Array(cols).fill(0))
+  for (let row = 0; row < rows; row++) {
+    for (let at = rowPtr[row]; at < rowPtr[row + 1]; at++) {
+      table[row][colIdx[at]] = field === 'real' ? values[at] : `${values[2 * at]}+${values[2 * at + 1]}i`
     }
   }
-  return new ByteSource('input', Number.POSITIVE_INFINITY, new Pacer(), chunks())
+  return table.map((row) => row.join(' ')).join('; ')
 }
 
 export const market = (banner, ...lines) => `%%MatrixMarket ${banner}\n${lines.join('\n')}\n`

@@ -1,23 +1,13 @@
 import { gzipSync } from 'node:zlib'
-import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { readMatrixFile, readVectorFile } from '../../src/formats/index.js'
-import { readMarketMatrix } from '../../src/formats/matrix-market/read.js'
-import { casePath, failureOf, market, scratch, sourceOf } from './helpers.js'
+import { readMatrixFile } from '../../src/formats/index.js'
+import { casePath, failureOf, market, scratch, spelled, readVector } from './helpers.js'
 
 const { fileOf } = scratch()
 const GENERAL = 'matrix coordinate real general'
 const SYMMETRIC = 'matrix coordinate real symmetric'
 const CLEAN = market(GENERAL, '% note', '2 3 3', '1 1 1.5', '2 3 -2e-3', '1 2 4')
 const read = (content) => readMatrixFile(fileOf(content))
-
-function dense({ rows, cols, rowPtr, colIdx, values }) {
-  const table = Array.from({ length: rows }, () => Array(cols).fill(0))
-  for (let row = 0; row < rows; row++) {
-    for (let at = rowPtr[row]; at < rowPtr[row + 1]; at++) table[row][colIdx[at]] = values[at]
-  }
-  return table.map((row) => row.join(' ')).join('; ')
-}
 
 describe('reading Matrix Market', () => {
   it.each([
@@ -34,7 +24,7 @@ describe('reading Matrix Market', () => {
     ['gzipped', gzipSync(CLEAN)],
     ['gzipped in two members', Buffer.concat([gzipSync(CLEAN.slice(0, 70)), gzipSync(CLEAN.slice(70))])],
   ])('gives the same matrix %s', async (_, content) => {
-    expect(dense(await read(content))).toBe('1.5 4 0; 0 0 -0.002')
+    expect(spelled(await read(content))).toBe('1.5 4 0; 0 0 -0.002')
   })
 
   it.each([
@@ -43,7 +33,7 @@ describe('reading Matrix Market', () => {
     ['repeats in one triangle', market(SYMMETRIC, '2 2 2', '2 1 3', '2 1 4'), '0 7; 7 0'],
     ['a skew array', market('matrix array real skew-symmetric', '3 3', 1, 2, 3), '0 -1 -2; 1 0 -3; 2 3 0'],
   ])('mirrors %s', async (_, content, expected) => {
-    expect(dense(await read(content))).toBe(expected)
+    expect(spelled(await read(content))).toBe(expected)
   })
 
   it.each([
@@ -71,7 +61,8 @@ describe('reading Matrix Market', () => {
 
   it.each([
     ['too-large', market(GENERAL, '3000000000 3 0')],
-    ['too-large', gzipSync(market('matrix array real general', '100000 100000', 1))],
+    ['too-large', market(GENERAL, '3 3000000000 0')],
+    ['too-large', market(GENERAL, '100000000 100000000 1', '1 1 1')],
     ['non-finite-input', market(GENERAL, '1 1 2', '1 1 1e308', '1 1 1e308')],
   ])('names the file in a %s error', async (code, content) => {
     expect(await failureOf(read(content))).toMatchObject({ code, message: expect.stringMatching(/input[,:] /) })
@@ -90,60 +81,51 @@ describe('reading Matrix Market', () => {
       market('matrix array integer general', '1 3', 4, 0, 5),
       market('vector array real general', 3, 4, 0, 5),
     ]) {
-      expect(await readVectorFile(fileOf(content), 3)).toEqual({ field: 'real', values: Float64Array.of(4, 0, 5) })
+      expect(await readVector(fileOf(content), 3)).toEqual({ field: 'real', values: Float64Array.of(4, 0, 5) })
     }
   })
 
   it('refuses a vector of another shape', async () => {
-    await expect(readVectorFile(fileOf(CLEAN), 2)).rejects.toMatchObject({ code: 'bad-vector' })
-    expect(await failureOf(readVectorFile(casePath('c07_b.mtx'), 65))).toMatchObject({
+    await expect(readVector(fileOf(CLEAN), 3)).rejects.toThrow('2 × 3, but the system needs 3')
+    await expect(readVector(fileOf(market(GENERAL, '9000 9000 0')), 9000)).rejects.toMatchObject({ code: 'bad-vector' })
+    expect(await failureOf(readVector(casePath('c07_b.mtx'), 65))).toMatchObject({
       code: 'size-mismatch',
       message: expect.stringMatching(/c07_b.mtx.* 64 values.* 65/),
     })
   })
 
-  it('gives the same matrix and line numbers wherever the chunks end', async () => {
-    const index = fc.integer({ min: 1, max: 5 })
-    const entry = fc.tuple(
-      index,
-      index,
-      fc.double({ min: -1e300, max: 1e300, noNaN: true }),
-      fc.constantFrom('', ' ', '%'),
-    )
-    const sizes = fc.array(fc.integer({ min: 1, max: 60 }), { minLength: 1 })
-    await fc.assert(
-      fc.asyncProperty(
-        fc.array(entry),
-        fc.constantFrom('\n', '\r\n', '\r'),
-        sizes,
-        async (entries, lineBreak, cuts) => {
-          const lines = entries.flatMap(([row, column, value, extra]) => [`${row} ${column} ${value}`, ...extra])
-          const clean = market(GENERAL, `5 5 ${entries.length}`, ...lines)
-          const text = clean.replaceAll('\n', lineBreak)
-          expect(await readMarketMatrix(sourceOf(text, cuts))).toEqual(await readMarketMatrix(sourceOf(clean)))
-          await expect(readMarketMatrix(sourceOf(`${text}1 1 1`, cuts))).rejects.toThrow(`line ${lines.length + 3}:`)
-        },
-      ),
-      { seed: 3, numRuns: 300 },
-    )
+  it('takes a symmetric file with both triangles as it stands, when told to', async () => {
+    const path = fileOf(market(SYMMETRIC, '2 2 3', '2 1 3', '1 1 1', '1 2 3'))
+    await expect(readMatrixFile(path)).rejects.toThrow('--symmetry general')
+    expect(spelled(await readMatrixFile(path, { symmetry: 'general' }))).toBe('1 3; 3 0')
   })
 
-  it('gives a canonical matrix or a typed error for any damage', async () => {
-    const original = market(SYMMETRIC, '4 4 5', '1 1 1.5', '3 1 -2e-3', '3 3 4', '4 2 1D2', '4 4 7')
-    const edit = fc.tuple(fc.nat(original.length), fc.nat(2), fc.constantFrom('', ...'019 .-+e%,\n\r\0é'))
-    await fc.assert(
-      fc.asyncProperty(fc.array(edit, { minLength: 1, maxLength: 3 }), async (edits) => {
-        const text = edits.reduce((old, [at, cut, put]) => old.slice(0, at) + put + old.slice(at + cut), original)
-        const result = await failureOf(read(text))
-        if (result instanceof Error) {
-          expect(result.name).toBe('KrylovError')
-          return
-        }
-        expect(result.rowPtr[result.rows]).toBe(result.values.length)
-        expect(result.colIdx.every((column) => column >= 0 && column < result.cols)).toBe(true)
-        expect(result.values.every(Number.isFinite)).toBe(true)
-      }),
-      { seed: 4, numRuns: 1000 },
-    )
+  // Long enough for workers to join, with odd lines that fall anywhere in the threads' shares.
+  it.each([
+    [1, '\n'],
+    [2, '\r\n'],
+    [3, '\r'],
+    [16, '\r\n'],
+  ])('gives the same matrix and line numbers on %i threads with %j', async (threads, lineBreak) => {
+    const values = new Float64Array(400_000).map((_, at) => Math.tan(at))
+    const lines = [...values].flatMap((value, at) => {
+      const entry = `${(at >> 2) + 1} ${(at & 3) + 1} ${value}`
+      return at % 50_021 === 7 ? ['% odd', '', `+${entry}`] : entry
+    })
+    const text = market(GENERAL, `100000 4 ${values.length}`, lines.join('\n')).replaceAll('\n', lineBreak)
+    const matrix = await readMatrixFile(fileOf(text), { threads })
+    expect(matrix.values.every((value, at) => value === values[at] && matrix.colIdx[at] === (at & 3))).toBe(true)
+    expect(matrix.rowPtr.every((start, row) => start === 4 * row)).toBe(true)
+    await expect(readMatrixFile(fileOf(`${text}1 1 1`), { threads })).rejects.toThrow(`line ${lines.length + 3}: `)
+    const line = lines.findIndex((entry) => entry.startsWith('90000 2 ')) + 3
+    const damaged = fileOf(text.replace(`${lineBreak}90000 2 `, `${lineBreak}90000 5 `))
+    await expect(readMatrixFile(damaged, { threads })).rejects.toThrow(`line ${line}: the column "5"`)
+  })
+
+  it('counts a CRLF once where a buffer ends between its two bytes', async () => {
+    for (const padding of ['', ' ', '  ']) {
+      const text = `${market('matrix array real general', `40000 1${padding}`)}${'1\r\n'.repeat(39_999)}x`
+      await expect(read(text)).rejects.toThrow('line 40002: ')
+    }
   })
 })

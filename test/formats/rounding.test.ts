@@ -1,14 +1,16 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { Lines } from '../../src/formats/lines.js'
-import { parseNumber } from '../../src/formats/numbers.js'
-import { Records, readRecords } from '../../src/formats/records.js'
+import { Lines } from '../../src/formats/numbers/lines.js'
+import { parseNumber } from '../../src/formats/numbers/parse.js'
+import { printLines } from '../../src/formats/numbers/print.js'
+import { Records } from '../../src/formats/numbers/records.js'
+import { readRecords } from '../../src/formats/numbers/scanner.js'
 import { sourceOf } from './helpers.js'
 
 /** Reads a token a line. `handedBack` counts those that the kernel did not take. */
 async function scan(tokens) {
   const lines = new Lines(sourceOf(tokens.join('\n')))
-  const records = new Records(tokens.length, [], 1)
+  const records = new Records('input', tokens.length, [], 1)
   let handedBack = 0
   const parse = (text) => {
     handedBack++
@@ -112,4 +114,37 @@ describe('rounding', () => {
     'refuses %s as not finite',
     (token) => expect(scan([token])).rejects.toMatchObject({ code: 'non-finite-input' }),
   )
+})
+
+describe('printing', () => {
+  const printed = (indices, values, valueCount) => Buffer.from(printLines(indices, values, valueCount, ' ')).toString()
+
+  function expectSameAsString(values) {
+    const lines = printed([], Float64Array.from(values), 1).split('\n')
+    expect(values.filter((value, at) => lines[at] !== String(value))).toEqual([])
+  }
+
+  it('gives the shortest digits for any bits', () => {
+    const bits = BigUint64Array.from(samples(fc.bigInt(1n, 2n ** 64n - 1n), 100_000))
+    expectSameAsString([...new Float64Array(bits.buffer)].filter(Number.isFinite))
+  })
+
+  it('gives them at and beside every power of two and of ten', () => {
+    const twos = Array.from({ length: 2098 }, (_, at) => 2 ** (at - 1074))
+    const tens = Array.from({ length: 632 }, (_, at) => Number(`1e${at - 323}`))
+    const bits = new BigUint64Array(Float64Array.from([...twos, ...tens, Number.MAX_VALUE]).buffer)
+    for (const step of [-1n, 0n, 1n, 2n]) {
+      expectSameAsString([...new Float64Array(bits.map((word) => word + step).buffer)].filter(Number.isFinite))
+    }
+  })
+
+  it('gives them for short decimals and whole numbers', () => {
+    const parts = samples(fc.tuple(digits(1, 17), fc.integer({ min: -25, max: 22 })), 50_000)
+    expectSameAsString(parts.map(([whole, exponent]) => Number(`${whole}e${exponent}`)))
+  })
+
+  it('counts indices from 1, and keeps the sign of zero', () => {
+    const indices = [Int32Array.of(0, 99_999_999), Int32Array.of(99_999_998, 2 ** 31 - 3)]
+    expect(printed(indices, Float64Array.of(-0, 0, 1 / 0, Number.NaN), 2)).toBe('1 99999999 -0 0\n100000000 2147483646 inf nan\n')
+  })
 })

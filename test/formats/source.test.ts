@@ -3,8 +3,8 @@ import { open, writeFile } from 'node:fs/promises'
 import { PassThrough } from 'node:stream'
 import { gzipSync } from 'node:zlib'
 import { afterEach, describe, expect, it, vi } from 'vitest'
-import { readMatrixFile, readVectorFile } from '../../src/formats/index.js'
-import { failureOf, market, scratch } from './helpers.js'
+import { readMatrixFile } from '../../src/formats/index.js'
+import { failureOf, market, scratch, readVector } from './helpers.js'
 
 vi.mock('node:os', async (original) => ({ ...(await original()), totalmem: () => 2 ** 30 }))
 afterEach(() => vi.restoreAllMocks())
@@ -59,7 +59,7 @@ describe('sources', () => {
     const controller = new AbortController()
     const options = { signal: controller.signal, onProgress: () => controller.abort() }
     await expect(readMatrixFile(fileOf(LARGE), options)).rejects.toMatchObject({ code: 'interrupted' })
-    await expect(readVectorFile(fileOf('1'), 1, options)).rejects.toMatchObject({ code: 'interrupted' })
+    await expect(readVector(fileOf('1'), 1, options)).rejects.toMatchObject({ code: 'interrupted' })
   })
 
   const damaged = gzipSync(LARGE)
@@ -74,7 +74,7 @@ describe('sources', () => {
     ['binary data', Buffer.of(1, 0, 2, 3)],
     ['line 3: the line is longer than', market(GENERAL, '1 1 1', '1'.repeat(3 << 20))],
   ])('says "%s"', async (cause, content) => {
-    for (const read of [readMatrixFile, (path) => readVectorFile(path, 1)]) {
+    for (const read of [readMatrixFile, (path) => readVector(path, 1)]) {
       const error = await failureOf(read(fileOf(content)))
       expect(error).toMatchObject({ code: 'malformed-file', message: expect.stringContaining(cause) })
     }

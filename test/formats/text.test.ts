@@ -1,9 +1,8 @@
 import { describe, expect, it } from 'vitest'
-import { readVectorFile } from '../../src/formats/index.js'
-import { casePath, failureOf, scratch } from './helpers.js'
+import { casePath, failureOf, scratch, readVector } from './helpers.js'
 
 const { fileOf } = scratch()
-const read = (content, length = 3) => readVectorFile(fileOf(content), length)
+const read = (content, length = 3) => readVector(fileOf(content), length)
 
 describe('reading a text vector', () => {
   it.each([
@@ -58,12 +57,12 @@ describe('reading a text vector', () => {
   })
 
   it('keeps the three-digit exponents that Fortran writes without a letter', async () => {
-    const { values } = await readVectorFile(casePath('c17_b.txt'), 64)
+    const { values } = await readVector(casePath('c17_b.txt'), 64)
     expect([values[9], values[30], values[50]]).toEqual([2.5e-105, -7.25e-112, 1.5e-101])
   })
 
   it('doubts a first column that counts the rows, unless the parts are labelled', async () => {
-    await expect(readVectorFile(casePath('c20_b.txt'), 64)).rejects.toThrow(/line 1: .*row numbers/)
+    await expect(readVector(casePath('c20_b.txt'), 64)).rejects.toThrow(/line 1: .*row numbers/)
     await expect(read(',b\n0,1.5\n1,2.5\n2,3.5\n')).rejects.toThrow(/row numbers/)
     await expect(read('0.0e0 1.5\n1.0e0 2.5\n2.0e0 3.5\n')).rejects.toThrow(/row numbers/)
     expect((await read('# re im\n1 7\n2 8\n3 9\n')).values).toEqual(Float64Array.of(1, 7, 2, 8, 3, 9))

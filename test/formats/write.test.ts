@@ -8,7 +8,6 @@ import { afterEach, describe, expect, it, vi } from 'vitest'
 import {
   checkOutput,
   readMatrixFile,
-  readVectorFile,
   writeMatrixFile,
   writeTextFile,
   writeVectorFile,
@@ -16,7 +15,7 @@ import {
 import { generate } from '../../src/gallery/index.js'
 import { Pacer } from '../../src/runtime/pacer.js'
 import { assemble } from '../../src/sparse/assemble.js'
-import { casePath, failureOf, scratch } from './helpers.js'
+import { casePath, failureOf, scratch, readVector } from './helpers.js'
 
 afterEach(() => vi.restoreAllMocks())
 
@@ -35,13 +34,13 @@ describe('round trips', () => {
       fc.asyncProperty(fields, fc.array(fc.tuple(value, value), { minLength: 1 }), async (field, pairs) => {
         const vector = { field, values: flatten(field, pairs) }
         await writeVectorFile(path, vector)
-        expect(await readVectorFile(path, pairs.length)).toEqual(vector)
+        expect(await readVector(path, pairs.length)).toEqual(vector)
       }),
       { seed: 5, numRuns: 80, examples: [counting, [[12, 345.5]]].map((pairs) => ['complex', pairs]) },
     )
     const long = { field: 'complex', values: new Float64Array(200_002).map((_, at) => Math.tan(at)).subarray(2) }
     await writeVectorFile(path, long)
-    const { values } = await readVectorFile(path, 100_000)
+    const { values } = await readVector(path, 100_000)
     expect(values.every((found, at) => found === long.values[at])).toBe(true)
   })
 
@@ -63,17 +62,17 @@ describe('round trips', () => {
   })
 
   it('writes the bytes that NumPy writes', async () => {
-    await writeVectorFile(pathOf('x.npy'), await readVectorFile(casePath('c07_x.npy'), 64))
+    await writeVectorFile(pathOf('x.npy'), await readVector(casePath('c07_x.npy'), 64))
     expect(readFileSync(pathOf('x.npy'))).toEqual(readFileSync(casePath('c07_x.npy')))
   })
 
   it('refuses a .npy that is cut off, too long, of another length or not finite', async () => {
     const bytes = readFileSync(casePath('c07_x.npy'))
-    await expect(readVectorFile(fileOf(bytes.subarray(0, 50)), 64)).rejects.toThrow('ends inside its header')
-    await expect(readVectorFile(fileOf(bytes.subarray(0, -1)), 64)).rejects.toThrow('ends inside its values')
-    await expect(readVectorFile(fileOf(Buffer.concat([bytes, bytes])), 64)).rejects.toThrow('goes on after')
-    await expect(readVectorFile(fileOf(bytes), 63)).rejects.toMatchObject({ code: 'size-mismatch' })
-    await expect(readVectorFile(fileOf(bytes.fill(0xff, bytes.length - 8)), 64)).rejects.toThrow('row 64 holds NaN')
+    await expect(readVector(fileOf(bytes.subarray(0, 50)), 64)).rejects.toThrow('ends inside its header')
+    await expect(readVector(fileOf(bytes.subarray(0, -1)), 64)).rejects.toThrow('ends inside its values')
+    await expect(readVector(fileOf(Buffer.concat([bytes, bytes])), 64)).rejects.toThrow('goes on after')
+    await expect(readVector(fileOf(bytes), 63)).rejects.toMatchObject({ code: 'size-mismatch' })
+    await expect(readVector(fileOf(bytes.fill(0xff, bytes.length - 8)), 64)).rejects.toThrow('row 64 holds NaN')
   })
 })
 

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, describe, expect, it } from 'vitest'
-import { readVectorFile } from '../../src/formats/index.js'
+import { readVectorsFile } from '../../src/formats/index.js'
 import { readMatrix, solve } from '../../src/index.js'
 import { solveFiles } from '../../src/workflows/files.js'
 import { resolveOptions } from '../../src/workflows/options.js'
@@ -58,7 +58,7 @@ async function solveAndVerify(name, options, rhsFile) {
 
   const [, , ...lines] = readFileSync(files.output, 'utf8').trim().split('\n')
   const x = { field: A.field, values: Float64Array.from(lines.join(' ').split(' '), Number) }
-  const { residual, rhs: size, slack } = trueResidual(A, rhs ? await readVectorFile(rhs, A.rows) : usual, x)
+  const { residual, rhs: size, slack } = trueResidual(A, rhs ? (await readVectorsFile(rhs, A.rows))[0] : usual, x)
   expect(Math.abs(report.residualNorm - residual)).toBeLessThanOrEqual(slack + 1e-9 * residual)
   if (report.converged) expect(residual).toBeLessThanOrEqual(settings.rtol * size + slack)
   else expect(report.message).toMatch(/\w+.*\.$/)

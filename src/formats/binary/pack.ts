@@ -6,7 +6,9 @@ const NUMBERS_PER_CHUNK = 1 << 17
 export function pack(order: ByteOrder, ...runs: [NumberType, ...number[]][]): Buffer {
   return Buffer.concat(
     runs.map(([type, ...values]) => {
-      const bytes = bytesOf(type === 'i8' || type === 'u8' ? BigInt64Array.from(values, BigInt) : new ARRAYS[type](values))
+      const bytes = bytesOf(
+        type === 'i8' || type === 'u8' ? BigInt64Array.from(values, BigInt) : new ARRAYS[type](values),
+      )
       return order === 'big' ? swapped(bytes, sizeOf(type)) : bytes
     }),
   )

@@ -29,7 +29,11 @@ export function inflate(packed: ByteSource, wrapping: keyof typeof INFLATERS): B
         consumed = inflater.bytesWritten
         if (session.credit < -FREE_BYTES) {
           const limit = `${formatBytes(FREE_BYTES)} plus ${MOST_RATIO} times its own size`
-          throw errorAt(packed, `it inflates past the limit of ${limit}. If it is sound, store it unpacked.`, 'too-large')
+          throw errorAt(
+            packed,
+            `it inflates past the limit of ${limit}. If it is sound, store it unpacked.`,
+            'too-large',
+          )
         }
         yield chunk
       }

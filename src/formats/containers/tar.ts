@@ -27,7 +27,8 @@ export async function* tarFiles(source: ByteSource): AsyncGenerator<{ path: stri
       const folder = text(257, 6) === 'ustar' ? text(345, 155) : ''
       const path = longName ?? (folder ? `${folder}/${text(0, 100)}` : text(0, 100))
       longName = undefined
-      if (type === '0' || type === '') yield { path, content: source.section(size, `${source.name}(${printable(path)})`) }
+      if (type === '0' || type === '')
+        yield { path, content: source.section(size, `${source.name}(${printable(path)})`) }
     }
     await cursor.skip(end - source.position, 'last file')
   }

@@ -101,7 +101,12 @@ export function* zipChunks(members: Record<string, () => Iterable<Uint8Array>>):
     }
     const name = Buffer.from(path)
     const common = (extra: Buffer) =>
-      pack('little', ['u2', ZIP64_VERSION, 0, STORED, 0, JANUARY_1980], ['u4', sum, WIDE, WIDE], ['u2', name.length, extra.length])
+      pack(
+        'little',
+        ['u2', ZIP64_VERSION, 0, STORED, 0, JANUARY_1980],
+        ['u4', sum, WIDE, WIDE],
+        ['u2', name.length, extra.length],
+      )
     const sizes = pack('little', ['u2', 1, 16], ['u8', size, size])
     const header = Buffer.concat([pack('little', ['u4', SIGNATURES.member]), common(sizes), name, sizes])
     yield header

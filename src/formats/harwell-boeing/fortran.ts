@@ -43,7 +43,11 @@ export async function readNumbers(
     if (text.trim() === '') return undefined
     const fields = fieldsOf(text, Math.min(perLine, count - records.count * perLine), layout)
     const missing = fields.indexOf('')
-    if (missing >= 0) throw errorAt(lines, `this line of the ${what} should have ${fields.length} numbers, but lacks number ${missing + 1}.`)
+    if (missing >= 0)
+      throw errorAt(
+        lines,
+        `this line of the ${what} should have ${fields.length} numbers, but lacks number ${missing + 1}.`,
+      )
     return fields.map((field) => parseNumber(withExponent(field, layout), lines))
   }
   await readRecords(lines, records, { separator: ' ', decimalMark: '.', parse, hostOnly: scale !== 0 || decimals > 0 })

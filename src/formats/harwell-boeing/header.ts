@@ -44,7 +44,8 @@ export async function readHeader(lines: Lines): Promise<Header> {
   const [rows, cols, entries] = sizes.map(Number)
   const mirror = MIRRORS[symmetry]
   const typeLine = lines.line
-  if (assembly === 'e') throw errorAt(lines, 'the matrix is a set of finite elements, which is not read. Save it assembled.')
+  if (assembly === 'e')
+    throw errorAt(lines, 'the matrix is a set of finite elements, which is not read. Save it assembled.')
   if (kind === 'q') throw errorAt(lines, 'the values of this matrix are in another file. Save the two as one.')
   if (mirror && rows !== cols) throw errorAt(lines, `this type must be square, but the matrix is ${rows} × ${cols}.`)
 
@@ -52,13 +53,24 @@ export async function readHeader(lines: Lines): Promise<Header> {
   const offsets = parseLayout(formats[0], 'column offsets', lines)
   const indices = parseLayout(formats[1], 'row indices', lines)
   const values = kind === 'p' ? undefined : parseLayout(formats[2], 'values', lines)
-  const header = { rows, cols, entries, field: kind === 'c' ? 'complex' : 'real', mirror, typeLine, offsets, indices, values } as const
+  const header = {
+    rows,
+    cols,
+    entries,
+    field: kind === 'c' ? 'complex' : 'real',
+    mirror,
+    typeLine,
+    offsets,
+    indices,
+    values,
+  } as const
   if (!(Number(counts.split(/\s+/)[4]) > 0)) return header
 
   const layout = parseLayout(formats[values ? 3 : formats.length - 1], 'right-hand sides', lines)
   const text = await next()
   const [, storage, guess, solution, count, stored = 0] = VECTOR_LINE.exec(text.toLowerCase()) ?? []
-  if (!storage) throw errorAt(lines, `this line should describe the right-hand sides, as "F 1" does, but is ${quote(text)}.`)
+  if (!storage)
+    throw errorAt(lines, `this line should describe the right-hand sides, as "F 1" does, but is ${quote(text)}.`)
   const vectors = { layout, count: Number(count), hasGuess: guess === 'g', hasSolution: solution === 'x' }
   return { ...header, vectors: { ...vectors, entries: storage === 'm' ? Number(stored) : undefined } }
 }

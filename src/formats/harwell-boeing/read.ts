@@ -42,7 +42,10 @@ async function readColumns(
   const { rows, cols, entries, field } = header
   const place = { name: source.name, line: header.typeLine }
   if (cols + entries > source.mostBytes) {
-    throw errorAt(place, `${cols} columns and ${entries} entries are declared, but the file ends after too few bytes for them.`)
+    throw errorAt(
+      place,
+      `${cols} columns and ${entries} entries are declared, but the file ends after too few bytes for them.`,
+    )
   }
   requireRoom(header, place, request, header.mirror)
   const offsets = await readNumbers(lines, header.offsets, cols + 1, 'column offsets')

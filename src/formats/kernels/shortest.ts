@@ -29,7 +29,8 @@ export function shortestDigits(bits: u64): u64 {
   const below = middle >> 2
   const roundBelow = 10 * (below / 10)
   const roundBelowFits = lower <= 4 * roundBelow
-  if (below >= 10 && roundBelowFits !== 4 * roundBelow + 40 <= upper) return roundBelowFits ? roundBelow : roundBelow + 10
+  if (below >= 10 && roundBelowFits !== 4 * roundBelow + 40 <= upper)
+    return roundBelowFits ? roundBelow : roundBelow + 10
   const belowFits = lower <= 4 * below
   if (belowFits !== 4 * below + 4 <= upper) return belowFits ? below : below + 1
   return below + u64(middle + (below & 1) > 4 * below + 2)

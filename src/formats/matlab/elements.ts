@@ -8,7 +8,17 @@ export const COMPRESSED = 15
 
 /** MATLAB stores values in the smallest type that holds them, whatever the array's class. 16 is UTF-8. */
 const TYPES: Record<number, NumberType | undefined> = {
-  1: 'i1', 2: 'u1', 3: 'i2', 4: 'u2', 5: 'i4', 6: 'u4', 7: 'f4', 9: 'f8', 12: 'i8', 13: 'u8', 16: 'u1',
+  1: 'i1',
+  2: 'u1',
+  3: 'i2',
+  4: 'u2',
+  5: 'i4',
+  6: 'u4',
+  7: 'f4',
+  9: 'f8',
+  12: 'i8',
+  13: 'u8',
+  16: 'u1',
 }
 
 export interface Tag {
@@ -28,7 +38,11 @@ export async function readTag(cursor: Cursor): Promise<Tag> {
 }
 
 /** Reads the data of an element with `use`, and then passes what is left of it. */
-export async function inside<Result>(cursor: Cursor, tag: Tag, use: (inner: Cursor) => Promise<Result>): Promise<Result> {
+export async function inside<Result>(
+  cursor: Cursor,
+  tag: Tag,
+  use: (inner: Cursor) => Promise<Result>,
+): Promise<Result> {
   const { source, order } = cursor
   cursor.require(tag.bytes, 'variable')
   const end = source.position + tag.bytes
@@ -46,7 +60,11 @@ export interface Expected {
   readonly logical?: boolean
 }
 
-export async function readNumbers(cursor: Cursor, what: string, { least = 0, most, logical }: Expected): Promise<Numbers> {
+export async function readNumbers(
+  cursor: Cursor,
+  what: string,
+  { least = 0, most, logical }: Expected,
+): Promise<Numbers> {
   const tag = await readTag(cursor)
   const type = logical && tag.bytes < 8 * least && TYPES[tag.type] === 'f8' ? 'u1' : TYPES[tag.type]
   if (!type) throw errorAt(cursor.source, `the ${what} have the type ${tag.type}, which is no type of numbers.`)

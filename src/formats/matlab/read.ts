@@ -51,7 +51,8 @@ class Walk {
         cursor = new Cursor(inflate(cursor.source.section(tag.bytes), 'zlib'), order)
         tag = await readTag(cursor)
       }
-      if (tag.type !== ARRAY) throw errorAt(cursor.source, `an element of type ${tag.type} stands in place of a variable.`)
+      if (tag.type !== ARRAY)
+        throw errorAt(cursor.source, `an element of type ${tag.type} stands in place of a variable.`)
       const before = this.loaded.size
       await this.visit(new Cursor(cursor.source.section(tag.bytes), order), [])
       // Only at its end does zlib check its sum.

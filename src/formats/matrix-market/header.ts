@@ -1,6 +1,6 @@
 import type { Field, Mirror } from '../../sparse/types.js'
-import type { Lines } from '../numbers/lines.js'
 import { errorAt, quote } from '../messages.js'
+import type { Lines } from '../numbers/lines.js'
 import { numberIn } from '../numbers/parse.js'
 import { symmetryWord } from '../triangles.js'
 

@@ -24,7 +24,8 @@ export function printLines(
   if (missing > 0) memory.grow(Math.ceil(missing / WASM_PAGE_BYTES))
 
   new Float64Array(memory.buffer).set(values, FREE / 8)
-  for (const [column, list] of indices.entries()) new Int32Array(memory.buffer).set(list, firstIndex / 4 + column * lines)
+  for (const [column, list] of indices.entries())
+    new Int32Array(memory.buffer).set(list, firstIndex / 4 + column * lines)
   const end = print(text, lines, firstIndex, indices.length, FREE, valueCount, separator.charCodeAt(0))
   return new Uint8Array(memory.buffer).slice(text, end)
 }

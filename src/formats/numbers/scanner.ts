@@ -60,7 +60,11 @@ class Scanner {
   readLinesAtHand(): void {
     const { pool, kernel, lines, records } = this
     const bounds = this.stage()
-    if (bounds[0] === bounds.at(-1)) return this.readOnHost()
+    // A line may be longer than the kernel's memory.
+    if (bounds[0] === bounds.at(-1)) {
+      this.readOnHost()
+      return
+    }
     pool.run(kernel, bounds, this.kernelArguments())
 
     const end = TEXT + lines.bytesAtHand

@@ -33,7 +33,11 @@ export class NpyArray {
     private readonly isFortranOrder: boolean,
   ) {
     const name = dtype.slice(1)
-    this.type = Object.hasOwn(ARRAYS, name) ? (name as NumberType) : Object.hasOwn(OTHER_NAMES, name) ? OTHER_NAMES[name] : undefined
+    this.type = Object.hasOwn(ARRAYS, name)
+      ? (name as NumberType)
+      : Object.hasOwn(OTHER_NAMES, name)
+        ? OTHER_NAMES[name]
+        : undefined
     this.field = name[0] === 'c' ? 'complex' : 'real'
     this.size = shape.reduce((product, extent) => product * extent, 1)
     this.cursor = new Cursor(source, dtype[0] === '>' ? 'big' : 'little')
@@ -73,7 +77,12 @@ export class NpyArray {
       const next = new Float64Array(values.length)
       const length = block * widthOf(this.field)
       for (let at = 0; at < values.length; at += length) {
-        const part = { rows: block / extent, cols: extent, field: this.field, values: ordered.subarray(at, at + length) }
+        const part = {
+          rows: block / extent,
+          cols: extent,
+          field: this.field,
+          values: ordered.subarray(at, at + length),
+        }
         next.set((await fromRows(part, this.source, this.source.pacer)).values, at)
       }
       ordered = next
@@ -85,7 +94,9 @@ export class NpyArray {
   /** The same in the array's own type, where that is real. */
   async indices(): Promise<Numbers> {
     if (this.field === 'complex') throw errorAt(this.source, 'indices cannot be complex.')
-    return this.isFortranOrder ? this.values() : this.readAll((type, count) => this.cursor.numbers(type, count, 'values'))
+    return this.isFortranOrder
+      ? this.values()
+      : this.readAll((type, count) => this.cursor.numbers(type, count, 'values'))
   }
 
   /** Exempts the values from the limit on inflating. */

@@ -15,7 +15,9 @@ export async function read(source: ByteSource, request: Request): Promise<Conten
   const names = [...files.keys()].filter((path) => path.endsWith('.npy')).map((path) => path.slice(0, -4))
   if (names.length === 0) {
     const isSpreadsheet = files.has('xl/workbook.xml') || files.has('content.xml')
-    const cause = isSpreadsheet ? 'a spreadsheet, which is not read. Save it as CSV' : 'a zip archive but no .npz. Unpack it first'
+    const cause = isSpreadsheet
+      ? 'a spreadsheet, which is not read. Save it as CSV'
+      : 'a zip archive but no .npz. Unpack it first'
     throw errorAt(source, `this is ${cause}.`)
   }
   const members: Members = {
@@ -23,7 +25,8 @@ export async function read(source: ByteSource, request: Request): Promise<Conten
     has: (name) => names.includes(name),
     async open(name) {
       const file = files.get(`${name}.npy`)
-      if (!file) throw errorAt(source, `the sparse matrix lacks its member "${name}". Save it with scipy.sparse.save_npz.`)
+      if (!file)
+        throw errorAt(source, `the sparse matrix lacks its member "${name}". Save it with scipy.sparse.save_npz.`)
       return NpyArray.open(await file())
     },
   }
@@ -32,7 +35,8 @@ export async function read(source: ByteSource, request: Request): Promise<Conten
   const variables: Variable[] = isSparse ? [{ name: SPARSE, ...(await readShape(members)), sparse: true }] : []
   for (const name of names.filter((each) => !isSparse || !SPARSE_MEMBERS.includes(each))) {
     const { shape, type } = await members.open(name)
-    if (shape.length <= 2 && (type || names.length === 1)) variables.push({ name, rows: shape[0] ?? 1, cols: shape[1] ?? 1, sparse: false })
+    if (shape.length <= 2 && (type || names.length === 1))
+      variables.push({ name, rows: shape[0] ?? 1, cols: shape[1] ?? 1, sparse: false })
   }
   return contentsOf(chooseVariables(variables, request, source), async (name) =>
     isSparse && name === SPARSE ? readSparse(members, request) : (await members.open(name)).dense(),

@@ -1,13 +1,24 @@
 // The members that scipy.sparse.save_npz writes. Their shapes are compared before any large one is read.
 import { type CsrMatrix, type Triplets, widthOf } from '../../sparse/types.js'
-import { checkedFinite, checkedIndices, checkedStarts, fromCompressed, fromTriplets, requireRoom } from '../checks.js'
 import type { Numbers } from '../binary/types.js'
+import { checkedFinite, checkedIndices, checkedStarts, fromCompressed, fromTriplets, requireRoom } from '../checks.js'
 import type { Request } from '../format.js'
 import type { ByteSource } from '../io/source.js'
 import { errorAt, quote } from '../messages.js'
 import type { NpyArray } from './npy.js'
 
-export const SPARSE_MEMBERS = ['format', 'shape', 'data', 'indices', 'indptr', 'row', 'col', 'coords', 'offsets', '_is_array']
+export const SPARSE_MEMBERS = [
+  'format',
+  'shape',
+  'data',
+  'indices',
+  'indptr',
+  'row',
+  'col',
+  'coords',
+  'offsets',
+  '_is_array',
+]
 
 export interface Members {
   readonly source: ByteSource
@@ -44,7 +55,8 @@ export async function readShape(members: Members): Promise<{ rows: number; cols:
 export async function readSparse(members: Members, request: Request): Promise<CsrMatrix> {
   const name = await (await members.open('format')).text()
   const storage = STORAGES.get(name)
-  if (!storage) throw errorAt(members.source, `the format ${quote(name)} is none of ${[...STORAGES.keys()].join(', ')}.`)
+  if (!storage)
+    throw errorAt(members.source, `the format ${quote(name)} is none of ${[...STORAGES.keys()].join(', ')}.`)
   const shape = await readShape(members)
   const data = await members.open('data')
   if (data.shape.length !== storage.dimensions) throw misfit(data)
@@ -70,7 +82,10 @@ function inRange({ members: { source } }: Sparse, numbers: Numbers, noun: string
   return checkedIndices(numbers, { noun, extent, base: 0, origin: () => source }, source.pacer)
 }
 
-async function finish({ rows, cols, data, members }: Sparse, arrays: Pick<Triplets, 'rowIdx' | 'colIdx' | 'values'>): Promise<CsrMatrix> {
+async function finish(
+  { rows, cols, data, members }: Sparse,
+  arrays: Pick<Triplets, 'rowIdx' | 'colIdx' | 'values'>,
+): Promise<CsrMatrix> {
   return checkedFinite(await fromTriplets({ rows, cols, field: data.field, ...arrays }, members.source), members.source)
 }
 
@@ -78,7 +93,10 @@ async function readCompressed(sparse: Sparse, by: 'row' | 'column'): Promise<Csr
   const { rows, cols, members, data } = sparse
   const starts = await readStarts(sparse, by === 'row' ? rows : cols)
   const indices = await readIndices(members, 'indices', data.size)
-  return fromCompressed({ by, rows, cols, field: data.field, starts, indices, values: await data.values() }, members.source)
+  return fromCompressed(
+    { by, rows, cols, field: data.field, starts, indices, values: await data.values() },
+    members.source,
+  )
 }
 
 async function readCoordinates(sparse: Sparse): Promise<CsrMatrix> {
@@ -86,7 +104,8 @@ async function readCoordinates(sparse: Sparse): Promise<CsrMatrix> {
   const { size } = data
   const axes = members.has('coords') ? (await members.open('shape')).size : 0
   const coords = axes > 0 ? await readIndices(members, 'coords', axes * size) : undefined
-  const givenRows = axes === 1 ? new Int32Array(size) : (coords?.slice(0, size) ?? (await readIndices(members, 'row', size)))
+  const givenRows =
+    axes === 1 ? new Int32Array(size) : (coords?.slice(0, size) ?? (await readIndices(members, 'row', size)))
   const givenColumns = coords?.slice(coords.length - size) ?? (await readIndices(members, 'col', size))
   const rowIdx = await inRange(sparse, givenRows, 'row', rows)
   const colIdx = await inRange(sparse, givenColumns, 'column', cols)
@@ -98,7 +117,12 @@ async function readBlocks(sparse: Sparse): Promise<CsrMatrix> {
   const [blocks, height, width] = data.shape
   if (rows % height !== 0 || cols % width !== 0) throw misfit(data)
   const starts = await readStarts(sparse, rows / height)
-  const blockColumns = await inRange(sparse, await readIndices(members, 'indices', blocks), 'block column', cols / width)
+  const blockColumns = await inRange(
+    sparse,
+    await readIndices(members, 'indices', blocks),
+    'block column',
+    cols / width,
+  )
   data.expectDense()
   const values = await data.values()
   const [rowIdx, colIdx] = [0, 1].map(() => new Int32Array(data.size))
@@ -139,5 +163,9 @@ async function readDiagonals(sparse: Sparse): Promise<CsrMatrix> {
       colIdx[kept++] = column
     }
   })
-  return finish(sparse, { rowIdx: rowIdx.subarray(0, kept), colIdx: colIdx.subarray(0, kept), values: values.subarray(0, width * kept) })
+  return finish(sparse, {
+    rowIdx: rowIdx.subarray(0, kept),
+    colIdx: colIdx.subarray(0, kept),
+    values: values.subarray(0, width * kept),
+  })
 }

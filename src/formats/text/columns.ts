@@ -59,5 +59,7 @@ export async function readSized(table: Table, sizeLine: NonNullable<Table['sizeL
 
 /** Takes each two cells of real rows for one complex value. */
 function joinParts(byRows: Dense): Dense {
-  return byRows.field === 'real' && byRows.cols % 2 === 0 ? { ...byRows, cols: byRows.cols / 2, field: 'complex' } : byRows
+  return byRows.field === 'real' && byRows.cols % 2 === 0
+    ? { ...byRows, cols: byRows.cols / 2, field: 'complex' }
+    : byRows
 }

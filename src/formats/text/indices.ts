@@ -36,7 +36,13 @@ export function indexBase(table: Table, evident: 0 | 1 | { row: number; doubt: s
   throw errorAt(table.origin(evident.row), `the indices may count from 0 or from 1: ${evident.doubt}. ${advice}`)
 }
 
-export function fromZero(table: Table, { numbers }: IndexColumn, noun: string, extent: number, base: number): Promise<Int32Array> {
+export function fromZero(
+  table: Table,
+  { numbers }: IndexColumn,
+  noun: string,
+  extent: number,
+  base: number,
+): Promise<Int32Array> {
   return checkedIndices(numbers, { noun, extent, base, origin: table.origin }, table.source.pacer)
 }
 

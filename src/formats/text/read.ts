@@ -43,7 +43,10 @@ function holdsTriplets(table: Table): boolean {
   if (rows !== cols) return isIndex(cellAt(table, 0, 0)) && isIndex(cellAt(table, 0, 1))
   if (!hasIndices(2)) return false
   const flags = `${flagFor(request, 'triplets')} or ${flagFor(request, 'dense')}`
-  throw errorAt(sample.rows[0], `these ${rows} lines may be triplets, or a dense ${rows} × ${cols} matrix. Give ${flags}.`)
+  throw errorAt(
+    sample.rows[0],
+    `these ${rows} lines may be triplets, or a dense ${rows} × ${cols} matrix. Give ${flags}.`,
+  )
 }
 
 /** Where a matrix is wanted, or either. */
@@ -53,11 +56,18 @@ function guessDense(table: Table): Promise<Dense> {
   const asItIs = flagFor(request, 'dense')
   if (sample.label === 'columns' || sample.label === 'parts') return readDense(table, false)
   if (cols > 1 && rows === cols + 1 && [0, 1].some((base) => headsColumns(table, base))) {
-    throw errorAt(first, `this line counts the columns, so it may be a header. If it is, remove it; if not, give ${asItIs}.`)
+    throw errorAt(
+      first,
+      `this line counts the columns, so it may be a header. If it is, remove it; if not, give ${asItIs}.`,
+    )
   }
-  if (rows !== cols) return request.wants === 'either' || cols === rows + 1 ? guessVectors(table) : readDense(table, false)
+  if (rows !== cols)
+    return request.wants === 'either' || cols === rows + 1 ? guessVectors(table) : readDense(table, false)
   if (rows !== 2 || request.wants === 'matrix' || table.field === 'complex') return readDense(table, false)
-  throw errorAt(first, `these 2 lines may be a 2 × 2 matrix, or a complex vector. Give ${asItIs}, or put "# re im" above them.`)
+  throw errorAt(
+    first,
+    `these 2 lines may be a 2 × 2 matrix, or a complex vector. Give ${asItIs}, or put "# re im" above them.`,
+  )
 }
 
 function headsColumns(table: Table, base: number): boolean {
@@ -70,7 +80,8 @@ async function guessVectors(table: Table): Promise<Dense> {
   const [first] = sample.rows
   const isLabelled = sample.label === 'columns' || (sample.label === 'parts' && cols % 2 === 0)
   if (isLabelled) return readDense(table, false)
-  if (rows === 1 && length !== 1) return checkedLength(table, { rows: cols, cols: 1, field: table.field, values: table.values })
+  if (rows === 1 && length !== 1)
+    return checkedLength(table, { rows: cols, cols: 1, field: table.field, values: table.values })
 
   const asItIs = flagFor(request, 'dense')
   if (cols === 1 && rows > 1 && cellAt(table, 0, 0) === rows - 1 && (length ?? rows - 1) === rows - 1) {
@@ -98,7 +109,9 @@ function checkedLength(table: Table, vectors: Dense): Dense {
   const hints = [
     title && `Line ${title.line}, ${quote(title.content)}, was taken for a title.`,
     rows === request.length + 1 && `If line ${sample.rows[0].line} is a header, remove it.`,
-    table.rows > 1 && table.cols > 1 && isIndex(cellAt(table, 0, 0)) &&
+    table.rows > 1 &&
+      table.cols > 1 &&
+      isIndex(cellAt(table, 0, 0)) &&
       `If the first column is an index, give ${flagFor(request, 'indexed')}.`,
   ]
   const found = counted(rows, cols > 1 ? 'row' : field === 'complex' ? 'complex value' : 'value')

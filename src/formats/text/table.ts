@@ -55,7 +55,8 @@ export async function readTable(source: ByteSource, request: Request): Promise<T
   const dialect = dialectOf(sample, request)
   const cells = sample.rows.map((row) => cellsOf(row.content, dialect.separator))
   const cols = cells[0].length
-  const standsOut = cells.length > 1 && cells.slice(1).every((row) => row.length !== cols && row.length === cells[1].length)
+  const standsOut =
+    cells.length > 1 && cells.slice(1).every((row) => row.length !== cols && row.length === cells[1].length)
   if (standsOut && !sizeLine && sizesIn(sample.rows[0])) {
     throw sizeLineDoubt(sample.rows[0], request, `make it ${counted(cells[1].length, 'cell')} like the next`)
   }
@@ -95,7 +96,8 @@ function withoutSizeLine(sample: Sample, request: Request): Pick<Table, 'sample'
   if (request.format !== 'mtx') return { sample }
   const [first, ...rows] = sample.rows
   const sizes = sizesIn(first)
-  if (!sizes) throw errorAt(first, `with ${flagFor(request, 'mtx')}, a size line comes first, not ${quote(first.content)}.`)
+  if (!sizes)
+    throw errorAt(first, `with ${flagFor(request, 'mtx')}, a size line comes first, not ${quote(first.content)}.`)
   if (rows.length === 0) throw errorAt(first, 'the file ends after its size line.')
   return { sample: { ...sample, rows }, sizeLine: { ...first, sizes } }
 }

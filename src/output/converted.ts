@@ -1,0 +1,15 @@
+import type { Converted } from '../workflows/convert.js'
+import { count, grouped, plain } from './text.js'
+
+export function printConverted(
+  { output, kind, rows, cols, nonzeros, field, rhs }: Converted,
+  stream: NodeJS.WriteStream,
+): void {
+  const nameOf = (path: string) => (path === '-' ? 'standard output' : plain(path))
+  const what =
+    kind === 'matrix'
+      ? `a ${field} matrix of ${grouped(rows)} × ${grouped(cols)} with ${count(nonzeros, 'entry', 'entries')}`
+      : `${count(cols, `${field} vector`)} of ${count(rows, 'value')}`
+  stream.write(`Wrote ${nameOf(output.path)} (${output.format}): ${what}\n`)
+  if (rhs !== undefined) stream.write(`Wrote the right-hand side to ${nameOf(rhs)}\n`)
+}

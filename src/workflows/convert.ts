@@ -1,0 +1,105 @@
+// The work of `convert`.
+import { resolve } from 'node:path'
+import {
+  type Columns,
+  checkOutput,
+  columnsOf,
+  type Data,
+  inputPlace,
+  isSparse,
+  outputFormatOf,
+  type ReadOptions,
+  toColumns,
+  toCsr,
+  toDense,
+  writeMatrixFile,
+  writeVectorFile,
+} from '../formats/index.js'
+import { KrylovError } from '../runtime/errors.js'
+import { Pacer } from '../runtime/pacer.js'
+import { widthOf } from '../sparse/types.js'
+import { loadAny } from './inputs.js'
+import type { Settings } from './options.js'
+import { type Report, SCHEMA_VERSION, VERSION, type Warning } from './report.js'
+
+export { ENDINGS } from '../formats/index.js'
+
+export interface ConvertFiles {
+  readonly input: string
+  readonly output: string
+  /** Where the right-hand sides inside the input go. */
+  readonly rhsOutput?: string
+}
+
+export interface Converted extends Pick<Report, 'schemaVersion' | 'version' | 'warnings'> {
+  readonly input: { source: string; format: string }
+  readonly output: { path: string; format: string }
+  readonly kind: 'matrix' | 'vector'
+  readonly rows: number
+  readonly cols: number
+  readonly nonzeros: number
+  readonly field: string
+  /** The file that the right-hand sides were written to, if they were. */
+  readonly rhs?: string
+}
+
+export async function convertFile(files: ConvertFiles, settings: Settings, options: ReadOptions): Promise<Converted> {
+  const { input, output, rhsOutput } = files
+  const { signal } = options
+  await checkFiles(files)
+  const format = await outputFormatOf(output)
+  const contents = await loadAny(input, settings, options)
+  const { main } = contents
+  const { rows, cols, field } = main
+  const place = inputPlace(input)
+  const pacer = new Pacer(signal)
+  if (rows === 0 || cols === 0)
+    throw new KrylovError('bad-matrix', `${place.name} is ${rows} × ${cols}, so there is nothing to write.`)
+  if (rhsOutput !== undefined && !contents.rhs) {
+    throw new KrylovError('bad-option', `${place.name} holds no right-hand side to write to ${rhsOutput}.`)
+  }
+
+  const rhs = contents.rhs && (await toColumns(contents.rhs, rows, place, pacer))
+  const kind = isMatrix(main) ? 'matrix' : 'vector'
+  const fitsBeside = (columns: Columns) =>
+    columns.length <= (format.rhsColumns ?? 0) && (format.mixesFields || columns[0].field === field)
+  const beside = kind === 'matrix' && rhs && fitsBeside(rhs) ? rhs : undefined
+  if (kind === 'vector' || (!isSparse(main) && format.tabular)) {
+    await writeVectorFile(output, columnsOf(await toDense(main, place, pacer)), signal)
+  } else {
+    // A file under a skew banner may have a diagonal, which one triangle would lose.
+    const mirror = contents.mirror === 'skew' ? undefined : contents.mirror
+    await writeMatrixFile(output, await toCsr(main, place, pacer), { signal, mirror, rhs: beside })
+  }
+  if (rhs && rhsOutput !== undefined) await writeVectorFile(rhsOutput, rhs, signal)
+
+  const rhsPath = rhsOutput ?? (beside && output)
+  const warnings: Warning[] = []
+  const leftOut = (message: string) =>
+    warnings.push({ code: 'not-converted', message: `${place.name} also holds ${message}` })
+  if (rhs && !rhsPath)
+    leftOut('a right-hand side, which this format has no place for. Write it with --rhs-output FILE.')
+  if (contents.solution) leftOut('a solution, which was not written.')
+  if (contents.guess) leftOut('a starting guess, which was not written.')
+  return {
+    schemaVersion: SCHEMA_VERSION,
+    version: VERSION,
+    input: { source: input, format: contents.format },
+    output: { path: output, format: format.name },
+    ...{ kind, rows, cols, nonzeros: main.values.length / widthOf(field), field, rhs: rhsPath, warnings },
+  }
+}
+
+/** Dense columns are vectors, unless they make a square. */
+function isMatrix(data: Data): boolean {
+  return isSparse(data) ? data.cols > 1 || data.rows === 1 : data.rows === data.cols && data.rows > 1
+}
+
+async function checkFiles({ input, output, rhsOutput }: ConvertFiles): Promise<void> {
+  await checkOutput(output, 'matrix', [input])
+  if (rhsOutput === undefined) return
+  await checkOutput(rhsOutput, 'vector', [input])
+  if (resolve(output) === resolve(rhsOutput)) {
+    throw new KrylovError('bad-output', `OUT and --rhs-output cannot both be ${output}.`)
+  }
+}
