@@ -38,7 +38,7 @@ it.concurrent.each([
   ['laplace:3', 'never.mtx', 'bad-option', /Choose from poisson2d:N/],
   ['poisson2d:0', 'never.mtx', 'bad-option', /at least 1/],
   ['poisson3d:100000', 'never.mtx', 'too-large', /limit/],
-  ['poisson2d:3', 'never.txt', 'bad-output', /\.mtx, \.mtx\.gz/],
+  ['poisson2d:3', 'never.xlsx', 'bad-output', /\.mtx, \.npy, .*\.gz/],
   ['poisson2d:3', '-', 'bad-option', /--json needs stdout/],
 ])('refuses %s %s', async (spec, output, code, message) => {
   await expectRefusal(['generate', spec, output], 2, code, message, { cwd: pathOf('') })

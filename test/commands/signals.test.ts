@@ -3,9 +3,8 @@ import { once } from 'node:events'
 import { existsSync, mkdirSync, openSync, readdirSync, readFileSync, watch } from 'node:fs'
 import { promisify } from 'node:util'
 import { describe, expect, it, onTestFinished } from 'vitest'
-import { readVectorFile } from '../../src/formats/index.js'
 import { readMatrix } from '../../src/index.js'
-import { market, scratch } from '../formats/helpers.js'
+import { market, readVector, scratch } from '../formats/helpers.js'
 import { trueResidual } from '../reference.js'
 import { ENTRY, krylovJson, preloading, start } from './run.js'
 
@@ -62,7 +61,7 @@ describe.each([
     const report = JSON.parse(result.stdout)
     expect([result.exit, report.converged, report.reason]).toEqual([exit, false, 'interrupted'])
     const b = { field: 'real', values: new Float64Array(A.rows).fill(1) }
-    const { residual, rhs } = trueResidual(A, b, await readVectorFile(output, A.rows))
+    const { residual, rhs } = trueResidual(A, b, await readVector(output, A.rows))
     expect(residual).toBeLessThan(rhs)
     expect(residual / rhs).toBeCloseTo(report.relativeResidual, 10)
   })

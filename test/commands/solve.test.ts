@@ -1,9 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { describe, expect, it } from 'vitest'
-import { readVectorFile } from '../../src/formats/index.js'
 import { readMatrix, solve } from '../../src/index.js'
-import { casePath, market, scratch } from '../formats/helpers.js'
+import { casePath, market, readVector, scratch } from '../formats/helpers.js'
 import { fromValues, largest, minus, trueResidual } from '../reference.js'
 import { expectRefusal, krylov, krylovJson } from './run.js'
 
@@ -11,7 +10,7 @@ const { pathOf, fileOf } = scratch()
 const example = (name) => fileURLToPath(new URL(`../../matrices/${name}`, import.meta.url))
 const POISSON = [example('poisson.mtx'), example('poisson-b.txt')]
 const A = await readMatrix(POISSON[0])
-const b = await readVectorFile(POISSON[1], A.rows)
+const b = await readVector(POISSON[1], A.rows)
 
 const general = (name, ...lines) => fileOf(market('matrix coordinate real general', ...lines), name)
 const identity = general('identity.mtx', '3 3 3', '1 1 1', '2 2 1', '3 3 1')
@@ -24,7 +23,7 @@ const about = (values) => values.map((value) => expect.closeTo(value, 12))
 describe('the report', () => {
   it('is one JSON document with every field', async () => {
     const { exit, stderr, json } = await krylovJson(['solve', ...POISSON, '--threads=1', '-o', pathOf('x.txt')])
-    const { residual, rhs } = trueResidual(A, b, await readVectorFile(pathOf('x.txt'), A.rows))
+    const { residual, rhs } = trueResidual(A, b, await readVector(pathOf('x.txt'), A.rows))
     const [number, text] = [expect.any(Number), expect.any(String)]
     expect([exit, stderr]).toEqual([0, ''])
     expect(json).toMatchObject({
@@ -76,7 +75,7 @@ describe('x', () => {
     const output = pathOf(`complex.${ending}`)
     const { x } = await solve(await readMatrix('helmholtz2d:6'))
     expect((await krylov(['solve', 'helmholtz2d:6', '-o', output])).stdout).toContain(output)
-    expect(await readVectorFile(output, 36)).toEqual({ field: 'complex', values: x })
+    expect(await readVector(output, 36)).toEqual({ field: 'complex', values: x })
   })
 
   it('has stdout to itself with -o -', async () => {
@@ -106,7 +105,7 @@ describe('x', () => {
     const endless = ['--solver=gmres', '--precond=none', '--restart=1', '--rtol=0', '--max-iter=1e9']
     const result = await krylovJson(['solve', 'poisson2d:300', ...endless, '--time-limit=0.4', '-o', pathOf('t.npy')])
     expect(result).toMatchObject({ exit: 1, json: { converged: false, reason: 'time-limit' } })
-    const { values } = await readVectorFile(pathOf('t.npy'), 90_000)
+    const { values } = await readVector(pathOf('t.npy'), 90_000)
     const error = Math.sqrt(values.reduce((sum, value) => sum + (value - 1) ** 2, 0)) / 300
     expect(error).toBeCloseTo(result.json.solutionError, 10)
   })
@@ -150,7 +149,7 @@ describe('the system', () => {
   ])('may have %s', async (_, args, answer, tolerance, warning) => {
     const { exit, stderr, json } = await krylovJson(['solve', ...args, '-o', pathOf('case.npy')], { cwd: casePath('') })
     expect([exit, stderr]).toEqual([0, expect.stringMatching(warning)])
-    const read = (path) => readVectorFile(path, json.matrix.rows).then(({ values, field }) => fromValues(values, field))
+    const read = (path) => readVector(path, json.matrix.rows).then(({ values, field }) => fromValues(values, field))
     const [x, expected] = [await read(pathOf('case.npy')), await read(casePath(answer))]
     expect(largest(x.map((each, i) => minus(each, expected[i])))).toBeLessThan(tolerance * largest(expected))
   })
