@@ -1,8 +1,8 @@
-import { open, rename, rm, writeFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { writeFile } from 'node:fs/promises'
 import { pipeline } from 'node:stream/promises'
 import { createGzip } from 'node:zlib'
 import type { Pacer } from '../../runtime/pacer.js'
+import { replaceFile } from './draft.js'
 import type { Target } from './target.js'
 
 export type Chunk = string | Uint8Array
@@ -16,7 +16,7 @@ const GZIP_LEVEL = 1
 export async function writeChunks(target: Target, chunks: Iterable<Chunk>, gzip: boolean, pacer: Pacer): Promise<void> {
   const write = (data: AsyncIterable<Chunk>): Promise<void> => {
     if (target.type === 'standard') return writeToStream(target.stream, data)
-    if (target.type === 'file') return replaceFile(target.path, target.existing?.mode, data)
+    if (target.type === 'file') return writeToFile(target.path, target.existing?.mode, data)
     return writeFile(target.path, data)
   }
   if (!gzip) return write(batches(chunks, pacer))
@@ -47,23 +47,11 @@ async function* batches(chunks: Iterable<Chunk>, pacer: Pacer): AsyncGenerator<C
   if (text) yield text
 }
 
-/** The rename is atomic, so the path holds the old file or the whole new one whenever the process dies. */
-async function replaceFile(path: string, oldMode: bigint | undefined, data: AsyncIterable<Chunk>): Promise<void> {
-  const temporary = join(dirname(path), `.krylov-${crypto.randomUUID()}.tmp`)
-  const file = await open(temporary, 'wx')
-  try {
-    try {
-      if (oldMode !== undefined) await file.chmod(Number(oldMode) & 0o777)
-      await writeFile(file, data)
-      await file.sync()
-    } finally {
-      await file.close()
-    }
-    await rename(temporary, path)
-  } catch (error) {
-    await rm(temporary, { force: true })
-    throw error
-  }
+function writeToFile(path: string, oldMode: bigint | undefined, data: AsyncIterable<Chunk>): Promise<void> {
+  return replaceFile(path, async (file) => {
+    if (oldMode !== undefined) await file.chmod(Number(oldMode) & 0o777)
+    await writeFile(file, data)
+  })
 }
 
 /** Leaves the stream open for the rest of the program. */
