@@ -41,7 +41,7 @@ export default class Convert extends KrylovCommand {
     if (flags.json && stdoutTaken)
       throw new KrylovError('bad-option', '--json needs stdout, so no file can be written to -.')
     const converted = await convertFile(files, settingsFrom(flags), { signal })
-    printWarnings(converted.warnings)
+    printWarnings(converted)
     if (flags.json) this.printJson(converted)
     else printConverted(converted, stdoutTaken ? process.stderr : process.stdout)
     return 0

@@ -6,9 +6,10 @@ import { type CsrShape, csrBytes, requireIndexable, withMemory } from '../sparse
 import { canonicalRows } from '../sparse/assemble-rows.js'
 import { expandRows } from '../sparse/transforms.js'
 import { type CsrMatrix, type Field, type Mirror, type Triplets, widthOf } from '../sparse/types.js'
+import type { Cursor } from './binary/cursor.js'
 import type { Numbers } from './binary/types.js'
 import { isSparse } from './dense.js'
-import type { Data, Request } from './format.js'
+import type { Data, Dense, Request } from './format.js'
 import type { ByteSource } from './io/source.js'
 import { counted, errorAt, type Place, placeName } from './messages.js'
 
@@ -19,7 +20,12 @@ const MOST_EMPTY = 2 ** 24
 export type Origin = (element: number) => Place
 
 /** Refuses a sparse shape before memory is taken for it. Reading is taken to need triplets and then CSR. */
-export function requireRoom(shape: CsrShape, place: Place, { length = 0 }: Request, mirror?: Mirror): void {
+export function requireRoom(
+  shape: CsrShape,
+  place: Place,
+  { length = 0 }: Pick<Request, 'length'>,
+  mirror?: Mirror,
+): void {
   const { rows, cols, entries, field } = shape
   const subject = `${placeName(place)}: the matrix`
   requireIndexable(shape, subject)
@@ -28,6 +34,13 @@ export function requireRoom(shape: CsrShape, place: Place, { length = 0 }: Reque
   if (Math.max(rows, cols) <= Math.max(length, 2 * entries + MOST_EMPTY)) return
   const cause = `a matrix of ${rows} × ${cols} with ${counted(entries, 'entry', 'entries')} has more empty rows or columns`
   throw errorAt(place, `${cause} than the limit of ${MOST_EMPTY}.`, 'too-large')
+}
+
+/** The same for a dense shape, whose every position may become an entry. The file must have `bytesEach` for each. */
+export function requireDenseRoom(shape: Omit<Dense, 'values'>, cursor: Cursor, bytesEach: number): void {
+  const entries = shape.rows * shape.cols
+  cursor.require(entries * bytesEach, 'values')
+  requireRoom({ ...shape, entries }, cursor.source, {})
 }
 
 /** Indices from 0, out of `numbers` that count from `base`. It may reuse them. `noun` is "row" or "column". */

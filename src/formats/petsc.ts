@@ -4,7 +4,7 @@ import { type Field, lengthOf, widthOf } from '../sparse/types.js'
 import { Cursor } from './binary/cursor.js'
 import { arrayChunks, pack } from './binary/pack.js'
 import { sizeOf } from './binary/types.js'
-import { checkedFinite, fromCompressed, requireRoom } from './checks.js'
+import { checkedFinite, fromCompressed, requireDenseRoom, requireRoom } from './checks.js'
 import { fromRows } from './dense.js'
 import type { Contents, Data, Dense, Request, Writer } from './format.js'
 import type { ByteSource, Stored } from './io/source.js'
@@ -16,11 +16,11 @@ const CLASSES = { first: 1211200, last: 1211299 }
 /** In place of the number of entries: all values follow, row after row. */
 const DENSE = -1
 
-/** The likeliest first. Complex single precision cannot be told from real double. */
+/** The shortest first, since a longer one may end just where a later object does. Complex singles look like doubles. */
 const SCALARS = [
+  { field: 'real', type: 'f4' },
   { field: 'real', type: 'f8' },
   { field: 'complex', type: 'f8' },
-  { field: 'real', type: 'f4' },
 ] as const
 
 export async function read(source: ByteSource, request: Request): Promise<Contents> {
@@ -37,6 +37,8 @@ export async function read(source: ByteSource, request: Request): Promise<Conten
 class Objects {
   private readonly source: ByteSource
   private readonly cursor: Cursor
+  /** What the values may yet be. One build of PETSc wrote them all. */
+  private scalars: readonly (typeof SCALARS)[number][] = SCALARS
 
   constructor(
     private readonly file: Stored,
@@ -65,6 +67,7 @@ class Objects {
     const cols = await cursor.size(integer, 'columns')
     if ((await this.integerAt(source.position)) === DENSE) {
       await cursor.skip(sizeOf(integer), 'header')
+      requireDenseRoom({ rows, cols, field: 'real' }, cursor, sizeOf('f4'))
       return checkedFinite(
         await fromRows({ rows, cols, ...(await this.values(rows * cols)) }, source, source.pacer),
         source,
@@ -92,7 +95,6 @@ class Objects {
     const all = [first]
     while (first.rows > 0 && (await this.hasVector(first.rows))) all.push(await this.vector())
     if (all.length === 1) return first
-    if (all.some(({ field }) => field !== first.field)) throw errorAt(this.source, 'its vectors differ in their type.')
     const values = new Float64Array(all.length * first.values.length)
     for (const [column, vector] of all.entries()) values.set(vector.values, column * first.values.length)
     return { ...first, cols: all.length, values }
@@ -100,10 +102,12 @@ class Objects {
 
   /** The file does not say what its values are. It shows in where the next object, or the end, falls. */
   private async values(count: number): Promise<{ field: Field; values: Float64Array }> {
-    for (const { field, type } of SCALARS) {
+    for (const scalar of this.scalars) {
+      const { field, type } = scalar
       const end = this.source.position + count * widthOf(field) * sizeOf(type)
       const next = (await this.integerAt(end)) ?? 0
       if (end === this.file.length || (next >= CLASSES.first && next <= CLASSES.last)) {
+        if (count > 0) this.scalars = [scalar]
         return { field, values: await this.cursor.doubles(type, count * widthOf(field), 'values') }
       }
     }

@@ -1,6 +1,7 @@
 import { Pacer } from '../runtime/pacer.js'
 import type { CsrMatrix } from '../sparse/types.js'
 import { withoutGzip } from './containers/deflate.js'
+import { withoutUtf16 } from './containers/utf16.js'
 import { columnsOf, isSparse, toCsr, toDense } from './dense.js'
 import type { Columns, Contents, Data, Hints, Request, Role } from './format.js'
 import { type OpenOptions, withSource } from './io/open.js'
@@ -20,7 +21,7 @@ export interface FileContents extends Contents {
 /** What a file holds, in the shape that it has there. It may be gzipped, and `-` is standard input. */
 export function readFile(path: string, options: ReadOptions & Request): Promise<FileContents> {
   return withSource(path, options, async (stored) => {
-    const source = await withoutGzip(stored)
+    const source = await withoutUtf16(await withoutGzip(stored))
     const format = await recognise(source)
     const contents = await format.read(source, options)
     // Only at its end does gzip check its sum.

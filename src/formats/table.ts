@@ -92,7 +92,6 @@ export const FORMATS: readonly Format[] = [
   refused('Zstandard data', /^\x28\xb5\x2f\xfd/, unpack('zstd')),
   refused('gzip inside gzip', /^\x1f\x8b/, unpack('gzip')),
   refused("Octave's own text", /^# Created by Octave/, "Save it with save('-v7', FILE)."),
-  refused('UTF-16 text', /^(?:\xff\xfe|\xfe\xff)/, 'Save it as UTF-8.'),
   refused('binary data of an unknown kind', /\0/, 'Save it as Matrix Market, .npz or .mat.'),
   {
     name: 'Matrix Market',

@@ -65,7 +65,8 @@ export function printJson(document: unknown): void {
 }
 
 /** Leaves out what the report of a solve that fell short says already. */
-export function printWarnings({ warnings, converged, message: verdict }: Report): void {
+export function printWarnings(report: Pick<Report, 'warnings'> & Partial<Pick<Report, 'converged' | 'message'>>): void {
+  const { warnings, converged, message: verdict } = report
   for (const { code, message } of warnings) {
     const repeated = message === verdict || (code === 'badly-scaled' && !converged)
     if (!repeated) printRow(process.stderr, 'warning:', message, chalkStderr.yellow)

@@ -2,7 +2,7 @@ import { withMemory } from '../../sparse/assemble-memory.js'
 import type { Field } from '../../sparse/types.js'
 import type { Cursor } from '../binary/cursor.js'
 import { bytesOf, type Numbers } from '../binary/types.js'
-import { checkedFinite, checkedStarts, fromCompressed, requireRoom } from '../checks.js'
+import { checkedFinite, checkedStarts, fromCompressed, requireDenseRoom, requireRoom } from '../checks.js'
 import { expectDense } from '../containers/deflate.js'
 import type { Data, Request } from '../format.js'
 import { errorAt } from '../messages.js'
@@ -62,6 +62,7 @@ export async function readArray(cursor: Cursor, header: ArrayHeader, request: Re
   const { source } = cursor
   const { rows, cols, field, capacity } = header
   if (!header.sparse) {
+    requireDenseRoom(header, cursor, 1)
     expectDense(source, 16 * rows * cols)
     return checkedFinite({ rows, cols, field, values: await readValues(cursor, header, rows * cols) }, source)
   }

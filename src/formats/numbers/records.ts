@@ -48,7 +48,8 @@ export class Records {
 
   /** The same records, which must have no indices, with more room. */
   grown(capacity: number): Records {
-    const grown = new Records(this.name, capacity, [], this.valueCount)
+    const bothBytes = 8 * this.valueCount * (this.capacity + capacity)
+    const grown = withMemory(bothBytes, this.name, () => new Records(this.name, capacity, [], this.valueCount))
     grown.values.set(this.values)
     grown.count = this.count
     grown.runs = this.runs

@@ -2,7 +2,7 @@
 import { type Field, widthOf } from '../../sparse/types.js'
 import { Cursor } from '../binary/cursor.js'
 import { ARRAYS, type Numbers, type NumberType, sizeOf } from '../binary/types.js'
-import { checkedFinite } from '../checks.js'
+import { checkedFinite, requireDenseRoom } from '../checks.js'
 import { expectDense } from '../containers/deflate.js'
 import { fromRows } from '../dense.js'
 import type { Contents, Dense } from '../format.js'
@@ -99,9 +99,14 @@ export class NpyArray {
       : this.readAll((type, count) => this.cursor.numbers(type, count, 'values'))
   }
 
+  /** Refuses a shape that the file is too short for. */
+  requireValues(): void {
+    this.cursor.require(this.size * this.bytesEach, 'values')
+  }
+
   /** Exempts the values from the limit on inflating. */
   expectDense(): void {
-    expectDense(this.source, this.size * widthOf(this.field) * sizeOf(this.type ?? 'u1'))
+    expectDense(this.source, this.size * this.bytesEach)
   }
 
   async dense(): Promise<Dense> {
@@ -109,9 +114,14 @@ export class NpyArray {
     this.expectDense()
     if (shape.length > 2) throw errorAt(source, `the array has ${shape.length} dimensions, and a matrix has 2.`)
     const [rows = 1, cols = 1] = shape
+    requireDenseRoom({ rows, cols, field }, this.cursor, this.bytesEach)
     const values = await this.readAll((type, count) => this.cursor.doubles(type, count, 'values'))
     const stored = { rows, cols, field, values }
     return checkedFinite(this.isFortranOrder ? stored : await fromRows(stored, source, source.pacer), source)
+  }
+
+  private get bytesEach(): number {
+    return this.type ? widthOf(this.field) * sizeOf(this.type) : 0
   }
 
   private async readAll<Read>(read: (type: NumberType, count: number) => Promise<Read>): Promise<Read> {

@@ -60,6 +60,7 @@ export async function readSparse(members: Members, request: Request): Promise<Cs
   const shape = await readShape(members)
   const data = await members.open('data')
   if (data.shape.length !== storage.dimensions) throw misfit(data)
+  data.requireValues()
   requireRoom({ ...shape, field: data.field, entries: data.size }, members.source, request)
   return storage.read({ ...shape, members, data })
 }

@@ -4,13 +4,14 @@ import type { ByteSource } from '../io/source.js'
 import { counted, errorAt, quote } from '../messages.js'
 import { readDense, readIndexed, readSized } from './columns.js'
 import { numbersLines } from './indices.js'
+import { withoutRowNames } from './row-names.js'
 import { cellAt, flagFor, isIndex, readTable, sizeLineDoubt, type Table } from './table.js'
 import { readTriplets } from './triplets.js'
 
 const GROUPED_THOUSANDS = /^[+-]?[1-9]\d{0,2}(?:(?:,|[^\S\t])\d{3})+(?:[.,]\d+)?$/
 
 export async function read(source: ByteSource, request: Request): Promise<Contents> {
-  return { main: await interpret(await readTable(source, request)) }
+  return { main: await interpret(withoutRowNames(await readTable(source, request))) }
 }
 
 function interpret(table: Table): Promise<Data> {
@@ -37,7 +38,7 @@ function holdsTriplets(table: Table): boolean {
         `if that is one triangle. For a table of five columns, give ${flagFor(request, 'dense')}.`,
     )
   }
-  if (sample.label === 'triplets') return true
+  if (sample.label === 'triplets' || sample.label === 'complexTriplets') return true
   // One line of triplets is no matrix to speak of, but it is a vector.
   if (rows === 1 && request.wants === 'either') return false
   if (rows !== cols) return isIndex(cellAt(table, 0, 0)) && isIndex(cellAt(table, 0, 1))

@@ -6,9 +6,13 @@ const MOST_TITLES = 100
 const SAMPLE_LINES = 1000
 const SAMPLE_CHARACTERS = 1 << 16
 
+const INDEX_SUFFIX = '(?:s|_?ind[a-z]{0,4}|_?idx)?'
+const INDEX_NAMES = `(?<![a-z])(?:row|r|i)${INDEX_SUFFIX}\\W{1,9}(?:col|column|c|j)${INDEX_SUFFIX}\\W{1,9}`
+
 /** Words above the numbers that say what the columns are. The first that fits counts. */
 const LABELS = {
-  triplets: /(?<![a-z])(?:row|i)\W{1,9}(?:col|column|j)\W{1,9}(?:value|val|v|re|real)(?![a-z])/i,
+  complexTriplets: new RegExp(`${INDEX_NAMES}re(?:al)?\\W{1,9}im`, 'i'),
+  triplets: new RegExp(`${INDEX_NAMES}(?:val(?:ue)?s?|v|x|data)(?![a-z])`, 'i'),
   parts: /(?<![a-z])re(?:al)?(?![a-z]).{1,40}(?<![a-z])im(?:ag(?:inary)?)?(?![a-z])/i,
   columns: /(?<![a-z])x1\W{1,9}x2(?!\w)/i,
 }

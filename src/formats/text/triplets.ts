@@ -2,8 +2,8 @@
 import { type CsrMatrix, widthOf } from '../../sparse/types.js'
 import { fromTriplets, requireRoom } from '../checks.js'
 import { counted, errorAt } from '../messages.js'
-import { fromZero, type IndexColumn, indexBase, indexColumn } from './indices.js'
-import { cellAt, flagFor, sizeLineDoubt, sliceColumns, type Table } from './table.js'
+import { fromZero, type IndexColumn, indexBase, indexColumn, numbersLines } from './indices.js'
+import { cellAt, flagFor, isIndex, sizeLineDoubt, sliceColumns, type Table } from './table.js'
 
 export async function readTriplets(table: Table): Promise<CsrMatrix> {
   const { source, request, sizeLine } = table
@@ -13,9 +13,7 @@ export async function readTriplets(table: Table): Promise<CsrMatrix> {
     throw errorAt(table.origin(0), `${expected}, but this line has ${counted(table.cols, 'cell')}.`)
   }
   const axes = [0, 1].map((axis) => indexColumn(table, axis))
-  if ((request.format ?? 'auto') === 'auto' && startsWithSizes(table, axes)) {
-    throw sizeLineDoubt(table.sample.rows[0], request, flagFor(request, 'triplets'))
-  }
+  if ((request.format ?? 'auto') === 'auto') refuseDoubts(table, axes)
   if (sizeLine && sizeLine.sizes[2] !== table.rows) {
     throw errorAt(sizeLine, `the size line declares ${sizeLine.sizes[2]} entries, but ${table.rows} follow.`)
   }
@@ -36,6 +34,24 @@ export async function readTriplets(table: Table): Promise<CsrMatrix> {
   const rowIdx = (await fromZero(table, axes[0], 'row', rows, base)).subarray(0, entries)
   const colIdx = (await fromZero(table, axes[1], 'column', cols, base)).subarray(0, entries)
   return fromTriplets({ rows, cols, field, rowIdx, colIdx, values: all.subarray(0, entries * widthOf(field)) }, source)
+}
+
+function refuseDoubts(table: Table, axes: readonly IndexColumn[]): void {
+  const [first] = table.sample.rows
+  const asTheyAre = flagFor(table.request, 'triplets')
+  if (startsWithSizes(table, axes)) throw sizeLineDoubt(first, table.request, asTheyAre)
+  if (!startsWithCounter(table, axes)) return
+  const doubt = 'the first column counts the lines, so it may be row numbers in front of "row column value".'
+  throw errorAt(first, `${doubt} If it is, remove it; if the lines are "row column re im", give ${asTheyAre}.`)
+}
+
+/** A complex matrix that has one entry in each row counts its lines too, but then hardly has indices for real parts. */
+function startsWithCounter(table: Table, [rows, columns]: readonly IndexColumn[]): boolean {
+  if (table.cols !== 4 || table.sample.label === 'complexTriplets' || !numbersLines(table, false)) return false
+  return (
+    rows.numbers.some((row, at) => row !== columns.numbers[at]) &&
+    rows.numbers.every((_, at) => isIndex(cellAt(table, at, 2)))
+  )
 }
 
 /**

@@ -24,8 +24,9 @@ function writerFor(separator: string, labelPrefix: string): Writer {
       const { rows, cols, field, rowPtr } = matrix
       const valueNames = field === 'real' ? ['value'] : ['re', 'im']
       const sizeRow = needsSizeRow(matrix) ? [[rows, cols, ...valueNames.map(() => 0)].join(separator)] : []
-      // So few lines could be a vector or a dense matrix.
-      if (isCsv || rowPtr[rows] <= 4) yield label(['row', 'column', ...valueNames])
+      // So few lines could be a vector, a dense matrix, or real triplets after a column that counts them.
+      if (isCsv || rowPtr[rows] <= Math.max(4, field === 'complex' ? rows : 0))
+        yield label(['row', 'column', ...valueNames])
       yield* entryLines(matrix, rowPtr.subarray(1), separator)
       yield* sizeRow.map((line) => `${line}\n`)
     },
