@@ -49,3 +49,12 @@ export const market = (banner, ...lines) => `%%MatrixMarket ${banner}\n${lines.j
 
 /** The error that a promise rejects with, or its value if it does not. */
 export const failureOf = (promise) => promise.catch((error) => error)
+
+/** A .npy file, whose header need not be true. */
+export function npy(dtype, shape, bytes = Buffer.alloc(0)) {
+  const header = `{'descr': '${dtype}', 'fortran_order': False, 'shape': (${shape.join(', ')},), }\n`
+  return Buffer.concat([
+    Buffer.from(`\x93NUMPY\x01\x00${String.fromCharCode(header.length)}\x00${header}`, 'latin1'),
+    bytes,
+  ])
+}

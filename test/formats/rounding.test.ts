@@ -145,6 +145,8 @@ describe('printing', () => {
 
   it('counts indices from 1, and keeps the sign of zero', () => {
     const indices = [Int32Array.of(0, 99_999_999), Int32Array.of(99_999_998, 2 ** 31 - 3)]
-    expect(printed(indices, Float64Array.of(-0, 0, 1 / 0, Number.NaN), 2)).toBe('1 99999999 -0 0\n100000000 2147483646 inf nan\n')
+    expect(printed(indices, Float64Array.of(-0, 0, 1 / 0, Number.NaN), 2)).toBe(
+      '1 99999999 -0 0\n100000000 2147483646 inf nan\n',
+    )
   })
 })

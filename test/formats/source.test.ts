@@ -4,7 +4,7 @@ import { PassThrough } from 'node:stream'
 import { gzipSync } from 'node:zlib'
 import { afterEach, describe, expect, it, vi } from 'vitest'
 import { readMatrixFile } from '../../src/formats/index.js'
-import { failureOf, market, scratch, readVector } from './helpers.js'
+import { failureOf, market, readVector, scratch } from './helpers.js'
 
 vi.mock('node:os', async (original) => ({ ...(await original()), totalmem: () => 2 ** 30 }))
 afterEach(() => vi.restoreAllMocks())
@@ -36,6 +36,13 @@ describe('sources', () => {
   it('reads gzip from standard input', async () => {
     fakeStdin().end(gzipSync(LARGE))
     expect([...(await readMatrixFile('-')).values]).toEqual([ENTRIES / 4])
+  })
+
+  it('reads UTF-16 in either byte order', async () => {
+    const little = Buffer.from(`\ufeff${LARGE}`, 'utf16le')
+    for (const bytes of [little, Buffer.from(little).swap16(), gzipSync(little)]) {
+      expect([...(await readMatrixFile(fileOf(bytes))).values]).toEqual([ENTRIES / 4])
+    }
   })
 
   it('keeps apart reads that overlap', async () => {
@@ -70,7 +77,6 @@ describe('sources', () => {
     ['gzip data is truncated', gzipSync(LARGE).subarray(0, -4)],
     ['gzip data is damaged', damaged],
     ['bzip2', 'BZh91AY&SY'],
-    ['UTF-16', Buffer.from(`\ufeff${LARGE}`, 'utf16le')],
     ['binary data', Buffer.of(1, 0, 2, 3)],
     ['line 3: the line is longer than', market(GENERAL, '1 1 1', '1'.repeat(3 << 20))],
   ])('says "%s"', async (cause, content) => {
@@ -88,9 +94,9 @@ describe('sources', () => {
     expect(error).toMatchObject({ code: 'unreadable-file', message: expect.stringContaining(cause) })
   })
 
-  it('refuses a header that promises more than the machine holds', async () => {
-    const path = fileOf(gzipSync(market(GENERAL, '9 9 100000000', '1 1 1')))
-    await expect(readMatrixFile(path)).rejects.toMatchObject({ code: 'out-of-memory' })
+  it('refuses a header on a pipe that promises more than the machine holds', async () => {
+    fakeStdin().end(market(GENERAL, '9 9 100000000', '1 1 1'))
+    await expect(readMatrixFile('-')).rejects.toMatchObject({ code: 'out-of-memory' })
   })
 })
 

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest'
-import { casePath, failureOf, scratch, readVector } from './helpers.js'
+import { readVectorsFile } from '../../src/formats/index.js'
+import { casePath, failureOf, readVector, scratch } from './helpers.js'
 
 const { fileOf } = scratch()
 const read = (content, length = 3) => readVector(fileOf(content), length)
@@ -56,6 +57,14 @@ describe('reading a text vector', () => {
     expect(vector.values.join()).toBe(rows.map((row) => (field === 'real' ? row + 0.25 : [row + 0.25, 0])).join())
   })
 
+  it.each([
+    ['5 2 3\n4 5 6\n7 8 9\n', ['5,4,7', '2,5,8', '3,6,9']],
+    ['wind,snow\n1.5,2\n3,4\n5,6\n', ['1.5,3,5', '2,4,6']],
+    ['imag real\n1.5 2\n3 4\n5 6\n', ['1.5,3,5', '2,4,6']],
+  ])('reads %j as several real vectors', async (content, columns) => {
+    expect((await readVectorsFile(fileOf(content), 3)).map(({ values }) => values.join())).toEqual(columns)
+  })
+
   it('keeps the three-digit exponents that Fortran writes without a letter', async () => {
     const { values } = await readVector(casePath('c17_b.txt'), 64)
     expect([values[9], values[30], values[50]]).toEqual([2.5e-105, -7.25e-112, 1.5e-101])
@@ -73,16 +82,13 @@ describe('reading a text vector', () => {
     ['1 2 3 4', 'size-mismatch', /4 values.* needs 3/],
     ['1\n'.repeat(5000), 'size-mismatch', /5000 values.* needs 3/],
     ['1.O\n2\n3\n', 'size-mismatch', /Line 1, "1.O", was taken for a title/],
-    ['5 2 3\n4 5 6\n7 8 9\n', 'bad-vector', /line 1: .*3 columns/],
-    ['wind,snow\n1.5,2\n3,4\n5,6\n', 'bad-vector', /line 2: .*2 columns/],
     ['1,5\n7,25\n3,5\n', 'malformed-file', /line 1: .*decimal comma, or a real and an imaginary/],
     ['999\n1,234\n5,678\n', 'malformed-file', /line 2: .*decimals or thousands/],
     ['"1,5"\n"1.234"\n3\n', 'malformed-file', /line 2: .*has a point/],
     ['1,234.5\n7,000.25\n12,345.0\n', 'malformed-file', /line 1: .*thousands grouped/],
     ['1 234,5\n7 000,25\n12 345\n', 'malformed-file', /line 1: .*thousands grouped/],
-    ['imag real\n1.5 2\n3 4\n5 6\n', 'bad-vector', /line 2: .*2 columns/],
     ['1\n2 5\n3\n', 'malformed-file', /line 2: .*2 cells/],
-    ['1.5,,2,3', 'size-mismatch', /4 values/],
+    ['1.5,,2,3', 'malformed-file', /line 1: a cell is empty/],
     ['1.5,,2', 'malformed-file', /line 1: a cell is empty/],
     ['1\n#N/A\n3\n', 'malformed-file', /line 2: "#N\/A" is not a number/],
     ['1\n50%\n3\n', 'malformed-file', /line 2: "50%" is not a number/],

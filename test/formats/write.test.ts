@@ -15,7 +15,7 @@ import {
 import { generate } from '../../src/gallery/index.js'
 import { Pacer } from '../../src/runtime/pacer.js'
 import { assemble } from '../../src/sparse/assemble.js'
-import { casePath, failureOf, scratch, readVector } from './helpers.js'
+import { casePath, failureOf, readVector, scratch } from './helpers.js'
 
 afterEach(() => vi.restoreAllMocks())
 
@@ -121,7 +121,7 @@ describe('writing', () => {
     const write = vi.fn((_chunk, _encoding, done) => done())
     vi.spyOn(process, 'stdout', 'get').mockReturnValue(new Writable({ write }))
     await writeVectorFile('-', SMALL)
-    expect(String(write.mock.calls[0][0])).toBe(SMALL_TEXT)
+    expect(write.mock.calls.map(([chunk]) => chunk).join('')).toBe(SMALL_TEXT)
     write.mockImplementation((_chunk, _encoding, done) => done(Object.assign(new Error('EPIPE'), { syscall: 'write' })))
     await expect(writeVectorFile('-', SMALL)).rejects.toMatchObject({ code: 'write-failed' })
   })
@@ -154,9 +154,9 @@ describe('checkOutput', () => {
     [pathOf('absent/x.mtx'), 'vector', 'folder does not exist'],
     [pathOf('input.mtx/x.mtx'), 'vector', 'not a directory'],
     [pathOf('folder.mtx'), 'vector', 'is a directory'],
-    [pathOf('x'), 'vector', '.mtx, .mtx.gz, .txt'],
-    [pathOf('x.npy.gz'), 'vector', '.npy.'],
-    [pathOf('a.csv'), 'matrix', 'one of: .mtx, .mtx.gz.'],
+    [pathOf('x'), 'vector', '.csv, .mtx, .npy'],
+    [pathOf('x.gz'), 'vector', 'the ending names the format'],
+    [pathOf('a.mat'), 'matrix', 'the ending names the format'],
     [input, 'text', 'would overwrite'],
     [pathOf('soft.mtx'), 'vector', 'would overwrite'],
     [pathOf('hard.mtx'), 'matrix', 'would overwrite'],
