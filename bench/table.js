@@ -2,7 +2,7 @@
 
 export const millisecondsPerIteration = (run) => (1000 * run.seconds.solve) / run.iterations
 
-function median(runs, measure) {
+export function median(runs, measure) {
   const sorted = runs.map(measure).sort((left, right) => left - right)
   const middle = (sorted.length - 1) / 2
   return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2
