@@ -41,6 +41,11 @@ export async function checkOutput(
   }
 }
 
+/** Refuses a name whose ending is that of no format, without looking at any folder. */
+export function checkVectorName(path: string): void {
+  outputFor(path, { type: 'file', path })
+}
+
 /** The format that an output which has been checked will get. */
 export async function outputFormatOf(path: string): Promise<Output & { name: string }> {
   return outputFor(path, await targetOf(path))
