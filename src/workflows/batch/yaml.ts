@@ -1,7 +1,7 @@
 // A job file as a tree whose nodes know their lines. JSON is read as the YAML that it also is.
 import { isAlias, LineCounter, type Node, parseDocument, visit, type YAMLError } from 'yaml'
+import { withSource } from '../../formats/io/open.js'
 import { errorAt, type Place, printable } from '../../formats/messages.js'
-import { withSource } from '../../formats/source.js'
 import { formatBytes } from '../../runtime/units.js'
 
 const MOST_BYTES = 16e6
@@ -54,7 +54,7 @@ function readText(path: string, signal?: AbortSignal): Promise<string> {
   return withSource(path, { signal }, async (source) => {
     const chunks: Buffer[] = []
     let bytes = 0
-    for await (const chunk of source) {
+    for await (const chunk of source.chunks()) {
       bytes += chunk.length
       if (bytes > MOST_BYTES)
         throw errorAt(source, `a job file may have ${formatBytes(MOST_BYTES)} at most.`, 'too-large')
