@@ -14,7 +14,7 @@ import type { OpenBackend } from './types.js'
 import { requireNumbers, Vector } from './vector.js'
 import { widthOfType } from './views.js'
 
-const NAMES = ['cpu', 'cuda', 'opencl'] as const
+export const NAMES = ['cpu', 'cuda', 'opencl'] as const
 
 export interface OpenBackendOptions {
   /** An index from `krylov devices`. Default: the backend's first usable GPU, or else its first device. */

@@ -4,11 +4,14 @@ import { optionFlags } from '../cli/flags.js'
 import { invocation, reportFlag } from '../cli/pages.js'
 import { printRaces } from '../output/bench.js'
 import { writeBenchPage } from '../output/html/bench.js'
+import { writeKernelPage } from '../output/html/kernels.js'
+import { printKernels } from '../output/kernels.js'
 import { methodLabel } from '../output/labels.js'
 import { ProgressBar } from '../output/progress.js'
 import { KrylovError } from '../runtime/errors.js'
 import { readLists } from '../workflows/bench/entries.js'
-import { checkBench, runBench } from '../workflows/bench/run.js'
+import { checkKernelFlags, KERNEL_COLUMNS, kernelRows, timeKernels } from '../workflows/bench/kernels.js'
+import { type BenchRequest, checkBench, runBench } from '../workflows/bench/run.js'
 import { BENCH_COLUMNS } from '../workflows/bench/standings.js'
 import { csvLines } from '../workflows/csv.js'
 import { writeDocument } from '../workflows/documents.js'
@@ -27,6 +30,7 @@ export default class Bench extends KrylovCommand {
   static override examples = [
     'krylov bench A.mtx --rhs b.txt',
     'krylov bench poisson3d:64 --solver cg,gmres --precond jacobi,ic0 --backend cpu,cuda --report race.html',
+    'krylov bench elasticity3d:40 --kernels --precision double,single',
   ]
 
   static override strict = false
@@ -49,6 +53,7 @@ export default class Bench extends KrylovCommand {
       max: MOST_REPEATS,
       summary: 'Timed runs of each entry, after a warm-up.',
     }),
+    kernels: Flags.boolean({ summary: 'Time single kernels instead, in GB/s and as a share of a copy.' }),
     csv: Flags.string({ helpValue: '[FILE]', summary: 'Write the table as CSV, to stdout if no file is named.' }),
     report: reportFlag,
     json: jsonFlag,
@@ -63,21 +68,62 @@ export default class Bench extends KrylovCommand {
     if (json && stdoutTaken)
       throw new KrylovError('bad-option', '--json needs stdout, so --csv and --report must name files.')
     const request = { names: { rhs, rhsExpr: flags['rhs-expr'], x0 }, lists: readLists(flags), repeat }
+    if (flags.kernels) checkKernelFlags(request)
     await checkBench(sources, request, { csv, report })
 
-    const stream = stdoutTaken ? process.stderr : process.stdout
+    const stream = json ? undefined : stdoutTaken ? process.stderr : process.stdout
     const bar = process.stderr.isTTY ? new ProgressBar() : undefined
-    const onRun = (options: Given, round: number, share: number): void =>
-      bar?.show(round === 0 ? 'warm-up' : 'timing ', share, `${methodLabel(options, [])} on ${options.backend}`)
-    const races = await runBench(sources, request, { signal, onRead: bar?.onRead, onRun }).finally(bar?.close)
-    if (!json) printRaces(races, stream)
+    const run = { sources, request, signal, bar, stream }
+    const { results, table, writePage, exit } = await (flags.kernels ? kernels(run) : races(run))
 
-    const results = races.flatMap(({ standings }) => standings.map(({ result }) => result))
-    if (csv !== undefined) await writeDocument(csv, csvLines(BENCH_COLUMNS, results))
-    if (report !== undefined) await writeBenchPage(report, races, invocation('bench', this.argv))
+    if (csv !== undefined) await writeDocument(csv, table)
+    if (report !== undefined) await writePage(report, invocation('bench', this.argv))
     if (json) this.printJson({ schemaVersion: SCHEMA_VERSION, version: VERSION, repeat, results })
-    if (races.some(({ picture }) => !picture)) return 2
-    return races.every(({ standings }) => standings[0].result.converged) ? 0 : 1
+    return exit
+  }
+}
+
+interface Run {
+  readonly sources: readonly string[]
+  readonly request: BenchRequest
+  readonly signal: AbortSignal
+  readonly bar?: ProgressBar
+  /** Where the table for people goes, if anywhere. */
+  readonly stream?: NodeJS.WriteStream
+}
+
+interface Findings {
+  readonly results: readonly unknown[]
+  /** The lines of the CSV. */
+  readonly table: Iterable<string>
+  writePage(path: string, command: string): Promise<void>
+  readonly exit: number
+}
+
+async function races({ sources, request, signal, bar, stream }: Run): Promise<Findings> {
+  const onRun = (options: Given, round: number, share: number): void =>
+    bar?.show(round === 0 ? 'warm-up' : 'timing ', share, `${methodLabel(options, [])} on ${options.backend}`)
+  const all = await runBench(sources, request, { signal, onRead: bar?.onRead, onRun }).finally(bar?.close)
+  if (stream) printRaces(all, stream)
+  const results = all.flatMap(({ standings }) => standings.map(({ result }) => result))
+  const won = all.every(({ standings }) => standings[0].result.converged)
+  return {
+    results,
+    table: csvLines(BENCH_COLUMNS, results),
+    writePage: (path, command) => writeBenchPage(path, all, command),
+    exit: all.some(({ picture }) => !picture) ? 2 : won ? 0 : 1,
+  }
+}
+
+async function kernels({ sources, request, signal, bar, stream }: Run): Promise<Findings> {
+  const onKernel = (name: string, share: number): void => bar?.show('timing ', share, name)
+  const sheets = await timeKernels(sources, request, { signal, onRead: bar?.onRead, onKernel }).finally(bar?.close)
+  if (stream) printKernels(sheets, stream)
+  return {
+    results: sheets,
+    table: csvLines(KERNEL_COLUMNS, kernelRows(sheets)),
+    writePage: (path, command) => writeKernelPage(path, sheets, command),
+    exit: sheets.some((sheet) => sheet.kernels.some(({ seconds }) => seconds)) ? 0 : 1,
   }
 }
 

@@ -86,7 +86,43 @@ test('a matrix that cannot be read does not cost the results of the others', asy
   expect(json.results).toMatchObject([{ converged: true }, { error: { code: 'malformed-file' } }])
 })
 
+test('--kernels counts the bytes of each kernel, and sets its speed against the copy', async () => {
+  const { cwd, read } = folderWith()
+  const files = ['--csv', 'k.csv', '--report', 'k.html']
+  const { exit, json } = await bench(['elasticity3d:2', '--kernels', '--device', '0,9', ...files], { cwd })
+  expect(exit).toBe(0)
+  const [{ kernels }, absent] = json.results
+  expect(absent).toMatchObject({ kernels: [], error: { code: 'backend-unavailable' } })
+  const MiB = 2 ** 20
+  // The matrix has 54 rows, and 196 blocks of 3 × 3.
+  expect(kernels.map(({ kernel, blockSize, bytes }) => [kernel, blockSize, bytes])).toEqual([
+    ['copy', undefined, 256 * MiB],
+    ['product', 1, 1764 * 12 + 55 * 4 + 2 * 54 * 8],
+    ['sweeps', 1, 1764 * 12 + 55 * 4 + 4 * 54 * 8],
+    ['product', 3, 196 * 76 + 19 * 4 + 2 * 54 * 8],
+    ['sweeps', 3, 196 * 76 + 19 * 4 + 4 * 54 * 8],
+    ['dot', undefined, 256 * MiB],
+    ['axpy', undefined, 384 * MiB],
+    ['gemv', undefined, 132 * MiB + 256],
+    ['gemv-transposed', undefined, 132 * MiB + 256],
+    ['sparse-axpby', undefined, 268 * MiB],
+  ])
+  const rates = kernels.map(({ bytes, seconds }) => bytes / seconds.median / 1e9)
+  expect(kernels.map(({ gigabytesPerSecond }) => gigabytesPerSecond)).toEqual(rates)
+  expect(kernels.map(({ shareOfCopy }) => shareOfCopy)).toEqual(rates.map((rate) => rate / rates[0]))
+  expect(read('k.csv').trimEnd().split('\n')).toHaveLength(12)
+  expect(read('k.html')).toContain('product, 3×3 blocks')
+})
+
+test('a kernel that cannot run on the matrix does not cost the others', async () => {
+  const { cwd } = folderWith({ 'a.mtx': diagonal(1, 0) })
+  const { exit, stdout } = await krylov(['bench', 'a.mtx', '--kernels', '--backend', 'cpu', '--repeat', 1], { cwd })
+  expect(exit).toBe(0)
+  expect(stdout).toMatch(/\nproduct .*%\nsweeps +The pivot of row 2.*\ndot .*%\n/)
+})
+
 test.each([
+  [['a.mtx', '--kernels', '--solver', 'cg'], 'no use for --solver'],
   [['a.mtx', '--precond', 'ic0,jacobbi'], '--precond must be one of'],
   [['a.mtx', '--rtol', '1e-3,1e-6'], '--rtol takes one value'],
   [['a.mtx', 'absent.mtx'], 'absent.mtx: cannot be read'],

@@ -67,8 +67,7 @@ export async function listEntries(matrix: CsrMatrix, lists: Lists, pacer: Pacer)
 
   // Precisions differ in their default tolerance, and a race has one finishing line.
   const rtol = Math.min(...all.map((given) => settingsOf(given).rtol))
-  const entries = all.map((given) => withoutIdle(settingsOf(given).rtol === rtol ? given : { ...given, rtol }))
-  return [...new Map(entries.map((entry) => [JSON.stringify(entry), entry])).values()]
+  return withoutIdle(all.map((given) => (settingsOf(given).rtol === rtol ? given : { ...given, rtol })))
 }
 
 /**
@@ -99,12 +98,15 @@ function methodsFor(analysis: Analysis, lists: Lists): Given[] {
   return (lists.get('solver') ?? solvers).flatMap(pairsOf).sort((a, b) => likeness(b) - likeness(a))
 }
 
-/** Leaves out options that do nothing in this entry, so that it is not raced once for each of their values. */
-function withoutIdle(given: Given): Given {
-  const { solver, backend } = settingsOf(given)
-  const idle = [
-    solver !== 'auto' && !SOLVERS[solver].restarts && 'restart',
-    !['auto', 'cpu'].includes(backend) && 'threads',
-  ]
-  return Object.fromEntries(Object.entries(given).filter(([flag]) => !idle.includes(flag)))
+/** Leaves out options that do nothing in an entry, so that it does not run once for each of their values. */
+export function withoutIdle(entries: readonly Given[]): Given[] {
+  const trimmed = entries.map((given) => {
+    const { solver, backend } = settingsOf(given)
+    const idle = [
+      solver !== 'auto' && !SOLVERS[solver].restarts && 'restart',
+      !['auto', 'cpu'].includes(backend) && 'threads',
+    ]
+    return Object.fromEntries(Object.entries(given).filter(([flag]) => !idle.includes(flag)))
+  })
+  return [...new Map(trimmed.map((entry) => [JSON.stringify(entry), entry])).values()]
 }
