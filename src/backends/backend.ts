@@ -17,6 +17,7 @@ import {
   type ValueType,
   type Vector,
 } from './handles.js'
+import type { Interludes } from './interludes.js'
 import type { ViewKernels } from './views.js'
 
 export type BinaryOperator = '+' | '-' | '*' | '/'
@@ -43,6 +44,8 @@ export abstract class Backend {
   abstract readonly threads: number
   /** The kernels that only `openBackend` offers, if this backend has them. */
   readonly views?: ViewKernels
+  /** With these and `views`, it can be one rank of many. */
+  readonly interludes?: Interludes
 
   /** Readies the kernels of a value type and block size. It must come before any other use of them, or of scalars. */
   abstract load(type: ValueType, blockSize?: number): Promise<void>

@@ -11,7 +11,7 @@ export const jsonFlag = Flags.boolean({ summary: 'Print one JSON document instea
 
 /** What all commands share: signals, errors and exit codes. oclif's own handling of these is not used. */
 export abstract class KrylovCommand extends Command {
-  /** Does the work, and resolves to the exit code. */
+  /** Does the work, and resolves to the exit code. The signal's reason is the code that an interruption calls for. */
   protected abstract execute(signal: AbortSignal): Promise<number>
 
   async run(): Promise<void> {
@@ -20,7 +20,7 @@ export abstract class KrylovCommand extends Command {
     for (const name of SIGNALS) {
       const interrupt = (): void => {
         signalExit ??= 128 + constants.signals[name]
-        interruption.abort()
+        interruption.abort(signalExit)
         setTimeout(() => process.off(name, interrupt), ECHO_MS).unref()
       }
       process.on(name, interrupt)

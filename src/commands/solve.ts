@@ -2,6 +2,8 @@ import { Args, Flags } from '@oclif/core'
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
 import { optionFlags, settingsFrom } from '../cli/flags.js'
 import { invocation, reportFlag } from '../cli/pages.js'
+import { mpiFlag, onEveryRank } from '../cli/ranks.js'
+import type { World } from '../workflows/distributed/launch.js'
 import { printReport, printWarnings } from '../output/summary.js'
 import { KrylovError } from '../runtime/errors.js'
 import { Curve } from '../workflows/curve.js'
@@ -43,9 +45,14 @@ export default class Solve extends KrylovCommand {
     report: reportFlag,
     json: jsonFlag,
     ...optionFlags,
+    mpi: mpiFlag,
   }
 
-  protected async execute(signal: AbortSignal): Promise<number> {
+  protected execute(signal: AbortSignal): Promise<number> {
+    return onEveryRank(this.argv, signal, (...context) => this.solve(...context))
+  }
+
+  private async solve(signal: AbortSignal, world?: World): Promise<number> {
     const { args, flags } = await this.parse(Solve)
     const { x0, output, history, json } = flags
     const settings = settingsFrom(flags)

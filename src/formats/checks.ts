@@ -26,11 +26,16 @@ export function requireRoom(
   { length = 0 }: Pick<Request, 'length'>,
   mirror?: Mirror,
 ): void {
-  const { rows, cols, entries, field } = shape
+  const { rows, entries, field } = shape
   const subject = `${placeName(place)}: the matrix`
   requireIndexable(shape, subject)
   const assembled = mirror ? Math.max(entries, 2 * entries - rows) : entries
   withMemory((8 + 8 * widthOf(field)) * entries + csrBytes({ ...shape, entries: assembled }), subject, () => {})
+  requireFilled(shape, place, length)
+}
+
+/** Refuses a shape that is nearly all empty rows or columns, unless there are no more than `length` of them. */
+export function requireFilled({ rows, cols, entries }: CsrShape, place: Place, length = 0): void {
   if (Math.max(rows, cols) <= Math.max(length, 2 * entries + MOST_EMPTY)) return
   const cause = `a matrix of ${rows} × ${cols} with ${counted(entries, 'entry', 'entries')} has more empty rows or columns`
   throw errorAt(place, `${cause} than the limit of ${MOST_EMPTY}.`, 'too-large')
@@ -46,7 +51,7 @@ export function requireDenseRoom(shape: Omit<Dense, 'values'>, cursor: Cursor, b
 /** Indices from 0, out of `numbers` that count from `base`. It may reuse them. `noun` is "row" or "column". */
 export async function checkedIndices(
   numbers: Numbers,
-  { noun, extent, base, origin }: { noun: string; extent: number; base: number; origin: Origin },
+  { noun, extent, base, origin, first = 0 }: { noun: string; extent: number; base: number; origin: Origin; first?: number },
   pacer: Pacer,
 ): Promise<Int32Array> {
   const indices = numbers instanceof Int32Array ? numbers : new Int32Array(numbers.length)
@@ -55,7 +60,7 @@ export async function checkedIndices(
       const index = numbers[at] - base
       if (!(index >= 0 && index < extent && Number.isInteger(index))) {
         const fault = Number.isInteger(index) ? `outside ${base} to ${extent - 1 + base}` : 'not a whole number'
-        throw errorAt(origin(at), `the ${noun} index ${numbers[at]} of entry ${at + 1} is ${fault}.`)
+        throw errorAt(origin(at), `the ${noun} index ${numbers[at]} of entry ${first + at + 1} is ${fault}.`)
       }
       indices[at] = index
     }
@@ -78,14 +83,14 @@ export function checkedStarts(numbers: Numbers, base: number, entries: number, o
   return starts
 }
 
-export async function checkedFinite<Held extends Data>(data: Held, source: ByteSource): Promise<Held> {
+export async function checkedFinite<Held extends Data>(data: Held, source: ByteSource, firstRow = 0): Promise<Held> {
   const { rows, field, values } = data
   await source.pacer.inSlices(values.length, (begin, end) => {
     for (let at = begin; at < end; at++) {
       if (Number.isFinite(values[at])) continue
       const entry = Math.floor(at / widthOf(field))
       const [row, column] = isSparse(data)
-        ? [data.rowPtr.findIndex((start) => start > entry) - 1, data.colIdx[entry]]
+        ? [firstRow + data.rowPtr.findIndex((start) => start > entry) - 1, data.colIdx[entry]]
         : [entry % rows, Math.floor(entry / rows)]
       const position = data.cols === 1 ? `row ${row + 1}` : `row ${row + 1}, column ${column + 1}`
       throw errorAt(source, `${position} holds ${values[at]}, which is not a finite number.`, 'non-finite-input')
@@ -103,18 +108,20 @@ export interface Compressed {
   readonly starts: Numbers
   readonly indices: Numbers
   readonly values: Float64Array
+  /** For messages, if these are only some of the file's rows: how many rows and entries come before them. */
+  readonly before?: { readonly rows: number; readonly entries: number }
 }
 
 export async function fromCompressed(given: Compressed, source: ByteSource): Promise<CsrMatrix> {
-  const { by, rows, cols, field, values } = given
+  const { by, rows, cols, field, values, before } = given
   const origin = () => source
   const starts = checkedStarts(given.starts, 0, given.indices.length, origin)
   const across = by === 'row' ? { noun: 'column', extent: cols } : { noun: 'row', extent: rows }
-  const indices = await checkedIndices(given.indices, { ...across, base: 0, origin }, source.pacer)
+  const indices = await checkedIndices(given.indices, { ...across, base: 0, origin, first: before?.entries }, source.pacer)
   const matrix = await (by === 'row'
-    ? naming(source, canonicalRows({ rows, cols, field, rowPtr: starts, colIdx: indices, values }, source.pacer))
+    ? naming(source, canonicalRows({ rows, cols, field, rowPtr: starts, colIdx: indices, values }, source.pacer, before?.rows))
     : fromTriplets({ rows, cols, field, rowIdx: indices, colIdx: expandRows(starts), values }, source))
-  return checkedFinite(matrix, source)
+  return checkedFinite(matrix, source, before?.rows)
 }
 
 /** The indices must have been checked. The matrix may reuse the arrays. */
@@ -122,7 +129,8 @@ export function fromTriplets(triplets: Triplets, source: ByteSource, mirror?: Mi
   return naming(source, assembleOwned(triplets, source.pacer, mirror))
 }
 
-function naming(place: Place, work: Promise<CsrMatrix>): Promise<CsrMatrix> {
+/** Puts the file's name before the message of an error in assembly. */
+export function naming<Matrix>(place: Place, work: Promise<Matrix>): Promise<Matrix> {
   return work.catch((error: unknown) => {
     const lacksName = error instanceof KrylovError && error.code !== 'interrupted'
     throw lacksName ? errorAt(place, error.message, error.code) : error

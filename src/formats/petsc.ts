@@ -7,10 +7,10 @@ import { sizeOf } from './binary/types.js'
 import { checkedFinite, fromCompressed, requireDenseRoom, requireRoom } from './checks.js'
 import { fromRows } from './dense.js'
 import type { Contents, Data, Dense, Request, Writer } from './format.js'
-import type { ByteSource, Stored } from './io/source.js'
+import { type ByteSource, type Stored, storedFrom } from './io/source.js'
 import { errorAt } from './messages.js'
 
-const MATRIX = 1211216
+export const MATRIX = 1211216
 const VECTOR = 1211214
 const CLASSES = { first: 1211200, last: 1211299 }
 /** In place of the number of entries: all values follow, row after row. */
@@ -24,7 +24,7 @@ const SCALARS = [
 ] as const
 
 export async function read(source: ByteSource, request: Request): Promise<Contents> {
-  const integer = (await source.peek(4)).readInt32BE() === 0 ? 'i8' : 'i4'
+  const integer = await integerTypeOf(source)
   const objects = new Objects(await source.stored(), integer)
   if ((await objects.integerAt(0)) === VECTOR) return { main: await objects.vectors() }
   const main = await objects.matrix(request)
@@ -34,7 +34,11 @@ export async function read(source: ByteSource, request: Request): Promise<Conten
   return { main, rhs, guess }
 }
 
-class Objects {
+export async function integerTypeOf(source: ByteSource): Promise<'i4' | 'i8'> {
+  return (await source.peek(4)).readInt32BE() === 0 ? 'i8' : 'i4'
+}
+
+export class Objects {
   private readonly source: ByteSource
   private readonly cursor: Cursor
   /** What the values may yet be. One build of PETSc wrote them all. */
@@ -52,6 +56,13 @@ class Objects {
   async integerAt(offset: number): Promise<number | undefined> {
     if (offset + sizeOf(this.integer) > this.file.length) return undefined
     return (await new Cursor(this.file.part(offset), 'big').numbers(this.integer, 1, 'header'))[0]
+  }
+
+  /** The objects from an offset on. */
+  from(offset: number): Objects {
+    const rest = new Objects(storedFrom(this.file, offset), this.integer)
+    rest.scalars = this.scalars
+    return rest
   }
 
   async hasVector(length: number): Promise<boolean> {
@@ -100,15 +111,19 @@ class Objects {
     return { ...first, cols: all.length, values }
   }
 
-  /** The file does not say what its values are. It shows in where the next object, or the end, falls. */
   private async values(count: number): Promise<{ field: Field; values: Float64Array }> {
+    const { field, type } = await this.scalarsAt(this.source.position, count)
+    return { field, values: await this.cursor.doubles(type, count * widthOf(field), 'values') }
+  }
+
+  /** The file does not say what its values are. It shows in where the next object, or the end, falls. */
+  async scalarsAt(offset: number, count: number): Promise<(typeof SCALARS)[number]> {
     for (const scalar of this.scalars) {
-      const { field, type } = scalar
-      const end = this.source.position + count * widthOf(field) * sizeOf(type)
+      const end = offset + count * widthOf(scalar.field) * sizeOf(scalar.type)
       const next = (await this.integerAt(end)) ?? 0
       if (end === this.file.length || (next >= CLASSES.first && next <= CLASSES.last)) {
         if (count > 0) this.scalars = [scalar]
-        return { field, values: await this.cursor.doubles(type, count * widthOf(field), 'values') }
+        return scalar
       }
     }
     throw errorAt(

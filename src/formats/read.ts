@@ -3,10 +3,11 @@ import type { CsrMatrix } from '../sparse/types.js'
 import { withoutGzip } from './containers/deflate.js'
 import { withoutUtf16 } from './containers/utf16.js'
 import { columnsOf, isSparse, toCsr, toDense } from './dense.js'
-import type { Columns, Contents, Data, Hints, Request, Role } from './format.js'
+import type { Columns, Contents, Data, Hints, Reader, Request, Role } from './format.js'
 import { type OpenOptions, withSource } from './io/open.js'
+import type { ByteSource } from './io/source.js'
 import { counted, errorAt, inputPlace, type Place } from './messages.js'
-import { recognise } from './table.js'
+import { type Format, recognise } from './table.js'
 
 /** A matrix given in place of a vector is refused before it is made dense. */
 const MOST_COLUMNS = 4096
@@ -20,13 +21,21 @@ export interface FileContents extends Contents {
 
 /** What a file holds, in the shape that it has there. It may be gzipped, and `-` is standard input. */
 export function readFile(path: string, options: ReadOptions & Request): Promise<FileContents> {
+  return withContent(path, options, async (source, { name, read }) => ({ ...(await read(source, options)), format: name }))
+}
+
+/** Lends `use` a file's content, unpacked, and its format. */
+export function withContent<Result>(
+  path: string,
+  options: OpenOptions,
+  use: (source: ByteSource, format: Format & { read: Reader }) => Promise<Result>,
+): Promise<Result> {
   return withSource(path, options, async (stored) => {
     const source = await withoutUtf16(await withoutGzip(stored))
-    const format = await recognise(source)
-    const contents = await format.read(source, options)
+    const result = await use(source, await recognise(source))
     // Only at its end does gzip check its sum.
     if (source !== stored) for await (const _ of source.chunks());
-    return { ...contents, format: format.name }
+    return result
   })
 }
 

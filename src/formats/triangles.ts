@@ -4,7 +4,7 @@ import type { Mirror, Triplets } from '../sparse/types.js'
 import { fromTriplets, type Origin } from './checks.js'
 import type { Contents, Request } from './format.js'
 import type { ByteSource } from './io/source.js'
-import { errorAt } from './messages.js'
+import { errorAt, type Place } from './messages.js'
 
 export function symmetryWord(mirror: Mirror | undefined): string {
   return mirror === 'skew' ? 'skew-symmetric' : (mirror ?? 'general')
@@ -19,9 +19,12 @@ export async function fromDeclared(
   const entry = mirror && (await findMirroredEntry(triplets, source))
   if (entry === undefined) return { main: await fromTriplets(triplets, source, mirror), mirror }
   if ((request.symmetry ?? 'auto') !== 'auto') return { main: await fromTriplets(triplets, source) }
-  const [row, column] = [triplets.rowIdx[entry] + 1, triplets.colIdx[entry] + 1]
-  throw errorAt(
-    origin(entry),
+  throw listedTwice(origin(entry), mirror, triplets.rowIdx[entry] + 1, triplets.colIdx[entry] + 1)
+}
+
+export function listedTwice(place: Place, mirror: Mirror | undefined, row: number, column: number): Error {
+  return errorAt(
+    place,
     `a ${symmetryWord(mirror)} file lists one triangle, but this one has both (${row}, ${column}) and ` +
       `(${column}, ${row}). If it lists the whole matrix, give --symmetry general; if not, remove one triangle.`,
   )

@@ -1,5 +1,6 @@
 import type { Pacer } from '../runtime/pacer.js'
-import { allocateCsr } from '../sparse/assemble-memory.js'
+import { allocateCsr, requireIndexable } from '../sparse/assemble-memory.js'
+import type { RowSource } from '../sparse/distributed/slab.js'
 import { type CsrMatrix, type Field, widthOf } from '../sparse/types.js'
 
 export type PerAxis<Value> = readonly [x: Value, y: Value, z: Value]
@@ -34,34 +35,76 @@ export const STAR: readonly Offset[] = BOX.filter(([x, y, z]) => Math.abs(x) + M
 
 /** The rows of one node, one after another and all equally long. Columns count from the node's first unknown. */
 interface NodeRows {
+  readonly length: number
   readonly columns: Int32Array
   readonly values: Float64Array
 }
 
-/** The operator's matrix. `name` begins the message if it is too large. */
-export async function gridMatrix(operator: GridOperator, name: string, pacer: Pacer): Promise<CsrMatrix> {
-  const { nodes, unknownsPerNode, field, offsets } = operator
-  const [nx, ny, nz] = nodes
-  const rows = nx * ny * nz * unknownsPerNode
-  let entries = 0
-  for (const [x, y, z] of offsets) {
-    entries += (nx - Math.abs(x)) * (ny - Math.abs(y)) * (nz - Math.abs(z)) * unknownsPerNode ** 2
-  }
-  const matrix = allocateCsr({ rows, cols: rows, field, entries }, name)
+/** An operator's matrix, of which any rows can be made without the others. */
+export class GridMatrix implements RowSource {
+  readonly rows: number
+  private readonly rowsByFaces: NodeRows[] = []
 
-  const rowsByFaces: NodeRows[] = []
-  await pacer.inSlices(nx * ny * nz, (begin, end) => {
-    for (let node = begin; node < end; node++) {
-      const line = Math.floor(node / nx)
-      const x = facesAt(node % nx, nx)
-      const y = facesAt(line % ny, ny)
-      const z = facesAt(Math.floor(line / ny), nz)
-      const faces = x + 4 * y + 16 * z
-      rowsByFaces[faces] ??= nodeRows(operator, [sidesOf(x), sidesOf(y), sidesOf(z)])
-      append(matrix, node * unknownsPerNode, unknownsPerNode, rowsByFaces[faces])
+  /** `name` begins the message if it is too large. */
+  constructor(
+    private readonly operator: GridOperator,
+    private readonly name: string,
+    private readonly pacer: Pacer,
+  ) {
+    const [nx, ny, nz] = operator.nodes
+    this.rows = nx * ny * nz * operator.unknownsPerNode
+    requireIndexable({ rows: this.rows, cols: this.rows, field: operator.field, entries: 0 }, name)
+  }
+
+  whole(): Promise<CsrMatrix> {
+    const { nodes, unknownsPerNode, offsets } = this.operator
+    const [nx, ny, nz] = nodes
+    let entries = 0
+    for (const [x, y, z] of offsets) {
+      entries += (nx - Math.abs(x)) * (ny - Math.abs(y)) * (nz - Math.abs(z)) * unknownsPerNode ** 2
     }
-  })
-  return matrix
+    return this.fill(0, this.rows, entries)
+  }
+
+  async lengths(begin: number, end: number): Promise<Uint8Array> {
+    const { unknownsPerNode } = this.operator
+    const lengths = new Uint8Array(end - begin)
+    await this.pacer.inSlices(lengths.length, (from, to) => {
+      for (let at = from; at < to; at++) lengths[at] = this.rowsAt(Math.floor((begin + at) / unknownsPerNode)).length
+    })
+    return lengths
+  }
+
+  async read(begin: number, end: number): Promise<CsrMatrix> {
+    const lengths = await this.lengths(begin, end)
+    let entries = 0
+    for (let at = 0; at < lengths.length; at++) entries += lengths[at]
+    return this.fill(begin, end, entries)
+  }
+
+  private async fill(begin: number, end: number, entries: number): Promise<CsrMatrix> {
+    const { unknownsPerNode, field } = this.operator
+    const matrix = allocateCsr({ rows: end - begin, cols: this.rows, field, entries }, this.name)
+    await this.pacer.inSlices(matrix.rows, (from, to) => {
+      for (let row = from; row < to; row++) {
+        const node = Math.floor((begin + row) / unknownsPerNode)
+        const firstUnknown = node * unknownsPerNode
+        append(matrix, row, firstUnknown, begin + row - firstUnknown, this.rowsAt(node))
+      }
+    })
+    return matrix
+  }
+
+  private rowsAt(node: number): NodeRows {
+    const { nodes } = this.operator
+    const line = Math.floor(node / nodes[0])
+    const x = facesAt(node % nodes[0], nodes[0])
+    const y = facesAt(line % nodes[1], nodes[1])
+    const z = facesAt(Math.floor(line / nodes[1]), nodes[2])
+    const faces = x + 4 * y + 16 * z
+    this.rowsByFaces[faces] ??= nodeRows(this.operator, [sidesOf(x), sidesOf(y), sidesOf(z)])
+    return this.rowsByFaces[faces]
+  }
 }
 
 /** Bit 0 is set on an axis's lower face and bit 1 on its upper one. */
@@ -89,14 +132,15 @@ function nodeRows(operator: GridOperator, sides: PerAxis<Sides>): NodeRows {
       }
     }
   }
-  return { columns: Int32Array.from(columns), values: Float64Array.from(values) }
+  return { length: columns.length / unknownsPerNode, columns: Int32Array.from(columns), values: Float64Array.from(values) }
 }
 
-function append(matrix: CsrMatrix, firstRow: number, rowCount: number, { columns, values }: NodeRows): void {
+/** Makes the row of a node's unknown i the matrix's next. */
+function append(matrix: CsrMatrix, row: number, firstUnknown: number, i: number, { length, columns, values }: NodeRows): void {
   const { rowPtr, colIdx, values: matrixValues } = matrix
-  const start = rowPtr[firstRow]
-  const firstValue = start * widthOf(matrix.field)
-  for (let at = 0; at < columns.length; at++) colIdx[start + at] = firstRow + columns[at]
-  for (let at = 0; at < values.length; at++) matrixValues[firstValue + at] = values[at]
-  for (let row = 1; row <= rowCount; row++) rowPtr[firstRow + row] = start + (row * columns.length) / rowCount
+  const width = widthOf(matrix.field)
+  const start = rowPtr[row]
+  for (let at = 0; at < length; at++) colIdx[start + at] = firstUnknown + columns[at]
+  for (let at = 0; at < width * length; at++) matrixValues[width * start + at] = values[width * length * i + at]
+  rowPtr[row + 1] = start + length
 }

@@ -2,7 +2,7 @@ import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
 import type { CsrMatrix } from '../sparse/types.js'
 import { elasticity } from './elasticity.js'
-import { BOX, type GridOperator, gridMatrix, STAR } from './grid.js'
+import { BOX, type GridOperator, GridMatrix, STAR } from './grid.js'
 import { stencil } from './stencil.js'
 
 const PROBLEMS = new Map<string, (n: number) => GridOperator>([
@@ -23,7 +23,12 @@ export function isSpec(text: string): boolean {
 
 /** The matrix of a spec such as `poisson3d:64`. */
 export async function generate(spec: string, pacer: Pacer): Promise<CsrMatrix> {
-  return gridMatrix(parseSpec(spec), spec, pacer)
+  return matrixOf(spec, pacer).whole()
+}
+
+/** The same, before any of its rows are made. */
+export function matrixOf(spec: string, pacer: Pacer): GridMatrix {
+  return new GridMatrix(parseSpec(spec), spec, pacer)
 }
 
 export function parseSpec(spec: string): GridOperator {

@@ -26,6 +26,11 @@ export class Pacer {
     return performance.now() >= this.deadline ? 'time-limit' : undefined
   }
 
+  /** For work that a rank does apart from the others, and may end at a moment of its own. */
+  get own(): Pacer {
+    return this
+  }
+
   /** Yields if it is time to. */
   async breathe(): Promise<void> {
     if (performance.now() - this.lastYield < YIELD_EVERY_MS) return

@@ -39,15 +39,24 @@ export function analyse(matrix: CsrMatrix, inspection: Inspection): Analysis {
 }
 
 /** The side of the diagonal that has entries, if only one has. */
-export function triangleOf({ rows, rowPtr, colIdx }: CsrMatrix): 'lower' | 'upper' | undefined {
+export function triangleOf(matrix: CsrMatrix): 'lower' | 'upper' | undefined {
+  return onlySide(sidesOf(matrix))
+}
+
+export function onlySide([lower, upper]: readonly boolean[]): 'lower' | 'upper' | undefined {
+  return lower === upper ? undefined : lower ? 'lower' : 'upper'
+}
+
+/** Whether there are entries below the diagonal, and above it, in these rows of a matrix from `firstRow` on. */
+export function sidesOf({ rows, rowPtr, colIdx }: CsrMatrix, firstRow = 0): [lower: boolean, upper: boolean] {
   let lower = false
   let upper = false
   for (let row = 0; row < rows && !(lower && upper); row++) {
     if (rowPtr[row] === rowPtr[row + 1]) continue
-    lower ||= colIdx[rowPtr[row]] < row
-    upper ||= colIdx[rowPtr[row + 1] - 1] > row
+    lower ||= colIdx[rowPtr[row]] < firstRow + row
+    upper ||= colIdx[rowPtr[row + 1] - 1] > firstRow + row
   }
-  return lower === upper ? undefined : lower ? 'lower' : 'upper'
+  return [lower, upper]
 }
 
 /** The longest chain of rows that a forward sweep must take in turn. */

@@ -6,7 +6,7 @@ import { type CsrMatrix, widthOf } from './types.js'
 const SHORT_ROW = 48
 
 /** Makes rows that are in any order canonical. It works in place, so only the result may be used afterwards. */
-export async function canonicalRows(matrix: CsrMatrix, pacer: Pacer): Promise<CsrMatrix> {
+export async function canonicalRows(matrix: CsrMatrix, pacer: Pacer, firstRow = 0): Promise<CsrMatrix> {
   const { rows, rowPtr, colIdx, values } = matrix
   let repeats = false
   await pacer.inSlices(rows, (begin, end) => {
@@ -25,7 +25,7 @@ export async function canonicalRows(matrix: CsrMatrix, pacer: Pacer): Promise<Cs
   await pacer.inSlices(rows, (begin, end) => {
     for (let row = begin; row < end; row++) {
       const last = rowPtr[row + 1]
-      rowPtr[row + 1] = sumRepeats(matrix, row, read, last)
+      rowPtr[row + 1] = sumRepeats(matrix, row, read, last, firstRow)
       read = last
     }
   })
@@ -74,7 +74,7 @@ function sortByKeys({ field, colIdx, values }: CsrMatrix, first: number, last: n
 }
 
 /** Moves the sorted entries first…last down to `rowPtr[row]`, one for each column, and returns where they end. */
-function sumRepeats({ field, rowPtr, colIdx, values }: CsrMatrix, row: number, first: number, last: number): number {
+function sumRepeats({ field, rowPtr, colIdx, values }: CsrMatrix, row: number, first: number, last: number, firstRow: number): number {
   const width = widthOf(field)
   let end = rowPtr[row]
   for (let at = first; at < last; at++) {
@@ -87,7 +87,7 @@ function sumRepeats({ field, rowPtr, colIdx, values }: CsrMatrix, row: number, f
     for (let part = 0; part < width; part++) {
       const sum = values[(end - 1) * width + part] + values[at * width + part]
       if (!Number.isFinite(sum)) {
-        const position = `row ${row + 1}, column ${colIdx[at] + 1}`
+        const position = `row ${firstRow + row + 1}, column ${colIdx[at] + 1}`
         throw new KrylovError('non-finite-input', `The entries repeated at ${position} add up to ${sum}.`)
       }
       values[(end - 1) * width + part] = sum

@@ -4,7 +4,7 @@ import { canonicalRows } from './assemble-rows.js'
 import type { CsrMatrix, Mirror, Triplets } from './types.js'
 
 /** What mirroring multiplies the real and the imaginary part by. */
-const MIRROR_SIGNS: Record<Mirror, readonly [number, number]> = {
+export const MIRROR_SIGNS: Record<Mirror, readonly [number, number]> = {
   symmetric: [1, 1],
   hermitian: [1, -1],
   skew: [-1, -1],
@@ -38,7 +38,7 @@ export async function assemble(triplets: Triplets, pacer: Pacer, mirror?: Mirror
     }
   })
   await pacer.inSlices(given, (begin, end) => scatter(triplets, begin, end, cursors, matrix, mirror))
-  return canonicalRows(matrix, pacer)
+  return canonicalRows(matrix, pacer, triplets.firstRow)
 }
 
 /** The same from triplets that are given up: if their rows ascend, the matrix keeps their arrays. */
@@ -53,7 +53,7 @@ export async function assembleOwned(triplets: Triplets, pacer: Pacer, mirror?: M
   })
   if (!ascending) return assemble(triplets, pacer)
   rowPtr.fill(rowIdx.length, (rowIdx.at(-1) ?? -1) + 1)
-  return canonicalRows({ rows, cols, field, rowPtr, colIdx, values }, pacer)
+  return canonicalRows({ rows, cols, field, rowPtr, colIdx, values }, pacer, triplets.firstRow)
 }
 
 /** Tells whether the rows ascend, and only then are the starts right. */

@@ -2,11 +2,16 @@ import type { Sparsity } from './types.js'
 
 /** The position of a row's first entry at or right of `column`; the row's end if there is none. */
 export function seek({ rowPtr, colIdx }: Sparsity, row: number, column: number): number {
-  let low = rowPtr[row]
-  let high = rowPtr[row + 1]
+  return placeIn(colIdx, column, rowPtr[row], rowPtr[row + 1])
+}
+
+/** The same in any ascending indices, between two places. */
+export function placeIn(indices: Int32Array, index: number, begin = 0, end = indices.length): number {
+  let low = begin
+  let high = end
   while (low < high) {
     const middle = (low + high) >>> 1
-    if (colIdx[middle] < column) low = middle + 1
+    if (indices[middle] < index) low = middle + 1
     else high = middle
   }
   return low

@@ -22,6 +22,8 @@ export interface Triplets {
   readonly rowIdx: Int32Array
   readonly colIdx: Int32Array
   readonly values: Float64Array
+  /** For messages, if these are some rows of a larger matrix: the place of row 0 in that. */
+  readonly firstRow?: number
 }
 
 /** A dense vector, complex values interleaved. */

@@ -34,8 +34,8 @@ export function compileRhs(expression: string): EvalFunction {
   }
 }
 
-/** b with the expression's value at k = 1, …, n. It is complex if any of those is. */
-export async function evaluateRhs(expression: string, n: number, pacer: Pacer): Promise<HostVector> {
+/** b with the expression's value at k = 1, …, n, or only in the rows of a range. It is complex if any of those is. */
+export async function evaluateRhs(expression: string, n: number, pacer: Pacer, [first, last] = [0, n]): Promise<HostVector> {
   const subject = subjectOf(expression)
   const compiled = compileRhs(expression)
   const scope = new Map([['n', n]])
@@ -47,20 +47,21 @@ export async function evaluateRhs(expression: string, n: number, pacer: Pacer): 
     }
   }
 
-  const values = new Float64Array(2 * n)
-  await pacer.inSlices(n, (begin, end) => {
-    for (let k = begin + 1; k <= end; k++) {
+  const values = new Float64Array(2 * (last - first))
+  await pacer.inSlices(last - first, (begin, end) => {
+    for (let row = begin; row < end; row++) {
+      const k = first + row + 1
       const value = valueAt(k)
       const [re, im] = isComplex(value) ? [value.re, value.im] : [Number(value), 0]
       if (!Number.isFinite(re) || !Number.isFinite(im)) {
         throw new KrylovError('non-finite-input', `${subject} is ${String(value)} at k = ${k}.`)
       }
-      values[2 * k - 2] = re
-      values[2 * k - 1] = im
+      values[2 * row] = re
+      values[2 * row + 1] = im
     }
   })
   if (values.some((part, index) => index % 2 === 1 && part !== 0)) return { field: 'complex', values }
-  return { field: 'real', values: Float64Array.from({ length: n }, (_, row) => values[2 * row]) }
+  return { field: 'real', values: Float64Array.from({ length: last - first }, (_, row) => values[2 * row]) }
 }
 
 function requireArithmetic(node: MathNode, path: string | null): void {

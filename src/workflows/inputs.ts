@@ -14,10 +14,11 @@ import {
 } from '../formats/index.js'
 import { generate, isSpec } from '../gallery/index.js'
 import { Pacer } from '../runtime/pacer.js'
+import { wholeShare } from '../sparse/distributed/share.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import type { Settings } from './options.js'
 import { mirrorAsAsked, orient } from './orient.js'
-import { inventRhs, type RightHandSide } from './rhs.js'
+import { computeRhs, type RightHandSide } from './rhs.js'
 
 export interface VectorNames {
   readonly rhs?: string
@@ -39,12 +40,17 @@ export interface LoadedMatrix {
 async function loadContents(
   source: string,
   wants: 'matrix' | 'either',
-  { format, indexBase, symmetry, variable, threads }: Settings,
+  settings: Settings,
   options: ReadOptions,
 ): Promise<FileContents> {
   if (isSpec(source)) return { format: 'generated', main: await generate(source, new Pacer(options.signal)) }
+  return readFile(source, { ...options, ...hintsOf(settings), wants })
+}
+
+/** What the settings say of the matrix's file. */
+export function hintsOf({ format, indexBase, symmetry, variable, threads }: Settings): ReadOptions {
   const [name, rhsVariable] = namesIn(variable)
-  return readFile(source, { ...options, wants, format, indexBase, symmetry, variable: name, rhsVariable, threads })
+  return { format, indexBase, symmetry, variable: name, rhsVariable, threads }
 }
 
 /** A matrix of any shape, mirrored if the settings ask. */
@@ -78,34 +84,36 @@ export async function loadVectors(
   settings: Settings,
   signal?: AbortSignal,
 ): Promise<{ rhs: RightHandSide; x0?: HostVector }> {
-  const rhs = await loadRhs(names, loaded, settings, signal)
-  if (names.x0 === undefined) return { rhs }
-  // No flag is x0's, so that the x of a solve can be handed back under the same flags.
-  const hints: Hints = { formatFlag: '`krylov convert` the file and --format' }
-  const options = { ...hints, role: 'guess', threads: settings.threads, signal } as const
-  return { rhs, x0: onlyColumn(await readVectorsFile(names.x0, loaded.matrix.rows, options), names.x0) }
+  const { rows } = loaded.matrix
+  const given = await readRhs(names, loaded, rows, settings, signal)
+  const rhs = given ?? (await computeRhs(names.rhsExpr, wholeShare(loaded.matrix), new Pacer(signal)))
+  return { rhs, x0: await readX0(names, rows, settings, signal) }
 }
 
-async function loadRhs(
+export async function readX0({ x0 }: VectorNames, rows: number, { threads }: Settings, signal?: AbortSignal): Promise<HostVector | undefined> {
+  if (x0 === undefined) return undefined
+  // No flag is x0's, so that the x of a solve can be handed back under the same flags.
+  const hints: Hints = { formatFlag: '`krylov convert` the file and --format' }
+  return onlyColumn(await readVectorsFile(x0, rows, { ...hints, role: 'guess', threads, signal }), x0)
+}
+
+/** The right-hand side, if a file has it. */
+export async function readRhs(
   { rhs, rhsExpr }: VectorNames,
   loaded: LoadedMatrix,
+  rows: number,
   { rhsFormat, indexBase, variable, threads }: Settings,
   signal?: AbortSignal,
-): Promise<RightHandSide> {
-  const { matrix, source } = loaded
-  const pacer = new Pacer(signal)
+): Promise<RightHandSide | undefined> {
+  const { source } = loaded
   if (rhs !== undefined) {
     // A single name is the right-hand side's only if the matrix's file had no use for it.
     const [first, second = loaded.variable === undefined ? first : undefined] = namesIn(variable)
     const options = { format: rhsFormat, formatFlag: '--rhs-format', indexBase, variable: second, threads, signal }
-    return { source: rhs, b: onlyColumn(await readVectorsFile(rhs, matrix.rows, options), rhs) }
+    return { source: rhs, b: onlyColumn(await readVectorsFile(rhs, rows, options), rhs) }
   }
-  if (rhsExpr !== undefined) {
-    const { evaluateRhs } = await import('./expression.js')
-    return { source: rhsExpr, b: await evaluateRhs(rhsExpr, matrix.rows, pacer) }
-  }
-  if (!loaded.rhs) return inventRhs(matrix, pacer)
-  return { source, b: onlyColumn(await toColumns(loaded.rhs, matrix.rows, inputPlace(source), pacer), source) }
+  if (rhsExpr !== undefined || !loaded.rhs) return undefined
+  return { source, b: onlyColumn(await toColumns(loaded.rhs, rows, inputPlace(source), new Pacer(signal)), source) }
 }
 
 function namesIn(variable: string | undefined): (string | undefined)[] {

@@ -23,6 +23,7 @@ import {
 } from './options.js'
 import { orient } from './orient.js'
 import type { Progress, Report } from './report.js'
+import { wholeShare } from '../sparse/distributed/share.js'
 import { inventRhs } from './rhs.js'
 import { Stopwatch } from './stopwatch.js'
 import { type Request, System } from './system.js'
@@ -170,7 +171,7 @@ async function toRequest(
 ): Promise<Request> {
   return {
     rhs:
-      b === undefined ? await inventRhs(matrix, new Pacer()) : { b: toVector('b', b, matrix.rows), source: IN_MEMORY },
+      b === undefined ? await inventRhs(wholeShare(matrix), new Pacer()) : { b: toVector('b', b, matrix.rows), source: IN_MEMORY },
     x0: x0 === undefined ? undefined : toVector('x0', x0, matrix.rows),
     settings,
     onProgress,

@@ -63,6 +63,8 @@ export interface Report {
     backend: string
     device: string
     threads: number
+    /** Under MPI: how many there were. Each preconditions its own diagonal block, and has `threads` threads. */
+    ranks?: number
     precision: string
     blockSize: number
     reorder: string

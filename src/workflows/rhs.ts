@@ -1,8 +1,10 @@
+import { anywhere, apart } from '../runtime/communicator.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
-import { multiplyReal } from '../sparse/product.js'
-import { type CsrMatrix, type HostVector, widthOf } from '../sparse/types.js'
-import { magnitudeAt, norm2 } from '../sparse/values.js'
+import type { Share } from '../sparse/distributed/share.js'
+import { rowSum, wholeField, wholeNorm, wholeProduct } from '../sparse/distributed/whole.js'
+import { type HostVector, widthOf } from '../sparse/types.js'
+import { inField, magnitudeAt } from '../sparse/values.js'
 
 /** A row sums to zero if no more than this share of its magnitudes is left. */
 const CANCELLED = 1e-13
@@ -14,29 +16,34 @@ export interface RightHandSide {
   readonly solution?: Float64Array
 }
 
+/** b from an expression or, without one, from a known solution. */
+export async function computeRhs(expression: string | undefined, share: Share, pacer: Pacer): Promise<RightHandSide> {
+  if (expression === undefined) return inventRhs(share, pacer)
+  const { communicator, partition } = share
+  const { evaluateRhs } = await import('./expression.js')
+  const b = await apart(communicator, () => evaluateRhs(expression, partition.rows, pacer, partition.rangeOf(communicator.rank)))
+  return { source: expression, b: inField(b, wholeField(communicator, b.field)) }
+}
+
 /** b = A·ones or, where that is zero, A·ramp with ramp = (1, …, n)/n. */
-export async function inventRhs(matrix: CsrMatrix, pacer: Pacer): Promise<RightHandSide> {
-  const { rows, rowPtr } = matrix
-  const ones = new Float64Array(rows).fill(1)
-  const b = await multiplyReal(matrix, ones, pacer)
-  if (!Number.isFinite(norm2(b.values))) {
+export async function inventRhs(share: Share, pacer: Pacer): Promise<RightHandSide> {
+  const { communicator, block, firstRow, partition } = share
+  const ones = new Float64Array(block.rows).fill(1)
+  const b = await wholeProduct(share, ones, pacer)
+  if (!Number.isFinite(wholeNorm(share, b.values))) {
     throw new KrylovError('non-finite-input', 'A·ones overflows, so it cannot serve as b. Give a right-hand side.')
   }
-  const cancels = (row: number): boolean => {
-    let total = 0
-    for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) total += CANCELLED * magnitudeAt(matrix, k)
-    return magnitudeAt(b, row) <= total
-  }
-  if (!ones.every((_, row) => cancels(row))) return { b, source: 'A*ones', solution: ones }
+  const stands = (_: number, row: number): boolean => magnitudeAt(b, row) > rowSum(share, row, CANCELLED)
+  if (anywhere(communicator, ones.some(stands))) return { b, source: 'A*ones', solution: ones }
 
-  const ramp = ones.map((_, row) => (row + 1) / rows)
-  return { b: await multiplyReal(matrix, ramp, pacer), source: 'A*ramp', solution: ramp }
+  const ramp = ones.map((_, row) => (firstRow + row + 1) / partition.rows)
+  return { b: await wholeProduct(share, ramp, pacer), source: 'A*ramp', solution: ramp }
 }
 
 /** ‖x − solution‖₂/‖solution‖₂ */
-export function errorAgainst(solution: Float64Array, x: HostVector): number {
+export function errorAgainst(solution: Float64Array, x: HostVector, share: Share): number {
   const difference = x.values.slice()
   const width = widthOf(x.field)
   for (let row = 0; row < solution.length; row++) difference[width * row] -= solution[row]
-  return norm2(difference) / norm2(solution)
+  return wholeNorm(share, difference) / wholeNorm(share, solution)
 }

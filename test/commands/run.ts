@@ -7,8 +7,9 @@ import { expect } from 'vitest'
 export const ENTRY = fileURLToPath(new URL('../../bin/run.js', import.meta.url))
 
 /** Starts it. `ended` resolves to its exit code or signal, and all that it printed. */
-export function start(args, { cwd = undefined, env = {}, input = '' } = {}) {
-  const child = spawn(process.execPath, [ENTRY, ...args.map(String)], {
+export function start(args, { cwd = undefined, env = {}, input = '', launcher = [], entry = ENTRY } = {}) {
+  const [program, ...rest] = [...launcher, process.execPath, entry, ...args.map(String)]
+  const child = spawn(program, rest, {
     cwd,
     env: { ...process.env, FORCE_COLOR: undefined, ...env },
   })

@@ -16,6 +16,7 @@ import {
   VALUE_TYPES,
   type ValueType,
 } from '../handles.js'
+import type { Interludes } from '../interludes.js'
 import { analyseFactor, type CpuFactor, factorize, solveTask } from './factor.js'
 import { type CpuVector, packsOf, type Reals, spacing } from './heap.js'
 import { type KernelName, Machine, type ScalarKernelName } from './machine.js'
@@ -47,6 +48,11 @@ export class CpuBackend extends Backend {
   readonly name = 'cpu'
   readonly machine: Machine
   override readonly views: CpuViews
+  override readonly interludes: Interludes = {
+    run: (task) => this.enqueue(task),
+    read: (first, parts) => parts.set(this.partsOf(first, parts.length / 2)),
+    write: (parts, first) => this.partsOf(first, parts.length / 2).set(parts),
+  }
   private readonly own = new Scope()
   private readonly shares: number
   private recording: Task[] | undefined

@@ -15,6 +15,7 @@ import {
   VALUE_TYPES,
   type ValueType,
 } from '../handles.js'
+import type { Interludes } from '../interludes.js'
 import { type Dense, wholeOf } from '../views.js'
 import { ALIGNMENT, type Argument, double } from './driver.js'
 import { analyseFactor, factorize, type GpuFactor, solveFactor } from './factor.js'
@@ -49,6 +50,11 @@ export class GpuBackend extends Backend {
   readonly device: string
   readonly threads = 1
   override readonly views: GpuViews
+  override readonly interludes: Interludes = {
+    run: (task) => this.queue.interject(task),
+    read: (first, parts) => parts.set(this.queue.readScalarsNow(first, parts.length / 2)),
+    write: (parts, first) => this.queue.writeScalars(parts, first),
+  }
   private readonly queue: Queue
 
   constructor(private readonly kernels: Kernels) {
@@ -153,7 +159,7 @@ export class GpuBackend extends Backend {
   }
 
   writeScalar(value: number, out: Scalar): void {
-    this.queue.writeScalar(value, out)
+    this.queue.writeScalars(Float64Array.of(value, 0), out)
   }
 
   readScalars(first: Scalar, count: number): Promise<Float64Array> {

@@ -18,6 +18,14 @@ export function groupsFor(threads: number): number {
   return Math.max(1, Math.min(MAX_GROUPS, Math.ceil(threads / GROUP_SIZE)))
 }
 
+interface Recording {
+  readonly scope: Scope
+  readonly stop: number
+  /** What a replay does, and the launches that have yet to be bundled into that. */
+  readonly parts: Replay[]
+  readonly launches: Launch[]
+}
+
 /**
  * One backend's memory and launches on a device. Scalar instructions wait here until something could see their effect,
  * and then go as one launch.
@@ -30,7 +38,7 @@ export class Queue {
   private readonly scalars: bigint
   private readonly slots = new Arena(1, SCALAR_SLOTS)
   private readonly spares = new Map<number, bigint[]>()
-  private recording: { stop: number; launches: Launch[] } | undefined
+  private recording: Recording | undefined
   private waiting = { instructions: [] as number[], sums: 0, groups: 0 }
 
   constructor(private readonly kernels: Kernels) {
@@ -111,18 +119,32 @@ export class Queue {
 
   record(scope: Scope, stop: Scalar, body: () => void): Replay {
     this.flush()
-    const launches: Launch[] = []
-    this.recording = { stop: stop.slot, launches }
+    const recording: Recording = { scope, stop: stop.slot, parts: [], launches: [] }
+    this.recording = recording
     try {
       body()
-      this.flush()
+      this.bundle(recording)
     } finally {
       this.recording = undefined
     }
-    const replay = this.driver.bundle(scope, launches)
     return () => {
-      this.flush()
-      replay()
+      for (const part of recording.parts) {
+        this.flush()
+        part()
+      }
+    }
+  }
+
+  /** Gives the host a turn after the launches so far. In a recording, that cuts them into two bundles. */
+  interject(task: () => void): void {
+    const { recording } = this
+    if (recording) {
+      this.bundle(recording)
+      recording.parts.push(() => {
+        if (this.readScalarsNow({ slot: recording.stop }, 1)[0] === 0) task()
+      })
+    } else {
+      task()
     }
   }
 
@@ -133,8 +155,8 @@ export class Queue {
     return { slot }
   }
 
-  writeScalar(value: number, { slot }: Scalar): void {
-    this.write(Float64Array.of(value, 0), this.scalars, SCALAR_BYTES * slot)
+  writeScalars(parts: Float64Array, { slot }: Scalar): void {
+    this.write(parts, this.scalars, SCALAR_BYTES * slot)
   }
 
   readScalarsNow({ slot }: Scalar, count: number): Float64Array {
@@ -154,6 +176,11 @@ export class Queue {
   instruct(op: number, a: Scalar, b: Scalar, out: Scalar): void {
     if (this.waiting.instructions.length === 4 * PROGRAM_LENGTH) this.flush()
     this.waiting.instructions.push(op, a.slot, b.slot, out.slot)
+  }
+
+  private bundle({ scope, parts, launches }: Recording): void {
+    this.flush()
+    if (launches.length > 0) parts.push(this.driver.bundle(scope, launches.splice(0)))
   }
 
   private acquire(bytes: number): bigint {

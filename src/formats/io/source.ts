@@ -127,6 +127,12 @@ export function storedOf(
   return stored
 }
 
+/** What follows the first `offset` bytes. */
+export function storedFrom(whole: Stored, offset: number): Stored {
+  const length = whole.length - offset
+  return { length, part: (begin, end = length, name) => whole.part(offset + begin, offset + end, name) }
+}
+
 export function supplyFrom(chunks: AsyncIterator<Buffer>): Supply {
   let chunk: Buffer = Buffer.alloc(0)
   return async (target) => {

@@ -19,14 +19,12 @@ export async function read(source: ByteSource, request: Request): Promise<Conten
   const lines = new Lines(source)
   const header = await readHeader(lines)
   const { rows, cols, entries, field, mirror, indexCount, valueCount } = header
-  // Each number takes at least a digit and a separator.
-  if (2 * entries * (indexCount + valueCount) > source.mostBytes) {
-    throw errorAt(lines, `${entries} entries are declared, but the file ends after too few bytes for them.`)
-  }
+  requireBytes(header, lines, source)
   requireRoom(header, lines, request, mirror)
   if (indexCount === 0) expectDense(source, BYTES_PER_VALUE * valueCount * entries)
 
-  const records = await readEntries(lines, header)
+  const records = await readEntries(lines, header, entries)
+  await requireEnd(lines, header, records.count)
   if (indexCount === 0 && !mirror) return { main: { rows, cols, field, values: records.values } }
   const [rowIdx = new Int32Array(entries), colIdx = new Int32Array(entries)] = records.indices
   const values = valueCount === 0 ? new Float64Array(entries).fill(1) : records.values
@@ -35,23 +33,33 @@ export async function read(source: ByteSource, request: Request): Promise<Conten
   return fromDeclared(triplets, mirror, { source, request, origin: records.origin })
 }
 
-/** Reads the rest of the file, which must be exactly the entries that the header declares. */
-async function readEntries(lines: Lines, header: Header): Promise<Records> {
-  const { rows, cols, entries, indexCount, valueCount, sizeLine } = header
-  const records = new Records(lines.name, entries, [rows, cols].slice(0, indexCount), valueCount)
+export function requireBytes({ entries, indexCount, valueCount }: Header, lines: Lines, source: ByteSource): void {
+  // Each number takes at least a digit and a separator.
+  if (2 * entries * (indexCount + valueCount) > source.mostBytes) {
+    throw errorAt(lines, `${entries} entries are declared, but the file ends after too few bytes for them.`)
+  }
+}
+
+/** The next entries: as many as `most`, unless the file ends. */
+export async function readEntries(lines: Lines, header: Header, most: number): Promise<Records> {
+  const { rows, cols, indexCount, valueCount } = header
+  const records = new Records(lines.name, most, [rows, cols].slice(0, indexCount), valueCount)
   const names = [...INDEX_NAMES[indexCount], ...VALUE_NAMES[valueCount]]
   const parse = (line: string) => {
     const text = line.trim()
     return holdsData(text) ? parseEntry(text, names, records.extents, lines) : undefined
   }
   await readRecords(lines, records, { separator: ' ', decimalMark: '.', parse })
+  return records
+}
 
+/** The `count` entries that have been read must be those that the header declares, and the last in the file. */
+export async function requireEnd(lines: Lines, { entries, sizeLine }: Header, count: number): Promise<void> {
   const declared = `the ${counted(entries, 'entry', 'entries')} that line ${sizeLine} declares`
-  if (records.count < entries) throw errorAt(lines, `the file ends after ${records.count} of ${declared}.`)
+  if (count < entries) throw errorAt(lines, `the file ends after ${count} of ${declared}.`)
   for (let text = await lines.next(); text !== undefined; text = await lines.next()) {
     if (holdsData(text)) throw errorAt(lines, `the file goes on after ${declared}, with ${quote(text)}.`)
   }
-  return records
 }
 
 function parseEntry(text: string, names: readonly string[], extents: readonly number[], lines: Lines): number[] {

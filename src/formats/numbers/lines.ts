@@ -19,7 +19,7 @@ const HAS_NUMBERS = /^[^%#!/\d]*\d/
 
 const decoder = new TextDecoder()
 
-const isBreak = (byte: number): boolean => byte === LF || byte === CR
+export const isBreak = (byte: number): boolean => byte === LF || byte === CR
 
 /** Where the last line that is sure to be whole ends, among the bytes before `limit`. A CR may yet get its LF. */
 export function endOfLines(bytes: Uint8Array, limit: number): number {
@@ -41,6 +41,8 @@ export class Lines implements Place {
   private end = 0
   private filled = 0
   private ended = false
+  /** Whether the last line was given the break that it lacked. */
+  private mended = false
   private idle = 0
 
   constructor(
@@ -74,6 +76,11 @@ export class Lines implements Place {
     return this.end - this.offset
   }
 
+  /** How many of the source's bytes have been consumed. */
+  get position(): number {
+    return this.source.position - Math.max(0, this.filled - this.offset - Number(this.mended))
+  }
+
   /** Consumes a line that is at hand, blanks and all. */
   take(): string {
     const { buffer, offset } = this
@@ -105,7 +112,8 @@ export class Lines implements Place {
     this.offset = 0
     this.filled = kept + (await this.source.readInto(buffer.subarray(kept)))
     this.ended = this.filled < buffer.length
-    if (this.ended && this.filled > 0 && !isBreak(buffer[this.filled - 1])) buffer[this.filled++] = LF
+    this.mended = this.ended && this.filled > 0 && !isBreak(buffer[this.filled - 1])
+    if (this.mended) buffer[this.filled++] = LF
     this.end = this.ended ? this.filled : endOfLines(buffer, this.filled)
   }
 

@@ -1,0 +1,94 @@
+// A Matrix Market file of coordinates, read by many ranks.
+import { type Communicator, firstOf, total } from '../../runtime/communicator.js'
+import { KrylovError } from '../../runtime/errors.js'
+import type { Pacer } from '../../runtime/pacer.js'
+import { requireIndexable } from '../../sparse/assemble-memory.js'
+import { type Crew, evenPart } from '../../sparse/distributed/partition.js'
+import { deliver, entriesAt, type Slab } from '../../sparse/distributed/slab.js'
+import { findMirroredPair } from '../../sparse/distributed/triangles.js'
+import type { Triplets } from '../../sparse/types.js'
+import { naming, requireFilled } from '../checks.js'
+import type { Hints } from '../format.js'
+import type { ByteSource, Stored } from '../io/source.js'
+import { type Header, readHeader } from '../matrix-market/header.js'
+import { readEntries, requireBytes, requireEnd } from '../matrix-market/read.js'
+import { type Place, placeName } from '../messages.js'
+import { isBreak, Lines, LONGEST_LINE } from '../numbers/lines.js'
+import { listedTwice } from '../triangles.js'
+import { deal, type Hand } from './deal.js'
+
+const BANNER = /^(?:\xef\xbb\xbf)?[ \t]*%+MatrixMarket[ \t]+matrix[ \t]+coordinate\b/im
+
+export async function listsEntries(source: ByteSource): Promise<boolean> {
+  return BANNER.test((await source.peek(2048)).toString('latin1'))
+}
+
+/**
+ * Each rank parses an equal stretch of the file's bytes. None knows what line it is on, so if anything is wrong this
+ * gives undefined, and leaves it to `dealEntries` to say what and where.
+ */
+export async function readStretch(file: Stored, communicator: Communicator): Promise<Hand | undefined> {
+  const lines = new Lines(file.part(0))
+  const header = await readSoundHeader(lines, file.part(0))
+  const first = lines.position
+  const [begin, end] = await Promise.all(
+    evenPart(file.length - first, communicator).map((at) => lineStartFrom(file, first + at)),
+  )
+  const expected = Math.ceil((1.05 * header.entries) / communicator.size) + 1
+  const batches = await readBatches(new Lines(file.part(begin, end)), header, expected).catch((error: unknown) => {
+    if (!(error instanceof KrylovError) || error.code === 'interrupted') throw error
+  })
+  const count = batches?.reduce((sum, { rowIdx }) => sum + rowIdx.length, 0) ?? Number.NaN
+  return total(communicator, count) === header.entries && batches ? { batches, mirror: header.mirror } : undefined
+}
+
+/** At the first rank, which holds no more than two ranks' entries at a time. */
+export async function dealEntries(source: ByteSource, communicator: Communicator): Promise<Hand> {
+  const lines = new Lines(source)
+  const header = await readSoundHeader(lines, source)
+  const hand = await deal(communicator, header, async (begin, end) => {
+    const batch = await readBatch(lines, header, end - begin)
+    if (begin + batch.rowIdx.length < end) await requireEnd(lines, header, begin + batch.rowIdx.length)
+    return batch
+  })
+  await requireEnd(lines, header, header.entries)
+  return hand
+}
+
+/** The rows of a file that declares a symmetry. Mirroring would count twice what it lists in both triangles. */
+export async function slabOfListed({ batches, mirror }: Hand, hints: Hints, crew: Crew, place: Place, pacer: Pacer): Promise<Slab> {
+  const pair = firstOf(crew.communicator, await naming(place, findMirroredPair(batches, crew, pacer)))
+  if (pair && (hints.symmetry ?? 'auto') === 'auto') throw listedTwice(place, mirror, pair.row + 1, pair.column + 1)
+  return naming(place, deliver(batches, crew, pacer, { mirror: pair ? undefined : mirror }))
+}
+
+/** The limit on entries is each rank's, and not the matrix's. */
+async function readSoundHeader(lines: Lines, source: ByteSource): Promise<Header> {
+  const header = await readHeader(lines)
+  requireBytes(header, lines, source)
+  requireIndexable({ ...header, entries: 0 }, `${placeName(lines)}: the matrix`)
+  requireFilled(header, lines)
+  return header
+}
+
+/** The first place at or after `offset` that follows a line break, or else the end of the file. */
+async function lineStartFrom(file: Stored, offset: number): Promise<number> {
+  const next = (await file.part(offset - 1).peek(LONGEST_LINE + 2)).findIndex(isBreak)
+  return next < 0 ? file.length : offset + next
+}
+
+async function readBatches(lines: Lines, header: Header, size: number): Promise<Triplets[]> {
+  const batches = [await readBatch(lines, header, size)]
+  while (await lines.fill()) {
+    if (batches.length * size > header.entries) throw new KrylovError('malformed-file', 'It has too many entries.')
+    batches.push(await readBatch(lines, header, size))
+  }
+  return batches
+}
+
+async function readBatch(lines: Lines, header: Header, most: number): Promise<Triplets> {
+  const { rows, cols, field, valueCount } = header
+  const { indices, values: listed, count } = await readEntries(lines, header, most)
+  const values = valueCount === 0 ? new Float64Array(count).fill(1) : listed
+  return entriesAt({ rows, cols, field, rowIdx: indices[0], colIdx: indices[1], values }, 0, count)
+}

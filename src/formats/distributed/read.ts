@@ -1,0 +1,80 @@
+// Reading a matrix so that each rank ends with its own rows.
+import { stat } from 'node:fs/promises'
+import { Pacer } from '../../runtime/pacer.js'
+import type { Crew } from '../../sparse/distributed/partition.js'
+import { deliver, entriesAt, type Slab } from '../../sparse/distributed/slab.js'
+import { expandRows } from '../../sparse/transforms.js'
+import { naming } from '../checks.js'
+import { toCsr } from '../dense.js'
+import type { Contents } from '../format.js'
+import { withSource } from '../io/open.js'
+import type { ByteSource, Stored } from '../io/source.js'
+import { inputPlace } from '../messages.js'
+import { type ReadOptions, withContent } from '../read.js'
+import { recognise } from '../table.js'
+import { deal, type Hand, takeHand } from './deal.js'
+import { dealEntries, listsEntries, readStretch, slabOfListed } from './matrix-market.js'
+import { readPetscRows } from './petsc.js'
+
+/** Only the first rank has more than the slab. */
+export interface SlabContents extends Pick<Contents, 'rhs' | 'variable'> {
+  readonly slab: Slab
+  /** The file's format, if the first rank had to hold all of the matrix to read it. */
+  readonly heldWhole?: string
+}
+
+export async function readSlab(path: string, options: ReadOptions, crew: Crew): Promise<SlabContents> {
+  const place = inputPlace(path)
+  const pacer = new Pacer(options.signal)
+  const inParts = <Result>(read: (file: Stored) => Promise<Result>): Promise<Result> =>
+    withSource(path, options, async (source) => read(await source.stored()))
+
+  const [seen, ...seenByOthers] = crew.communicator.gather(await glance(path))
+  const kind = seenByOthers.every((each) => each?.kind === seen?.kind && each?.size === seen?.size) && seen?.kind
+  const rows = kind === 'PETSc binary' && (await inParts((file) => readPetscRows(file, crew)))
+  if (rows) return rows
+
+  const stretch = kind === LISTED && (await inParts((file) => readStretch(file, crew.communicator)))
+  const { hand, ...rest } = stretch ? { hand: stretch } : await readAtFirst(path, options, crew, pacer)
+  const slab = hand.mirror ? slabOfListed(hand, options, crew, place, pacer) : naming(place, deliver(hand.batches, crew, pacer))
+  return { ...rest, slab: await slab }
+}
+
+const LISTED = 'Matrix Market coordinates'
+
+async function kindOf(source: ByteSource, format: string): Promise<string> {
+  return format === 'Matrix Market' && (await listsEntries(source)) ? LISTED : format
+}
+
+/** What this rank finds under the name, if that is a plain file. Opening a pipe could take bytes from the first rank. */
+async function glance(path: string): Promise<{ kind: string; size: number } | undefined> {
+  try {
+    if (path === '-' || path.startsWith('/dev/std') || !(await stat(path)).isFile()) return undefined
+    return await withSource(path, {}, async (source) => ({
+      kind: await kindOf(source, (await recognise(source)).name),
+      size: source.mostBytes,
+    }))
+  } catch {
+    // The first rank will say what is wrong, or else read it for all.
+    return undefined
+  }
+}
+
+/** For what cannot be read in parts: the first rank reads it from front to back, and deals the entries out. */
+async function readAtFirst(
+  path: string,
+  options: ReadOptions,
+  { communicator }: Crew,
+  pacer: Pacer,
+): Promise<Omit<SlabContents, 'slab'> & { hand: Hand }> {
+  if (communicator.rank > 0) return { hand: takeHand(communicator) }
+  return withContent(path, options, async (source, format) => {
+    if ((await kindOf(source, format.name)) === LISTED) return { hand: await dealEntries(source, communicator) }
+    const { main, rhs, variable } = await format.read(source, { ...options, wants: 'matrix' })
+    const { rows, cols, field, rowPtr, colIdx, values } = await toCsr(main, source, pacer)
+    const all = { rows, cols, field, rowIdx: expandRows(rowPtr), colIdx, values }
+    const pack = { rows, cols, field, entries: colIdx.length }
+    const hand = await deal(communicator, pack, async (begin, end) => entriesAt(all, begin, end))
+    return { hand, rhs, variable, heldWhole: format.name }
+  })
+}

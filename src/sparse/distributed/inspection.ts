@@ -1,0 +1,67 @@
+// The facts about a matrix that no rank can tell from its own block.
+import { anywhere, firstOf, largest } from '../../runtime/communicator.js'
+import type { Pacer } from '../../runtime/pacer.js'
+import type { Inspection } from '../inspection.js'
+import { locate } from '../search.js'
+import { SYMMETRY_ROUNDING, type Symmetry, symmetryOf } from '../symmetry.js'
+import { expandRows } from '../transforms.js'
+import type { CsrMatrix, HostVector } from '../types.js'
+import { magnitudeAt } from '../values.js'
+import { atGhosts, type Share } from './share.js'
+import { deliver, transposed } from './slab.js'
+import { rowSum } from './whole.js'
+
+/** From the inspection of the share's `block`, which may have been made complex, to that of the whole matrix. */
+export async function inspectWhole(share: Share, block: CsrMatrix, own: Inspection, pacer: Pacer): Promise<Inspection> {
+  const { communicator, coupling, boundary } = share
+  const { rowMax, diagonal } = own
+  let { infinityNorm } = own
+  for (const [at, row] of boundary.entries()) {
+    for (let k = coupling.rowPtr[at]; k < coupling.rowPtr[at + 1]; k++) {
+      rowMax[row] = Math.max(rowMax[row], magnitudeAt(coupling, k))
+    }
+    infinityNorm = Math.max(infinityNorm, rowSum(share, row))
+  }
+  const symmetry = await judgeWhole(share, block, own.symmetry, rowMax, pacer)
+  return { rowMax, diagonal, infinityNorm: largest(communicator, infinityNorm), symmetry }
+}
+
+/** Each rank is sent the mirror images of its coupling. An image with no entry here is noticed where it came from. */
+async function judgeWhole(share: Share, block: CsrMatrix, own: Symmetry, rowMax: Float64Array, pacer: Pacer): Promise<Symmetry> {
+  const { communicator, partition, firstRow, coupling, boundary, ghosts } = share
+  const places = expandRows(coupling.rowPtr)
+  const entries = {
+    ...coupling,
+    ...{ rows: partition.rows, rowIdx: places.map((at) => firstRow + boundary[at]) },
+    ...{ cols: partition.rows, colIdx: coupling.colIdx.map((at) => ghosts[at]) },
+  }
+  const images = await deliver([transposed(entries)], { communicator, blockSize: 1 }, pacer, { partition })
+  const ghostMax = atGhosts(share, { field: 'real', values: rowMax }).values
+
+  let { exact } = own
+  let asymmetry = own.asymmetry && { row: firstRow + own.asymmetry.row, column: firstRow + own.asymmetry.column }
+  let transposeEqual = own.kind === 'hermitian' ? isReal(block) : own.kind === 'symmetric'
+  for (let k = 0; k < places.length; k++) {
+    const [row, column] = [boundary[places[k]], entries.colIdx[k]]
+    const image = locate(images, row, column)
+    const allowed = SYMMETRY_ROUNDING * Math.min(rowMax[row], ghostMax[coupling.colIdx[k]])
+    const conjugateGap = gap(coupling, k, images, image, -1)
+    if (conjugateGap > 0 || image < 0) exact = false
+    if (conjugateGap > allowed) asymmetry ??= { row: firstRow + row, column }
+    if (gap(coupling, k, images, image, 1) > allowed) transposeEqual = false
+  }
+  const nowhereNot = (holds: boolean): boolean => !anywhere(communicator, !holds)
+  return symmetryOf(block.field, firstOf(communicator, asymmetry), nowhereNot(transposeEqual), nowhereNot(exact))
+}
+
+/** How far value k is from value m of the others, or from its conjugate for the sign −1. An m of −1 is a zero. */
+function gap({ field, values }: HostVector, k: number, others: HostVector, m: number, sign: 1 | -1): number {
+  const other = (at: number): number => others.values[at] ?? 0
+  if (field === 'real') return Math.abs(values[k] - other(m))
+  return Math.abs(values[2 * k] - other(2 * m)) + Math.abs(values[2 * k + 1] - sign * other(2 * m + 1))
+}
+
+/** A Hermitian block equals its transpose only so. */
+function isReal({ values }: HostVector): boolean {
+  return values.every((part, at) => at % 2 === 0 || part === 0)
+}

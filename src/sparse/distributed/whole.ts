@@ -1,0 +1,103 @@
+// What the host works out about the whole system, from each rank's rows. Every rank must ask, and all get the answer.
+import { anywhere, type Communicator, firstOf } from '../../runtime/communicator.js'
+import type { Pacer } from '../../runtime/pacer.js'
+import { type Analysis, onlySide, sidesOf } from '../analysis.js'
+import { multiplyMagnitudes, multiplyReal } from '../product.js'
+import { placeIn } from '../search.js'
+import { type CsrMatrix, type Field, type HostVector, widthOf } from '../types.js'
+import { magnitudeAt, norm2 } from '../values.js'
+import type { Partition } from './partition.js'
+import { atGhosts, type Share } from './share.js'
+
+export function wholeNorm({ communicator }: Share, values: Float64Array): number {
+  return norm2(Float64Array.from(communicator.gather(norm2(values))))
+}
+
+/** Every rank's listed rows, as rows of the whole matrix. */
+export function wholeRows({ communicator, firstRow }: Share, rows: readonly number[]): number[] {
+  return communicator.gather(rows.map((row) => firstRow + row)).flat()
+}
+
+/** The narrowest field that holds every rank's. */
+export function wholeField(communicator: Communicator, field: Field): Field {
+  return anywhere(communicator, field === 'complex') ? 'complex' : 'real'
+}
+
+export function wholeTriangle({ communicator, block, ghosts, firstRow }: Share): 'lower' | 'upper' | undefined {
+  const [lower, upper] = sidesOf(block)
+  const sides = [lower || ghosts[0] < firstRow, upper || ghosts[ghosts.length - 1] > firstRow]
+  return onlySide(sides.map((side) => anywhere(communicator, side)))
+}
+
+/** The lists of rows and the values for each row stay this rank's own. */
+export function wholeAnalysis({ communicator }: Share, own: Analysis): Analysis {
+  const [least, greatest] = own.rowMaxRange
+  const [negatedLeast, largest] = communicator.max(Float64Array.of(-least, greatest))
+  return { ...own, rowMaxRange: [-negatedLeast, largest], diagonalSign: common(communicator, own.diagonalSign) ?? 0 }
+}
+
+/** The value, if every rank has the same. */
+export function common<Value>(communicator: Communicator, value: Value): Value | undefined {
+  return communicator.gather(value).every((each) => each === value) ? value : undefined
+}
+
+/** This rank's rows of Ax, for its rows of a real x. */
+export async function wholeProduct(share: Share, x: Float64Array, pacer: Pacer): Promise<HostVector> {
+  const terms = await multiplyReal(share.coupling, atGhosts(share, { field: 'real', values: x }).values, pacer)
+  const y = await multiplyReal(share.block, x, pacer)
+  addAtBoundary(share, terms.values, y.values, widthOf(y.field))
+  return y
+}
+
+/** The same for |A||x|. */
+export function wholeMagnitudes(share: Share, x: HostVector): Float64Array {
+  const y = multiplyMagnitudes(share.block, x)
+  addAtBoundary(share, multiplyMagnitudes(share.coupling, atGhosts(share, x)), y, 1)
+  return y
+}
+
+/** The sum of the magnitudes in one of this rank's rows, each times `factor`. No other rank is asked. */
+export function rowSum({ block, coupling, boundary }: Share, row: number, factor = 1): number {
+  const sumIn = (matrix: CsrMatrix, at: number): number => {
+    let sum = 0
+    for (let k = matrix.rowPtr[at]; k < matrix.rowPtr[at + 1]; k++) sum += factor * magnitudeAt(matrix, k)
+    return sum
+  }
+  const at = placeIn(boundary, row)
+  return sumIn(block, row) + (boundary[at] === row ? sumIn(coupling, at) : 0)
+}
+
+function addAtBoundary({ boundary }: Share, terms: Float64Array, y: Float64Array, width: number): void {
+  for (let at = 0; at < terms.length; at++) y[width * boundary[Math.floor(at / width)] + (at % width)] += terms[at]
+}
+
+/** Each rank's rows of the columns that the first rank has. */
+export function scatter({ communicator, partition }: Share, columns: readonly HostVector[] | undefined): HostVector[] {
+  const fields = firstOf(communicator, columns?.map(({ field }) => field)) ?? []
+  const [begin, end] = partition.rangeOf(communicator.rank)
+  return fields.map((field, at) => {
+    const [own, ...others] = columns ? piecesOf(columns[at], partition) : []
+    const values = own?.data.slice() ?? new Float64Array(widthOf(field) * (end - begin))
+    communicator.transfer(others, own ? [] : [{ rank: 0, data: values }])()
+    return { field, values }
+  })
+}
+
+/** The whole vector at the first rank. The others keep their rows. */
+export function collect({ communicator, partition }: Share, own: HostVector): HostVector {
+  if (communicator.rank > 0) {
+    communicator.transfer([{ rank: 0, data: own.values }], [])()
+    return own
+  }
+  const whole = { field: own.field, values: new Float64Array(widthOf(own.field) * partition.rows) }
+  whole.values.set(own.values)
+  communicator.transfer([], piecesOf(whole, partition).slice(1))()
+  return whole
+}
+
+function piecesOf({ field, values }: HostVector, partition: Partition): { rank: number; data: Float64Array }[] {
+  return Array.from({ length: partition.owners }, (_, rank) => ({
+    rank,
+    data: values.subarray(...partition.rangeOf(rank).map((row) => widthOf(field) * row)),
+  }))
+}
