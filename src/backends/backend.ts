@@ -84,7 +84,10 @@ export abstract class Backend {
   abstract multiply(A: Matrix, x: Vector, y: Vector): void
   /** Lays out a factor for a square pattern that holds its whole diagonal and, for `ic0`, is symmetric. */
   abstract analyse(scope: Scope, source: Source, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<Factor>
-  /** Factors A + shift·diag(A), on the pattern analysed. Resolves to the first row with a bad pivot, if there is one. */
+  /**
+   * Factors A + shift·diag(A), on the pattern analysed, and resolves to the first row with a bad pivot, if there is one.
+   * A `given` factor only takes the source's values.
+   */
   abstract factorize(source: Source, shift: number, factor: Factor, pacer: Pacer): Promise<number | undefined>
   /** z = (LDU)⁻¹r */
   abstract solveFactor(factor: Factor, r: Vector, z: Vector): void

@@ -86,7 +86,8 @@ export interface Matrix {
   readonly type: ValueType
 }
 
-export type FactorKind = 'ic0' | 'ilu0'
+/** A `given` factor was built on the host: its source holds L below the diagonal, D⁻¹ on it and U above it. */
+export type FactorKind = 'ic0' | 'ilu0' | 'given'
 
 /** L·D·U on a matrix's pattern, L and U with unit diagonals. For `ic0`, U = Lᴴ and D > 0. Entries may be blocks. */
 export interface Factor {

@@ -15,10 +15,11 @@ function flagName(option: string): string {
 }
 
 /** A flag for each option of a solve. They stay text here: the options' own schema judges them. */
-export const optionFlags: Record<string, Interfaces.OptionFlag<string | undefined>> = Object.fromEntries(
+export const optionFlags: Record<string, Interfaces.Flag<string | boolean | undefined>> = Object.fromEntries(
   OPTIONS.map(({ group, name, schema }) => {
     const { summary, placeholder, expects } = textOf(schema)
     const fallback = schema.parse(undefined)
+    if (fallback === false) return [flagName(name), Flags.boolean({ summary, helpGroup: group })]
     const fits = placeholder.length <= WIDEST_PLACEHOLDER
     const text = [summary, !fits && `NAME is ${expects}.`, fallback !== undefined && `[default: ${fallback}]`]
     const help = { summary: text.filter(Boolean).join(' '), helpValue: fits ? placeholder : 'NAME', helpGroup: group }
@@ -27,9 +28,12 @@ export const optionFlags: Record<string, Interfaces.OptionFlag<string | undefine
 )
 
 export function settingsFrom(flags: Record<string, unknown>): Settings {
-  const options = OPTIONS.map(({ name }) => {
-    const text = (flags[flagName(name)] as string | undefined)?.trim().toLowerCase()
-    return [name, text !== undefined && NUMBER.test(text) ? Number(text.replace('d', 'e')) : text]
+  const options = OPTIONS.map(({ name, schema }) => {
+    const typed = flags[flagName(name)] as string | undefined
+    // What an option takes as it was typed, such as a name, keeps its letter case and stays text.
+    if (typed === undefined || schema.safeParse(typed).success) return [name, typed]
+    const text = typed.trim().toLowerCase()
+    return [name, NUMBER.test(text) ? Number(text.replace('d', 'e')) : text]
   })
   return resolveOptions(Object.fromEntries(options), (name) => `--${flagName(name)}`)
 }

@@ -3,7 +3,7 @@ import chalk, { type ChalkInstance, chalkStderr } from 'chalk'
 import { formatBytes } from '../runtime/units.js'
 import type { DeviceList } from '../workflows/devices.js'
 import type { Generated } from '../workflows/generate.js'
-import type { Report } from '../workflows/report.js'
+import type { Attempt, Recipe, Report } from '../workflows/report.js'
 import { count, duration, plain, scientific, wrap } from './text.js'
 
 const LABEL_WIDTH = 10
@@ -20,10 +20,27 @@ function describeMatrix({ rows, nonzeros, field, symmetry }: Report['matrix']): 
   return `${count(rows, 'row')}, ${count(nonzeros, 'entry', 'entries')}, ${field} ${symmetry}`
 }
 
-function describeMethod({ solver, precond, restart, shift, precision, transpose }: Report['method']): string {
+function describeRecipe(recipe: Recipe): string {
+  const { solver, precond, restart, scale, reorder, shift, omega, fillLevel, dropTol, fillFactor } = recipe
+  const tuning =
+    dropTol === 0 && !fillFactor
+      ? 'complete'
+      : [omega, fillLevel, dropTol, fillFactor].filter((each) => each !== undefined).join(', ')
   return [
-    `${solver}${restart ? `(${restart})` : ''} + ${precond}`,
+    `${solver}${restart ? `(${restart})` : ''} + ${precond}${tuning && `(${tuning})`}`,
+    scale !== 'none' && `${scale} scaling`,
+    reorder !== 'none' && `${reorder} order`,
     shift > 0 && `shift ${shift}`,
+  ]
+    .filter(Boolean)
+    .join(', ')
+}
+
+function describeMethod(method: Report['method']): string {
+  const { blockSize, precision, transpose } = method
+  return [
+    describeRecipe(method),
+    blockSize > 1 && `blocks of ${blockSize}`,
     `${precision} precision`,
     transpose !== 'none' && (transpose === 'plain' ? 'transposed' : 'conjugate transposed'),
   ]
@@ -31,17 +48,23 @@ function describeMethod({ solver, precond, restart, shift, precision, transpose 
     .join(', ')
 }
 
+function describeAttempt(attempt: Attempt): string {
+  const { reason, iterations, relativeResidual } = attempt
+  const ending = reason === 'rtol' || reason === 'atol' ? 'converged' : reason.replaceAll('-', ' ')
+  const progress = iterations > 0 ? `, ${scientific(relativeResidual)} after ${count(iterations, 'iteration')}` : ''
+  return `${describeRecipe(attempt)}: ${ending}${progress}`
+}
+
 export function printReport(report: Report, output: string | undefined, stream: NodeJS.WriteStream): void {
-  const { converged, reason, iterations, matrix, rhs, method, seconds, solutionError, attempts } = report
+  const { converged, reason, iterations, matrix, rhs, method, seconds, solutionError, errorEstimate, attempts } = report
   const { green, red } = paletteOf(stream).bold
   const row = (label: string, text: string): void => printRow(stream, label, text)
 
   row('matrix', `${matrix.source}: ${describeMatrix(matrix)}`)
   row('b', solutionError === undefined ? rhs.source : `${rhs.source}, as none was given`)
-  for (const tried of attempts.slice(0, -1)) {
-    row('tried', `${tried.solver} + ${tried.precond}: ${tried.reason} after ${count(tried.iterations, 'iteration')}`)
-  }
+  if (attempts.length > 1) for (const attempt of attempts) row('tried', describeAttempt(attempt))
   row('method', describeMethod(method))
+  if (attempts.length > 1 && report.flags?.length) row('next time', report.flags.join(' '))
   row(
     'backend',
     `${method.backend}${method.backend === 'cpu' ? `, ${count(method.threads, 'thread')}` : ''}: ${method.device}`,
@@ -51,6 +74,12 @@ export function printReport(report: Report, output: string | undefined, stream: 
   const others = `scaled ${scientific(report.scaledResidual)}, backward error ${scientific(report.backwardError)}`
   row('residual', `${scientific(report.relativeResidual)} of |b| (${others})`)
   if (solutionError !== undefined) row('error', `${scientific(solutionError)} against the known solution`)
+  if (errorEstimate !== undefined) {
+    row(
+      'estimate',
+      Number.isFinite(errorEstimate) ? `an error of ${scientific(errorEstimate)} of |x|` : 'none: its solve fell short',
+    )
+  }
   if (output !== undefined && output !== '-') row('x', output)
 
   const steps = count(iterations, 'iteration')

@@ -6,7 +6,13 @@ import type { BadPivot, Preconditioner, PreconditionerContext } from './precondi
 /** M = diag(A), with 1 in place of a zero. */
 export async function jacobi(context: PreconditionerContext): Promise<Preconditioner | BadPivot> {
   if (context.blocks) return blockJacobi(context.blocks.size, context)
-  const { backend, scope, space, host, scale, analysis } = context
+  const { backend, scope, space } = context
+  const diagonal = backend.vector(scope, space)
+  backend.write(inverseDiagonal(context), diagonal)
+  return { diagonal, apply: (r, z) => backend.pointwise(diagonal, r, z) }
+}
+
+export function inverseDiagonal({ space, host, scale, analysis }: PreconditionerContext): Float64Array {
   const entries = { field: host.field, values: analysis.diagonal }
   const width = widthOf(entries.field)
   const inverse = new Float64Array(entries.values.length)
@@ -17,10 +23,7 @@ export async function jacobi(context: PreconditionerContext): Promise<Preconditi
     inverse[width * row] = (size ? entries.values[width * row] / size : 1) / scaledSize
     if (width === 2 && size) inverse[2 * row + 1] = -entries.values[2 * row + 1] / size / scaledSize
   }
-
-  const diagonal = backend.vector(scope, space)
-  backend.write(inverse, diagonal)
-  return { diagonal, apply: (r, z) => backend.pointwise(diagonal, r, z) }
+  return inverse
 }
 
 /** M = the diagonal blocks of A, which are their own exact factor. */

@@ -16,6 +16,19 @@ export interface Preconditioner {
   readonly identity?: boolean
   /** The α of A + α·diag(A), if that is what was factored. */
   readonly shift?: number
+  /** How many a factor built on the host has. */
+  readonly entries?: number
+  /** Rows of which elimination left nothing, and which were given a pivot. In a complete factor they show A singular. */
+  readonly dependentRows?: readonly number[]
+}
+
+/** The numbers that set a preconditioner's strength. */
+export interface Tuning {
+  readonly omega: number
+  readonly fillLevel: number
+  readonly dropTol: number
+  /** It may be infinite. */
+  readonly fillFactor: number
 }
 
 /** Why a factorization could not be finished. */
@@ -39,6 +52,11 @@ export interface PreconditionerContext {
   /** Of `host`. */
   readonly analysis: Analysis
   readonly shift: 'auto' | number
+  readonly tuning: Tuning
+  /** Whether the solver needs M to be Hermitian and positive definite. */
+  readonly definite: boolean
+  /** The entries that there is memory for in a factor. */
+  readonly mostEntries: number
   readonly pacer: Pacer
 }
 

@@ -1,8 +1,9 @@
 // Preconditioned conjugate gradients, for A and M Hermitian and positive definite.
 // Hestenes and Stiefel, Methods of conjugate gradients for solving linear systems, J. Res. NBS 49 (1952).
-import type { Iteration, Problem } from './solver.js'
+import { type Iteration, type Problem, residualNorm } from './solver.js'
 
-export function cg({ backend, scope, A, M, b: r, x, weights }: Problem): Iteration {
+export function cg(problem: Problem): Iteration {
+  const { backend, scope, A, M, b: r, x } = problem
   const [p, q] = [0, 1].map(() => backend.vector(scope, r.space))
   const z = M.identity ? r : backend.vector(scope, r.space)
   const [rho, nextRho, curvature, alpha, beta, residual] = Array.from({ length: 6 }, () => backend.scalars(scope))
@@ -24,12 +25,7 @@ export function cg({ backend, scope, A, M, b: r, x, weights }: Problem): Iterati
 
       // x += αp, r −= αAp
       backend.advance(alpha, p, q, x, r, residual, fused)
-      if (weights) {
-        backend.pointwise(weights.D, r, q)
-        backend.dot(q, q, residual)
-      }
-      backend.unary('sqrt', residual, residual)
-      watch.finishStep(residual)
+      watch.finishStep(residualNorm(problem, r, q, residual))
 
       // z = M⁻¹r, β = rᴴz / its last value, p = z + βp
       if (!fused) {

@@ -4,24 +4,31 @@
 // It orthogonalises by modified Gram-Schmidt in the form that reads the basis only twice, as the unstable classical one
 // does: with G the upper triangle of VᴴV, the coefficients solve Gᴴh = Vᴴw. Świrydowicz, Langou, Ananthan, Yang and
 // Thomas, Low synchronization Gram-Schmidt and GMRES algorithms, Numer. Linear Algebra Appl. 28 (2021).
-import { packedOffset, scalarAt, type Vector } from '../backends/handles.js'
+import { packedOffset, scalarAt } from '../backends/handles.js'
 import type { Iteration, Problem } from './solver.js'
+import { weighted } from './weighted.js'
 
-export function gmres({ backend, scope, A, M, b, x, weights, restart }: Problem): Iteration {
+/**
+ * Flexible GMRES keeps each M⁻¹vⱼ, so x is right even if M is not quite the same linear map every time. Saad, A flexible
+ * inner-outer preconditioned GMRES algorithm, SIAM J. Sci. Comput. 14 (1993).
+ */
+export function fgmres(problem: Problem): Iteration {
+  return gmres(problem, true)
+}
+
+export function gmres(problem: Problem, flexible = false): Iteration {
+  const { backend, scope, A, b, x, restart } = problem
+  const { weigh, precondition, multiply } = weighted(problem)
   const m = Math.min(restart, b.space.length)
   const V = backend.multiVector(scope, b.space, m)
+  const Z = flexible ? backend.multiVector(scope, b.space, m) : undefined
   const [w, z] = [0, 1].map(() => backend.vector(scope, b.space))
   const [R, G] = [0, 1].map(() => backend.scalars(scope, packedOffset(m)))
   const [g, rotations] = [m + 1, 2 * m].map((count) => backend.scalars(scope, count))
   const [one, norm, inverseNorm, residual] = Array.from({ length: 4 }, () => backend.scalars(scope))
 
-  // With weights the system is DAx = Db, and its preconditioner DM. Both of these may overwrite w.
-  const precondition = (v: Vector): void => {
-    if (weights) backend.pointwise(weights.inverseD, v, w)
-    M.apply(weights ? w : v, z)
-  }
   const startFromResidualInW = (): void => {
-    if (weights) backend.pointwise(weights.D, w, w)
+    weigh(w)
     backend.dot(w, w, norm)
     backend.unary('sqrt', norm, norm)
     backend.unary('copy', norm, g)
@@ -40,9 +47,8 @@ export function gmres({ backend, scope, A, M, b, x, weights, restart }: Problem)
 
       // vⱼ = w/‖w‖, w = AM⁻¹vⱼ
       backend.axpby(inverseNorm, w, 0, V.columns[j])
-      precondition(V.columns[j])
-      backend.multiply(A, z, w)
-      if (weights) backend.pointwise(weights.D, w, w)
+      precondition(V.columns[j], w, Z?.columns[j] ?? z)
+      multiply(Z?.columns[j] ?? z, w)
 
       // h = G⁻ᴴVᴴw, w −= Vh
       backend.multiDot(V, j + 1, w, h, gram)
@@ -59,9 +65,10 @@ export function gmres({ backend, scope, A, M, b, x, weights, restart }: Problem)
       // x += M⁻¹VR⁻¹g
       close(steps) {
         backend.solvePacked('plain', steps, R, g)
+        if (Z) return backend.multiAxpy(1, Z, steps, g, x, norm)
         backend.zero(w)
         backend.multiAxpy(1, V, steps, g, w, norm)
-        precondition(w)
+        precondition(w, w, z)
         backend.axpby(1, z, 1, x)
       },
       reopen() {

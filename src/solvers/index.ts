@@ -1,17 +1,26 @@
+import { bicgstab } from './bicgstab.js'
 import { cg } from './cg.js'
-import { gmres } from './gmres.js'
+import { cocg } from './cocg.js'
+import { fgmres, gmres } from './gmres.js'
+import { minres } from './minres.js'
 import type { Solver } from './solver.js'
 
 interface Entry {
   readonly start: Solver
-  /** Whether it is meant for Hermitian matrices only. */
+  /** Whether it is meant for Hermitian matrices only. It then needs M to be positive definite. */
   readonly hermitian: boolean
+  /** Whether it is meant only for matrices that equal their plain transpose. */
+  readonly symmetric: boolean
   readonly restarts: boolean
 }
 
 export const SOLVERS = {
-  cg: { start: cg, hermitian: true, restarts: false },
-  gmres: { start: gmres, hermitian: false, restarts: true },
+  cg: { start: cg, hermitian: true, symmetric: false, restarts: false },
+  gmres: { start: gmres, hermitian: false, symmetric: false, restarts: true },
+  fgmres: { start: fgmres, hermitian: false, symmetric: false, restarts: true },
+  bicgstab: { start: bicgstab, hermitian: false, symmetric: false, restarts: false },
+  minres: { start: minres, hermitian: true, symmetric: false, restarts: false },
+  cocg: { start: cocg, hermitian: false, symmetric: true, restarts: false },
 } satisfies Record<string, Entry>
 
 export type SolverName = keyof typeof SOLVERS

@@ -3,12 +3,13 @@ import type { Backend } from '../backends/backend.js'
 import { type Replay, type Scalar, scalarAt } from '../backends/handles.js'
 import type { Halt, Pacer } from '../runtime/pacer.js'
 import type { Scope } from '../runtime/scope.js'
+import { Forecast, type Patience } from './forecast.js'
 import type { Iteration, Watch } from './solver.js'
 
 /** What the backend's stop flag can say. Its value is the position here plus one. */
 const FLAGGED = ['target', 'non-finite', 'divergence', 'indefinite', 'breakdown'] as const
 
-export type Stop = (typeof FLAGGED)[number] | 'stagnation' | 'max-iter' | Halt
+export type Stop = (typeof FLAGGED)[number] | 'stagnation' | 'too-slow' | 'max-iter' | Halt
 
 /** CG's residual may first rise by the square root of the condition number, so only more than that is divergence. */
 const DIVERGENCE = 1e10
@@ -22,6 +23,7 @@ export interface Limits {
   readonly initial: number
   readonly target: number
   readonly maxSteps: number
+  readonly patience?: Patience
   readonly pacer: Pacer
   /** Called when all is ready for the first step. */
   onStart(): void
@@ -36,6 +38,7 @@ export async function iterate(backend: Backend, scope: Scope, iteration: Iterati
   const watch = stoppingRule(backend, scope, status, limits)
   const record = (j: number): Replay => backend.record(scope, status, () => iteration.step(j, watch))
   const replays = [record(0)]
+  const forecast = limits.patience && new Forecast(limits.patience, limits.initial, limits.target)
   let steps = 0
   let batch = 1
   let residual = limits.initial
@@ -51,10 +54,13 @@ export async function iterate(backend: Backend, scope: Scope, iteration: Iterati
     batch = performance.now() - started < BATCH.ms ? Math.min(2 * batch, BATCH.steps) : Math.ceil(batch / 2)
     for (; steps < seen[2]; steps++) {
       residual = seen[2 * (2 + (steps % BATCH.steps))]
+      forecast?.record(residual)
       limits.onStep(residual)
     }
     await limits.pacer.breathe()
-    return FLAGGED[seen[0] - 1] ?? (steps === limits.maxSteps ? 'max-iter' : limits.pacer.halt)
+    if (seen[0] > 0) return FLAGGED[seen[0] - 1]
+    if (steps === limits.maxSteps) return 'max-iter'
+    return limits.pacer.halt ?? (forecast?.tooSlow() ? 'too-slow' : undefined)
   }
 
   limits.onStart()
@@ -62,7 +68,7 @@ export async function iterate(backend: Backend, scope: Scope, iteration: Iterati
     const [first, residualBefore] = [steps, residual]
     const last = cycle ? Math.min(first + period, limits.maxSteps) : limits.maxSteps
     let stop: Stop | undefined
-    while (!stop && steps < last) stop = await runBatch(Math.min(steps + batch, last))
+    while (!stop && steps < last) stop = await runBatch(Math.min(steps + batch, last, forecast?.nextReview ?? last))
     if (steps > first) cycle?.close(steps - first)
     if (stop) return stop
     if (residual > (1 - LEAST_GAIN) * residualBefore) return 'stagnation'
@@ -78,10 +84,17 @@ function stoppingRule(backend: Backend, scope: Scope, status: Scalar, { initial,
   })
   const requireLess = (a: Scalar, b: Scalar, otherwise: (typeof FLAGGED)[number]): void =>
     backend.stopUnlessLess(a, b, FLAGGED.indexOf(otherwise) + 1, status)
+  const requirePositive: Watch['requirePositive'] = (value, otherwise) => {
+    requireLess(value, infinity, 'non-finite')
+    requireLess(zero, value, otherwise)
+  }
+  const square = backend.scalars(scope)
   return {
-    requirePositive(value, otherwise) {
-      requireLess(value, infinity, 'non-finite')
-      requireLess(zero, value, otherwise)
+    requirePositive,
+    requireNonzero(value) {
+      backend.unary('conjugate', value, square)
+      backend.binary(square, '*', value, square)
+      requirePositive(square, 'breakdown')
     },
     finishStep(residual) {
       requireLess(residual, infinity, 'non-finite')

@@ -1,5 +1,5 @@
 import type { Backend } from '../backends/backend.js'
-import type { Matrix, Scalar, Vector } from '../backends/handles.js'
+import { type Matrix, type Scalar, VALUE_TYPES, type Vector } from '../backends/handles.js'
 import type { Preconditioner } from '../preconditioners/preconditioner.js'
 import type { Scope } from '../runtime/scope.js'
 
@@ -18,9 +18,11 @@ export interface Problem {
   readonly restart: number
 }
 
-/** How a step tells the driver of its progress. Once either call stops the run, the rest of the step does nothing. */
+/** How a step tells the driver of its progress. Once any call stops the run, the rest of the step does nothing. */
 export interface Watch {
   requirePositive(value: Scalar, otherwise: 'indefinite' | 'breakdown'): void
+  /** Otherwise it is a breakdown. */
+  requireNonzero(value: Scalar): void
   /** Counts the step as done, and applies the stopping rule to its residual norm. */
   finishStep(residual: Scalar): void
 }
@@ -41,3 +43,20 @@ export interface Iteration {
 
 /** Enqueues a method's start, and returns its steps. */
 export type Solver = (problem: Problem) => Iteration
+
+/** Turns `squares` from ‖r‖² into the norm of r that counts, and returns it. It may overwrite `room`. */
+export function residualNorm({ backend, weights }: Problem, r: Vector, room: Vector, squares: Scalar): Scalar {
+  if (weights) {
+    backend.pointwise(weights.D, r, room)
+    backend.dot(room, room, squares)
+  }
+  backend.unary('sqrt', squares, squares)
+  return squares
+}
+
+/** Added to a sum of squares, it changes nothing but an exact zero. */
+export function tinyScalar({ backend, scope, b }: Problem): Scalar {
+  const tiny = backend.scalars(scope)
+  backend.writeScalar(VALUE_TYPES[b.space.type].single ? 1e-36 : 1e-150, tiny)
+  return tiny
+}

@@ -23,6 +23,11 @@ export function requireIndexable({ rows, cols, entries }: CsrShape, subject: str
   }
 }
 
+/** The bytes that this process could ever have. */
+export function machineMemory(): number {
+  return Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)
+}
+
 /**
  * Runs `allocate` unless `bytes` are more than the machine has. Asking first matters: the system hands out pages
  * on first touch, so an impossible allocation succeeds and the process is killed while it fills them.
@@ -30,7 +35,7 @@ export function requireIndexable({ rows, cols, entries }: CsrShape, subject: str
 export function withMemory<Arrays>(bytes: number, subject: string, allocate: () => Arrays): Arrays {
   const gibibytes = (count: number) => `${(count / 2 ** 30).toFixed(1)} GiB`
   const need = `${subject} needs ${gibibytes(bytes)} of memory`
-  const limit = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)
+  const limit = machineMemory()
   if (bytes > limit) throw new KrylovError('out-of-memory', `${need}, and this machine has ${gibibytes(limit)}.`)
   try {
     return allocate()

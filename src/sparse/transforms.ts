@@ -48,8 +48,13 @@ export async function mirrorTriangle(
   return assemble(kept, pacer, mirror)
 }
 
-/** The same matrix with zeros stored on the diagonal in the `missing` rows. */
-export async function storeDiagonal(matrix: CsrMatrix, missing: readonly number[], pacer: Pacer): Promise<CsrMatrix> {
+/** The same matrix with `value` added to the diagonal in the `missing` rows, and stored there even if it is zero. */
+export async function storeDiagonal(
+  matrix: CsrMatrix,
+  missing: readonly number[],
+  pacer: Pacer,
+  value = 0,
+): Promise<CsrMatrix> {
   if (missing.length === 0) return matrix
   const stored = matrix.colIdx.length
   const all = emptyTriplets(matrix, stored + missing.length)
@@ -58,6 +63,7 @@ export async function storeDiagonal(matrix: CsrMatrix, missing: readonly number[
   all.colIdx.set(matrix.colIdx)
   all.colIdx.set(missing, stored)
   all.values.set(matrix.values)
+  for (let k = stored; k < all.rowIdx.length; k++) all.values[widthOf(matrix.field) * k] = value
   return assemble(all, pacer)
 }
 

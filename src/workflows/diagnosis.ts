@@ -1,48 +1,41 @@
-// What the report tells people: why a solve fell short and what to try, and what deserves a warning.
+// Why a solve fell short, and what to try.
 import { PRECONDITIONERS } from '../preconditioners/index.js'
 import type { BadPivot } from '../preconditioners/preconditioner.js'
 import { SOLVERS } from '../solvers/index.js'
-import { type Analysis, triangleOf } from '../sparse/analysis.js'
-import { multiplyMagnitudes } from '../sparse/product.js'
+import type { Analysis } from '../sparse/analysis.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import { magnitudeAt, norm2 } from '../sparse/values.js'
+import { epsilonOf, NEAR_FLOOR, roundingFloors, SOUND } from './floor.js'
+import type { NullSpace } from './null-space.js'
 import type { Settings, SolvePrecision } from './options.js'
-import type { Method } from './plan.js'
-import type { Reason, Warning } from './report.js'
-import type { Residual } from './solution.js'
+import { isComplete, type Method } from './policy.js'
+import type { Built } from './preconditioning.js'
+import type { Result } from './pursuit.js'
+import type { Verdict } from './refinement.js'
+import type { Reason } from './report.js'
 
-/** A scaled residual this many times the tolerance means that some rows are far from solved. */
-const BADLY_SCALED = 1000
-/** A residual within this many times ε·‖|A||x|‖ is as small as rounding lets it be. */
-const NEAR_FLOOR = 4
-const EPSILON = { single: 2 ** -23, double: 2 ** -52 }
 /** Below this, doubles lose digits. */
 const UNDERFLOW = 2 ** -1022
 
 /** How a solve ended. */
-export interface Findings {
+export interface Findings extends Verdict, Result {
   readonly matrix: CsrMatrix
   readonly analysis: Analysis
+  readonly nullSpace: NullSpace | undefined
   readonly settings: Settings
   readonly precision: SolvePrecision
+  /** The one that the report is about, and its preconditioner. */
   readonly method: Method
-  readonly badPivot: BadPivot | undefined
+  readonly built: Built | undefined
   readonly b: HostVector
-  readonly x: HostVector
-  readonly residual: Residual
-  /** Whether the method's own residual ended far below the true one. */
-  readonly drifted: boolean
-  readonly rhsNorm: number
-  /** The relative tolerance in force. */
-  readonly target: number
 }
 
-function brief(value: number): string {
+export function brief(value: number): string {
   return value.toExponential(1)
 }
 
 /** Such as `rows 17, 41, 67 and 2 more`. */
-function nameRows(rows: readonly number[]): string {
+export function nameRows(rows: readonly number[]): string {
   const shown = rows.slice(0, 3).map((row) => row + 1)
   const more = rows.length > shown.length ? ` and ${rows.length - shown.length} more` : ''
   return `${rows.length === 1 ? 'row' : 'rows'} ${shown.join(', ')}${more}`
@@ -56,13 +49,27 @@ function describeAsymmetry({ matrix, analysis }: Findings): string | undefined {
     : `this one is not Hermitian: entry (${i}, ${j}) is not the conjugate of (${j}, ${i})`
 }
 
-/** A sentence on the method being meant for Hermitian matrices when this is none. */
-function wrongMethod(findings: Findings): string | undefined {
+/** A real matrix is analysed as a complex one when b is complex. */
+function isRealSymmetric({ matrix, analysis }: Findings): boolean {
+  return matrix.field === 'real' && !analysis.symmetry.asymmetry
+}
+
+/** The rows that a complete factor has shown to be combinations of the others, empty ones aside. */
+export function dependentRows({ method, built, analysis }: Findings): number[] {
+  if (!built || 'badRow' in built || !isComplete(method)) return []
+  return (built.dependentRows ?? []).filter((row) => analysis.rowMax[row] > 0).sort((a, b) => a - b)
+}
+
+/** A sentence on the method being meant for a symmetry that this matrix lacks. */
+export function wrongMethod(findings: Findings): string | undefined {
   const { solver, precond } = findings.method
+  if (SOLVERS[solver].symmetric && findings.analysis.symmetry.kind !== 'symmetric' && !isRealSymmetric(findings)) {
+    return `${solver.toUpperCase()} needs a matrix that equals its transpose, and this one does not. Use --solver gmres.`
+  }
   const asymmetry = describeAsymmetry(findings)
   const name = SOLVERS[solver].hermitian ? solver : PRECONDITIONERS[precond].hermitian && precond
   if (!asymmetry || !name) return undefined
-  const needs = `${name.toUpperCase()} needs a symmetric or Hermitian positive definite matrix`
+  const needs = `${name.toUpperCase()} needs a symmetric or Hermitian ${name === 'minres' ? '' : 'positive definite '}matrix`
   return `${needs}, and ${asymmetry}. Use --solver gmres --precond ilu0.`
 }
 
@@ -72,16 +79,41 @@ export function diagnose(reason: Reason, findings: Findings): { reason: Reason; 
   if (reason === 'interrupted') return { reason, message: `Interrupted. ${resume}` }
   if (reason === 'time-limit') return { reason, message: `The time limit was reached. ${resume}` }
 
-  const { analysis, b, rhsNorm, target } = findings
-  const loaded = analysis.emptyRows.filter((row) => magnitudeAt(b, row) > 0)
-  if (norm2(Float64Array.from(loaded, (row) => magnitudeAt(b, row))) > target * rhsNorm) {
-    return { reason: 'inconsistent', message: `There is no solution: A is empty in ${nameRows(loaded)}, but b is not.` }
-  }
+  const { analysis, rhsNorm } = findings
+  const outside = explainOutside(findings)
+  if (outside) return { reason: 'inconsistent', message: outside }
   if (Math.max(norm2(findings.x.values), rhsNorm / analysis.infinityNorm) < UNDERFLOW) {
     return { reason, message: 'x is so small that it does not fit double precision. Rescale the system.' }
   }
-  if (findings.badPivot) return { reason, message: explainPivot(findings.badPivot, findings) }
-  return { reason, message: roundingFloor(reason, findings) ?? wrongMethod(findings) ?? explainStop(reason, findings) }
+  const { built } = findings
+  if (built && 'badRow' in built) return { reason, message: explainPivot(built, findings) }
+  const floor = roundingFloor(reason, findings)
+  const singular = reason !== 'max-iter' && !(floor && findings.best.plain < SOUND) && explainSingular(findings)
+  if (singular) return { reason: 'inconsistent', message: singular }
+  return { reason, message: floor ?? wrongMethod(findings) ?? explainStop(reason, findings) }
+}
+
+/** Says so if a part of b is known to be out of reach. */
+function explainOutside({ analysis, b, rhsNorm, target, outside, settings, nullSpace }: Findings): string | undefined {
+  if (settings.projectRhs || !(outside > target)) return undefined
+  const loaded = analysis.emptyRows.filter((row) => magnitudeAt(b, row) > 0)
+  if (!nullSpace?.twoSided || norm2(Float64Array.from(loaded, (row) => magnitudeAt(b, row))) > target * rhsNorm) {
+    return `There is no solution: A is empty in ${nameRows(loaded)}, but b is not. Constrain those unknowns, or take the load off them.`
+  }
+  const seen = nullSpace.origin === 'given' ? 'b must be orthogonal to its null space' : 'b must sum to zero'
+  return `There is no solution: A is singular, so ${seen}, but ${brief(outside)} of it is left over. Balance b, or give --project-rhs to solve for the rest.`
+}
+
+/** Says so if even a complete factor could not solve a matrix that is known to be singular. */
+function explainSingular(findings: Findings): string | undefined {
+  const { method, nullSpace, best } = findings
+  const dependent = dependentRows(findings)
+  if (!isComplete(method) || best.plain <= findings.target || (dependent.length === 0 && !nullSpace)) return undefined
+  const seen = dependent.length > 0 ? `the other rows leave nothing of ${nameRows(dependent)}` : 'it has a null space'
+  return (
+    `There is no solution: A is singular (${seen}), and b is outside its range, as even a complete factor leaves a ` +
+    `residual of ${brief(best.plain)}. Look for a missing constraint or a repeated equation.`
+  )
 }
 
 function explainPivot({ badRow, shift }: BadPivot, findings: Findings): string {
@@ -89,61 +121,80 @@ function explainPivot({ badRow, shift }: BadPivot, findings: Findings): string {
   if (method.precond === 'jacobi') {
     return `The diagonal block of row ${badRow + 1} is singular, so block Jacobi cannot invert it. Try --block-size 1.`
   }
-  const kind = PRECONDITIONERS[method.precond].hermitian ? 'a pivot that is not positive' : 'a zero pivot'
+  const definite =
+    PRECONDITIONERS[method.precond].hermitian ||
+    (SOLVERS[method.solver].hermitian && ['iluk', 'ilut'].includes(method.precond))
+  const kind = definite ? 'a pivot that is not positive' : 'a zero pivot'
   const met = `${method.precond.toUpperCase()} met ${kind} in row ${badRow + 1}`
-  if (analysis.zeroDiagonals.includes(badRow)) {
-    const advice = 'Reorder the rows so that the diagonal is not zero, or try --solver gmres --precond jacobi.'
+  if (method.scale !== 'matching' && analysis.zeroDiagonals.includes(badRow)) {
+    const advice = 'Try --solver gmres with --scale matching, which fills the diagonal, or with --precond ilut.'
     return `${met}, whose diagonal entry is zero, so no shift can mend it. ${advice}`
   }
-  if (settings.shift !== 'auto') return `${met} with --shift ${shift}. Try --shift auto.`
-  if (!PRECONDITIONERS[method.precond].hermitian) return `${met}, whatever the shift. Try --precond jacobi.`
+  if (settings.shift !== 'auto' && method.precond !== 'fsai') return `${met} with --shift ${shift}. Try --shift auto.`
+  if (!definite) return `${met}, whatever the shift. Try --precond ilut, which pivots.`
   return `${met}, so the matrix is not positive definite. Use --solver gmres --precond ilu0.`
 }
 
 /** Says so if the residual is as small as the rounding of x, or of the inner solves, lets it be. */
 function roundingFloor(reason: Reason, findings: Findings): string | undefined {
-  const { matrix, x, residual, rhsNorm, target } = findings
-  if (reason === 'non-finite' || residual.plain <= target) return undefined
+  const { matrix, analysis, x, best, rhsNorm, target } = findings
+  if (reason === 'non-finite' || best.plain <= target) return undefined
   const precision = findings.precision === 'single' ? 'single' : 'double'
   // ‖|A||x|‖₂ ≤ √n·‖A‖∞‖x‖∞, so most solves that fall short are spared a pass over the matrix.
-  const farAbove = residual.backwardError > NEAR_FLOOR * EPSILON[precision] * Math.sqrt(matrix.rows)
-  const floor = farAbove ? 0 : (EPSILON[precision] * norm2(multiplyMagnitudes(matrix, x))) / rhsNorm
-  if (!(residual.plain <= NEAR_FLOOR * floor)) {
+  const farAbove = best.backwardError > NEAR_FLOOR * epsilonOf(precision) * Math.sqrt(matrix.rows)
+  const floor = farAbove ? 0 : roundingFloors(matrix, analysis, x, precision).plain / rhsNorm
+  if (!(best.plain <= NEAR_FLOOR * floor)) {
     const stalled = findings.precision === 'mixed' && reason !== 'max-iter' && findings.drifted
     return stalled
-      ? `The residual stopped at ${brief(residual.plain)}: the matrix is too ill-conditioned for inner solves in ` +
+      ? `The residual stopped at ${brief(best.plain)}: the matrix is too ill-conditioned for inner solves in ` +
           'single precision. Use --precision double.'
       : undefined
   }
-  const reachable = `--rtol 1e${Math.ceil(Math.log10(residual.plain))}`
+  const reachable = `--rtol 1e${Math.ceil(Math.log10(best.plain))}`
   const advice = precision === 'single' ? `--precision double, or ${reachable}` : reachable
   return (
-    `The residual stopped at ${brief(residual.plain)}, and ${precision} precision allows no better: rounding x alone ` +
+    `The residual stopped at ${brief(best.plain)}, and ${precision} precision allows no better: rounding x alone ` +
     `can leave up to ${brief(floor)}. ` +
-    (residual.plain < 0.01 ? `Use ${advice}.` : 'The matrix is singular to that precision, or nearly so.')
+    (best.plain < 0.01 ? `Use ${advice}.` : 'The matrix is singular to that precision, or nearly so.')
   )
 }
 
-function explainStop(reason: Reason, { method, settings, precision, residual, target }: Findings): string {
-  const { solver, precond } = method
+function strongerFlags({ solver, precond, dropTol }: Method): string {
+  const { hermitian } = SOLVERS[solver]
+  if (dropTol !== undefined) return '--drop-tol 0 for a complete factor, which may take long'
+  if (!PRECONDITIONERS[precond].sweeps) return `--precond ${hermitian ? 'ic0' : 'ilu0'}`
+  return `--precond ilut --reorder amd${hermitian ? '' : ' --scale matching'}`
+}
+
+function explainStop(reason: Reason, findings: Findings): string {
+  const { method, settings, precision, best, target, outcomes } = findings
+  const { solver } = method
   const name = solver.toUpperCase()
   const stronger = [
     SOLVERS[solver].restarts && 'a larger --restart',
-    !PRECONDITIONERS[precond].sweeps && `--precond ${SOLVERS[solver].hermitian ? 'ic0' : 'ilu0'}`,
+    !isComplete(method) && strongerFlags(method),
     precision !== 'double' && '--precision double',
   ].filter(Boolean)
-  const suggest = (...first: string[]): string => `Try ${[...first, ...stronger].join(', or ') || 'a larger --shift'}.`
+  const suggest = (...first: string[]): string => `Try ${[...first, ...stronger].join(', or ') || 'a larger --rtol'}.`
   const reached =
-    residual.plain <= target
-      ? `a scaled residual of ${brief(residual.scaled)}`
-      : `a residual of ${brief(residual.plain)}`
+    best.plain <= target ? `a scaled residual of ${brief(best.scaled)}` : `a residual of ${brief(best.plain)}`
 
+  if (reason === 'stagnation' && outcomes.length > 1) {
+    const memory = outcomes.findLast(({ refusal }) => refusal)?.refusal?.message
+    const cause = isComplete(method)
+      ? 'Even a complete factor did no better, so the matrix is singular to this precision, or nearly so.'
+      : `${memory ? `One ran out of memory: ${memory} ` : ''}${suggest()}`
+    return `No method got past ${reached}. ${cause}`
+  }
   switch (reason) {
     case 'max-iter':
       return `${name} reached ${reached} in ${settings.maxIter} steps. ${suggest('a larger --max-iter')}`
     case 'indefinite':
+      if (solver === 'minres')
+        return 'MINRES needs a positive definite preconditioner. Use --precond none --scale ruiz, or --solver gmres.'
       return `${name} needs a positive definite matrix and preconditioner, and found that one is not. Use --solver gmres.`
     case 'breakdown':
+      if (solver === 'bicgstab' || solver === 'cocg') return `${name} broke down at ${reached}. Try --solver gmres.`
       return `${name} broke down at ${reached}: the matrix is singular, and b may be outside its range.`
     case 'non-finite':
       return `The numbers outgrew ${precision === 'double' ? precision : 'single'} precision: either x does not fit it, or the preconditioner is unstable. Rescale the system, or try another --precond.`
@@ -152,28 +203,4 @@ function explainStop(reason: Reason, { method, settings, precision, residual, ta
     default:
       return `${name} stopped gaining at ${reached}. ${suggest('another --precond')}`
   }
-}
-
-export function warningsFor(findings: Findings): Warning[] {
-  const { analysis, settings, method, residual, target } = findings
-  const { emptyRows, zeroDiagonals } = analysis
-  const messages = {
-    triangular:
-      triangleOf(findings.matrix) &&
-      settings.symmetry === 'auto' &&
-      `The matrix is triangular, and was solved as stored. If it is half of a symmetric one, give --symmetry symmetric.`,
-    'empty-rows': emptyRows.length > 0 && `The matrix is empty in ${nameRows(emptyRows)}, so it is singular.`,
-    'zero-diagonal':
-      method.precond === 'jacobi' &&
-      (settings.blockSize === 'auto' || settings.blockSize === 1) &&
-      zeroDiagonals.length > 0 &&
-      `The diagonal is zero in ${nameRows(zeroDiagonals)}; Jacobi takes 1 there.`,
-    'not-symmetric': wrongMethod(findings),
-    'badly-scaled':
-      residual.scaled > BADLY_SCALED * target &&
-      (residual.plain <= target
-        ? `With rows scaled alike the residual is ${brief(residual.scaled)}: a few large rows hide the rest, and x may be far off there.${settings.norm === 'scaled' ? '' : ' Try --norm scaled.'}`
-        : `With rows scaled alike the residual is ${brief(residual.scaled)}.`),
-  }
-  return Object.entries(messages).flatMap(([code, message]) => (message ? [{ code, message }] : []))
 }

@@ -2,7 +2,9 @@
 import { type ReadOptions, readMatrixFile, readVectorFile } from '../formats/index.js'
 import { generate, isSpec } from '../gallery/index.js'
 import { Pacer } from '../runtime/pacer.js'
+import { toVector } from '../sparse/input.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
+import type { NullSpaceChoice } from './null-space.js'
 import type { Settings } from './options.js'
 import { orient } from './orient.js'
 import { inventRhs, type RightHandSide } from './rhs.js'
@@ -40,6 +42,12 @@ export async function loadVectors(
     rhs: await loadRhs(names, matrix, signal),
     x0: names.x0 === undefined ? undefined : await readVectorFile(names.x0, matrix.rows, { signal }),
   }
+}
+
+export async function loadNullSpace({ nullSpace }: Settings, length: number): Promise<NullSpaceChoice> {
+  if (typeof nullSpace !== 'string') return nullSpace.map((vector, at) => toVector(`nullSpace[${at}]`, vector, length))
+  const name = nullSpace.toLowerCase()
+  return name === 'auto' || name === 'none' || name === 'constant' ? name : [await readVectorFile(nullSpace, length)]
 }
 
 async function loadRhs({ rhs, rhsExpr }: VectorNames, matrix: CsrMatrix, signal?: AbortSignal): Promise<RightHandSide> {

@@ -6,6 +6,7 @@ import type { BlockPattern } from '../sparse/blocks.js'
 import { type CsrMatrix, widthOf } from '../sparse/types.js'
 import { exponentOf } from '../sparse/values.js'
 import type { Hardware } from './hardware.js'
+import { NullSpace, type NullSpaceChoice } from './null-space.js'
 import type { Stopwatch } from './stopwatch.js'
 
 /**
@@ -24,6 +25,7 @@ export class Operator {
   working!: Matrix
   /** D = 1/(each row's largest magnitude), in `exactSpace`. */
   rowWeights!: Vector
+  nullSpace: NullSpace | undefined
 
   private readonly scope = new Scope()
   private readonly staging = new Scope()
@@ -43,6 +45,7 @@ export class Operator {
     hardware: Hardware,
     host: CsrMatrix,
     blocks: BlockPattern | undefined,
+    nullSpace: NullSpaceChoice,
     stopwatch: Stopwatch,
     pacer: Pacer,
   ): Promise<Operator> {
@@ -55,7 +58,7 @@ export class Operator {
       hardware.worker.load(operator.workingSpace.type, blocks?.size),
     ])
     stopwatch.enter('setup')
-    await operator.build(pacer).catch((error: unknown) => {
+    await operator.build(nullSpace, pacer).catch((error: unknown) => {
       operator.dispose()
       throw error
     })
@@ -98,7 +101,7 @@ export class Operator {
     this.scope.clear()
   }
 
-  private build(pacer: Pacer): Promise<void> {
+  private build(nullSpace: NullSpaceChoice, pacer: Pacer): Promise<void> {
     const { scope, host, blocks, exactSpace, workingSpace } = this
     const { worker, checker } = this.hardware
     return withScope(async (scratch) => {
@@ -114,6 +117,7 @@ export class Operator {
       const same = workingSpace.type === exactSpace.type
       this.working = same ? this.exact : await worker.matrix(scope, source, workingSpace.type, pacer)
       this.rowWeights = this.rowSizes(scope, 'checker', 'inverse')
+      this.nullSpace = await NullSpace.load(scope, this, nullSpace)
     })
   }
 }

@@ -28,6 +28,11 @@ export function choice<const Name extends string>(names: readonly [Name, ...Name
   return option(schema, names.join('|'), `one of ${names.join(', ')}`, summary)
 }
 
+/** Off unless it is given. Its flag takes no value. */
+export function toggle(summary: string) {
+  return option(z.boolean().default(false), '', 'true or false', summary)
+}
+
 export function textOf(optionSchema: z.ZodType): OptionText {
   return texts.get(optionSchema) as OptionText
 }

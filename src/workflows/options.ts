@@ -7,11 +7,17 @@ import { PRECONDITIONERS } from '../preconditioners/index.js'
 import { KrylovError } from '../runtime/errors.js'
 import { SOLVERS } from '../solvers/index.js'
 import { MAX_BLOCK_SIZE } from '../sparse/blocks.js'
+import type { VectorInput } from '../sparse/input.js'
+import { ORDERINGS } from '../sparse/orderings/index.js'
+import { SCALINGS } from '../sparse/scalings/index.js'
 import { INPUT } from './input-options.js'
-import { choice, option, textOf } from './option.js'
+import { choice, option, textOf, toggle } from './option.js'
 
 const MAX_THREADS = 256
 const PRECISIONS = ['double', 'single', 'mixed'] as const
+
+/** Those that the policy refers to. */
+export const DEFAULTS = { maxIter: 10_000, dropTol: 1e-3, fillFactor: 10 }
 
 export type SolvePrecision = (typeof PRECISIONS)[number]
 
@@ -31,18 +37,27 @@ const STOPPING = {
   ),
   atol: option(z.number().min(0).default(0), 'TOL', AT_LEAST_ZERO, 'Also stop at |b - Ax| <= atol.'),
   norm: choice(['auto', 'plain', 'scaled'], 'With scaled, the residual with rows scaled alike must meet rtol too.'),
-  maxIter: option(z.int().min(0).default(10_000), 'N', 'a whole number of at least 0', 'Steps for each attempt.'),
+  maxIter: option(
+    z.int().min(0).default(DEFAULTS.maxIter),
+    'N',
+    'a whole number of at least 0',
+    'Steps for each attempt.',
+  ),
   timeLimit: option(
     z.number().min(0).optional(),
     'SECONDS',
     AT_LEAST_ZERO,
     'Stop after this long, keeping the best x.',
   ),
+  estimateError: toggle('Spend a second, loose solve on estimating the error of x.'),
+  projectRhs: toggle('For a singular symmetric A: take out the part of b that no x can reach.'),
 }
 
 const METHOD = {
   solver: choice(['auto', ...namesOf(SOLVERS)], 'The Krylov method.'),
   precond: choice(['auto', ...namesOf(PRECONDITIONERS)], 'The preconditioner.'),
+  reorder: choice(['auto', ...namesOf(ORDERINGS)], 'The order of the unknowns in the preconditioner.'),
+  scale: choice(['auto', ...namesOf(SCALINGS)], 'How A is scaled for the preconditioner.'),
   restart: option(
     z.int().min(1).max(MAX_COLUMNS).default(30),
     'N',
@@ -54,6 +69,26 @@ const METHOD = {
     'auto|ALPHA',
     `auto or ${AT_LEAST_ZERO}`,
     'Factor A + ALPHA diag(A). With auto, only after a bad pivot.',
+  ),
+  fillLevel: option(z.int().min(0).default(1), 'K', 'a whole number of at least 0', 'The fill that iluk keeps.'),
+  dropTol: option(
+    z.number().min(0).max(1).optional(),
+    'TOL',
+    'a number from 0 to 1',
+    `ilut drops entries below TOL times their row. With 0 it is a complete factor. [default: ${DEFAULTS.dropTol}]`,
+  ),
+  fillFactor: option(
+    z.number().min(1).optional(),
+    'F',
+    'a number of at least 1',
+    `ilut keeps at most F times the entries of A. [default: ${DEFAULTS.fillFactor}, or all with --drop-tol 0]`,
+  ),
+  omega: option(z.number().gt(0).lt(2).default(1), 'W', 'a number between 0 and 2', 'The relaxation of ssor.'),
+  nullSpace: option(
+    z.union([z.string().min(1), z.array(z.custom<VectorInput>()).min(1)]).default('auto'),
+    'NAME|FILE',
+    'auto, none, constant, or a file of columns (in the library, also a list of vectors)',
+    'What x is kept orthogonal to: none, constant, or the columns of FILE. With auto, the constant if it is null.',
   ),
   precision: option(
     z.enum(PRECISIONS).optional(),

@@ -1,58 +1,19 @@
-// The automatic choices: which methods to try, and on what hardware. They depend on the matrix, never on the clock.
+// The automatic choices: on what hardware to run, and in what blocks. They depend on the matrix, never on the clock.
 import type { Device } from '../backends/device.js'
 import { type BackendName, findDevice, survey } from '../backends/index.js'
-import { PRECONDITIONERS, type PreconditionerName } from '../preconditioners/index.js'
+import { PRECONDITIONERS } from '../preconditioners/index.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
-import type { SolverName } from '../solvers/index.js'
-import { type Analysis, sweepDepth } from '../sparse/analysis.js'
+import { sweepDepth } from '../sparse/analysis.js'
 import { type BlockPattern, blockPattern, detectBlockSize, isFull } from '../sparse/blocks.js'
 import type { CsrMatrix } from '../sparse/types.js'
 import type { Settings } from './options.js'
-import type { Reason } from './report.js'
+import { GPU_ENTRIES, isAutomatic, type Method } from './policy.js'
 
-/** Below this many entries the CPU has finished before a GPU has started. */
-const GPU_ENTRIES = 1.5e6
+export { type Method, planMethods } from './policy.js'
+
 /** One level of a sweep takes a GPU as long as this many entries take the CPU. OpenCL needs a launch for each level. */
 const ENTRIES_PER_LEVEL: Partial<Record<BackendName, number>> = { cuda: 1000, opencl: 10_000 }
-
-/** Endings that show the method to be unfit, where others only show the system to be hard. */
-const UNFIT: readonly Reason[] = ['zero-pivot', 'indefinite', 'breakdown', 'divergence', 'non-finite']
-
-export interface Method {
-  readonly solver: SolverName
-  readonly precond: PreconditionerName
-  readonly why: string
-}
-
-export function isAutomatic({ solver, precond }: Settings): boolean {
-  return solver === 'auto' || precond === 'auto'
-}
-
-/** The methods to try, in order. What the user named is in all of them. */
-export function planMethods({ symmetry, diagonalSign }: Analysis, { solver, precond }: Settings): Method[] {
-  const looksDefinite = !symmetry.asymmetry && diagonalSign !== 0
-  const why = looksDefinite
-    ? 'the matrix looks definite'
-    : `the matrix is not ${symmetry.asymmetry ? 'symmetric or Hermitian' : 'definite: its diagonal is not of one sign'}`
-  const solvers: SolverName[] = solver !== 'auto' ? [solver] : looksDefinite ? ['cg', 'gmres'] : ['gmres']
-
-  return solvers.flatMap((name, rank) => {
-    const first = name === 'cg' ? 'ic0' : 'ilu0'
-    const preconds: PreconditionerName[] =
-      precond !== 'auto' ? [precond] : rank + 1 < solvers.length ? [first] : [first, 'jacobi']
-    return preconds.map((each, turn) => ({
-      solver: name,
-      precond: each,
-      why: rank + turn > 0 ? 'the method before it failed' : solver === 'auto' ? why : `it suits ${name}`,
-    }))
-  })
-}
-
-/** Whether another method might get further than one that ended so. */
-export function deservesRetry(reason: Reason): boolean {
-  return UNFIT.includes(reason)
-}
 
 /** The blocks to store the matrix in, if any. A named method gets unasked only those that leave its factor the same. */
 export async function planBlocks(
@@ -71,11 +32,13 @@ export async function planBlocks(
 
 /** The blocks that a preconditioner works in. Block Jacobi is another method than Jacobi, so it must be asked for. */
 export function preconditionerBlocks(
-  precond: PreconditionerName,
-  blocks: BlockPattern | undefined,
+  { precond, reorder, scale }: Method,
+  { blocks, host }: { readonly blocks: BlockPattern | undefined; readonly host: CsrMatrix },
   { blockSize }: Settings,
 ): BlockPattern | undefined {
-  return precond === 'jacobi' && blockSize === 'auto' ? undefined : blocks
+  if (!blocks || !PRECONDITIONERS[precond].blocks || (precond === 'jacobi' && blockSize === 'auto')) return undefined
+  // Matching breaks blocks up, and one that overhangs the matrix cannot leave its end.
+  return scale === 'matching' || (reorder !== 'none' && host.rows % blocks.size > 0) ? undefined : blocks
 }
 
 /** Refuses a backend that was asked for and is absent, before any time is spent on reading. */
@@ -86,7 +49,7 @@ export async function requireBackend({ backend, device }: Settings): Promise<voi
 /** The devices to try, in order. */
 export async function planDevices(
   matrix: CsrMatrix,
-  { precond, backend, device }: Settings,
+  { precond, reorder, backend, device }: Settings,
   pacer: Pacer,
 ): Promise<Device[]> {
   if (backend !== 'auto') return [await findDevice(backend, device)]
@@ -96,7 +59,7 @@ export async function planDevices(
   if (device !== undefined) return [gpu.device]
 
   const cpu = await findDevice('cpu')
-  const sweeps = precond === 'auto' || PRECONDITIONERS[precond].sweeps
+  const sweeps = reorder !== 'color' && (precond === 'auto' || PRECONDITIONERS[precond].sweeps)
   const tooDeep = sweeps && entries < gpu.entriesPerLevel * (await sweepDepth(matrix, pacer))
   return tooDeep ? [cpu] : [gpu.device, cpu]
 }

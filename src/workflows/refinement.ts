@@ -2,13 +2,15 @@ import { VALUE_TYPES } from '../backends/handles.js'
 import type { Preconditioner } from '../preconditioners/preconditioner.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { withScope } from '../runtime/scope.js'
+import type { Patience } from '../solvers/forecast.js'
 import { iterate, type Stop } from '../solvers/iterate.js'
 import type { Solver } from '../solvers/solver.js'
 import { exponentOf } from '../sparse/values.js'
+import { NEAR_FLOOR, roundingFloors, SOUND } from './floor.js'
 import type { Operator } from './operator.js'
 import type { Settings } from './options.js'
-import { isAutomatic } from './plan.js'
-import type { Progress, Reason } from './report.js'
+import { isAutomatic } from './policy.js'
+import type { Ending, Progress, Reason } from './report.js'
 import type { Norm, Residual, Solution } from './solution.js'
 import type { Stopwatch } from './stopwatch.js'
 
@@ -21,10 +23,22 @@ const DRIFT = 2
 /** What one pass in single precision is asked to gain at most. Past this, its residual parts from the true one. */
 const MIXED_GAIN = 1e-5
 
+interface Means {
+  readonly solver: Solver
+  readonly M: Preconditioner
+  readonly patience?: Patience
+}
+
 export interface Observers {
   readonly pacer: Pacer
   readonly stopwatch: Stopwatch
   readonly onProgress?: (progress: Progress) => void
+}
+
+/** Where a refinement stands. */
+export interface Verdict
+  extends Pick<Refinement, 'best' | 'converged' | 'success' | 'iterations' | 'target' | 'drifted'> {
+  readonly rhsNorm: number
 }
 
 /**
@@ -38,9 +52,13 @@ export class Refinement {
   best: Residual
   /** Whether the last pass saw its own residual fall to far below the true one. */
   drifted = false
+  /** Whether any pass has been after the scaled residual. */
+  scaledSteps = false
   /** What the relative residuals must fall to. */
   readonly target: number
   private readonly pursuesScaled: boolean
+  /** Whether a pass has overwritten r, and not come to its end. */
+  private spoiled = false
   private estimate!: Progress
 
   private constructor(
@@ -82,20 +100,50 @@ export class Refinement {
     return this.best.plain <= this.settings.rtol ? 'rtol' : 'atol'
   }
 
+  get verdict(): Verdict {
+    const { best, converged, success, iterations, target, drifted } = this
+    return { best, converged, success, iterations, target, drifted, rhsNorm: this.solution.rhsNorm }
+  }
+
+  /** Whether the residual that falls short is as small as rounding lets it be, so that no method could do better. */
+  async atFloor(): Promise<boolean> {
+    const { operator, solution, best, target } = this
+    if (!(best.plain <= Math.max(target, SOUND))) return false
+    const norm: Norm = best.plain > target ? 'plain' : 'scaled'
+    const { host, analysis, hardware } = operator
+    const floors = roundingFloors(host, analysis, await solution.download(), hardware.precision)
+    return best[norm] * solution.userUnit(norm) <= NEAR_FLOOR * floors[norm]
+  }
+
+  /** ‖M⁻¹r‖/‖x‖ for the best x. It would be the error if M were A, and is seldom more. */
+  async errorHint(M: Preconditioner): Promise<number> {
+    const { operator, solution, best } = this
+    const { hardware, workingSpace: space, nullSpace } = operator
+    await this.returnToBest()
+    const scale = 2 ** exponentOf(best.plain * solution.unit('plain'))
+    return withScope(async (scope) => {
+      const [r, z] = [0, 1].map(() => hardware.worker.vector(scope, space))
+      hardware.checker.axpby(1 / scale, solution.r, 0, solution.r)
+      await hardware.toWorker(solution.r, r)
+      ;(nullSpace?.clearing(M) ?? M).apply(r, z)
+      return scale * (await solution.shareOfX(z))
+    })
+  }
+
   /** Goes on from the best x with this method until it has finished or can do no more, and says why it ended. */
-  async run(solver: Solver, M: Preconditioner): Promise<Reason> {
+  async run(solver: Solver, preconditioner: Preconditioner, patience?: Patience): Promise<Ending> {
     const { solution } = this
-    if (this.current !== this.best) {
-      solution.restore()
-      this.current = await solution.check()
-    }
+    const M = this.operator.nullSpace?.clearing(preconditioner) ?? preconditioner
+    await this.returnToBest()
     const lastIteration = this.iterations + this.settings.maxIter
     let mark = this.shortfall(this.current)
 
     for (let pass = 0, fruitless = 0; fruitless < FRUITLESS_PASSES; pass++) {
       if (this.iterations === lastIteration) return 'max-iter'
-      const stop = this.observers.pacer.halt ?? (await this.pass(solver, M, pass ? MARGIN : 1, lastIteration))
+      const stop =
+        this.observers.pacer.halt ?? (await this.pass({ solver, M, patience }, pass ? MARGIN : 1, lastIteration))
       this.current = await solution.check()
+      this.spoiled = false
       this.drifted = this.estimate.relativeResidual < this.current[this.estimate.norm] / DRIFT
       if (this.beatsBest(this.current)) {
         this.best = this.current
@@ -112,12 +160,22 @@ export class Refinement {
     return 'stagnation'
   }
 
-  private pass(solver: Solver, M: Preconditioner, margin: number, lastIteration: number): Promise<Stop> {
+  /** Leaves the solution with the best x and its r. */
+  private async returnToBest(): Promise<void> {
+    if (this.current === this.best && !this.spoiled) return
+    this.solution.restore()
+    this.current = await this.solution.check()
+    this.spoiled = false
+  }
+
+  private pass({ solver, M, patience }: Means, margin: number, lastIteration: number): Promise<Stop> {
     const { operator, solution, current, target } = this
     const { hardware, workingSpace: space } = operator
     const backend = hardware.worker
     const { pacer, stopwatch } = this.observers
     const norm: Norm = current.plain > target ? 'plain' : 'scaled'
+    this.scaledSteps ||= norm === 'scaled'
+    this.spoiled = true
 
     // The pass solves for r/scale, whose norm is near 1 however small r has become.
     const scale = 2 ** exponentOf(current[norm] * solution.unit(norm))
@@ -141,6 +199,7 @@ export class Refinement {
         initial,
         target: initial * (hardware.precision === 'mixed' ? equalShare(gain) : Math.max(gain, epsilon)),
         maxSteps: lastIteration - this.iterations,
+        patience,
         pacer,
         onStart: () => stopwatch.enter('solve'),
         onStep: (residual) => {

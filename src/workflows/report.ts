@@ -20,17 +20,33 @@ export type Reason =
   | 'inconsistent'
   | 'interrupted'
 
+/** How an attempt ended. `too-slow` means that it was given up for its rate of convergence. */
+export type Ending = Reason | 'too-slow' | 'out-of-memory'
+
 export interface Warning {
   code: string
   message: string
 }
 
-/** A method that `auto` tried. */
-export interface Attempt {
+/** What makes a method, whatever it runs on. A number that does not bear on it is absent. */
+export interface Recipe {
   solver: string
   precond: string
+  reorder: string
+  scale: string
+  shift: number
+  restart?: number
+  omega?: number
+  fillLevel?: number
+  /** With 0 and no `fillFactor`, `ilut` is a complete factor. */
+  dropTol?: number
+  fillFactor?: number
+}
+
+/** A method that `auto` tried. */
+export interface Attempt extends Recipe {
   why: string
-  reason: Reason
+  reason: Ending
   iterations: number
   relativeResidual: number
 }
@@ -55,24 +71,24 @@ export interface Report {
   tolerance: number
   /** ‖x − x*‖₂/‖x*‖₂, if b was made from a known x*. */
   solutionError?: number
+  /** If asked for: ‖d‖₂/‖x‖₂ from a loose solve of Ad = b − Ax, or NaN if that failed. */
+  errorEstimate?: number
   rhs: { source: string; norm: number }
   matrix: { source: string; rows: number; cols: number; nonzeros: number; field: string; symmetry: string }
-  method: {
-    solver: string
-    precond: string
+  method: Recipe & {
     backend: string
     device: string
     threads: number
     precision: string
     blockSize: number
-    reorder: string
-    scale: string
-    shift: number
-    restart?: number
+    /** Of a factor that was built on the host. */
+    factorEntries?: number
     transpose: string
   }
   seconds: { read: number; init: number; setup: number; solve: number; total: number }
   attempts: Attempt[]
+  /** The words that, added to the command, go straight to the method that `auto` won with. */
+  flags?: string[]
   warnings: Warning[]
 }
 

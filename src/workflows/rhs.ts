@@ -1,11 +1,9 @@
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
+import { rowsSumToZero } from '../sparse/analysis.js'
 import { multiplyReal } from '../sparse/product.js'
 import { type CsrMatrix, type HostVector, widthOf } from '../sparse/types.js'
-import { magnitudeAt, norm2 } from '../sparse/values.js'
-
-/** A row sums to zero if no more than this share of its magnitudes is left. */
-const CANCELLED = 1e-13
+import { norm2 } from '../sparse/values.js'
 
 export interface RightHandSide {
   readonly b: HostVector
@@ -16,18 +14,13 @@ export interface RightHandSide {
 
 /** b = A·ones or, where that is zero, A·ramp with ramp = (1, …, n)/n. */
 export async function inventRhs(matrix: CsrMatrix, pacer: Pacer): Promise<RightHandSide> {
-  const { rows, rowPtr } = matrix
+  const { rows } = matrix
   const ones = new Float64Array(rows).fill(1)
   const b = await multiplyReal(matrix, ones, pacer)
   if (!Number.isFinite(norm2(b.values))) {
     throw new KrylovError('non-finite-input', 'A·ones overflows, so it cannot serve as b. Give a right-hand side.')
   }
-  const cancels = (row: number): boolean => {
-    let total = 0
-    for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) total += CANCELLED * magnitudeAt(matrix, k)
-    return magnitudeAt(b, row) <= total
-  }
-  if (!ones.every((_, row) => cancels(row))) return { b, source: 'A*ones', solution: ones }
+  if (!rowsSumToZero(matrix)) return { b, source: 'A*ones', solution: ones }
 
   const ramp = ones.map((_, row) => (row + 1) / rows)
   return { b: await multiplyReal(matrix, ramp, pacer), source: 'A*ramp', solution: ramp }

@@ -66,6 +66,7 @@ export class Solution {
     if (x0 && solution.rhs.plain > 0) {
       backend.write(x0.values, x)
       solution.rescaleX(-1)
+      operator.nullSpace?.clear(x)
       if (Number.isFinite((await solution.check()).plain)) return solution
     }
     backend.zero(x)
@@ -80,6 +81,11 @@ export class Solution {
   /** The norm of b in normalised units, by which a relative residual becomes the norm of `r`. */
   unit(norm: Norm): number {
     return this.rhs[norm]
+  }
+
+  /** The same in the user's units, where D is 1/(each row's largest magnitude). */
+  userUnit(norm: Norm): number {
+    return this.rhs[norm] * 2 ** (this.rhs.exponent - (norm === 'scaled' ? this.operator.exponent : 0))
   }
 
   async check(): Promise<Residual> {
@@ -109,6 +115,7 @@ export class Solution {
     const { hardware, workingSpace } = this.operator
     if (hardware.precision !== 'double') await hardware.toChecker(d, r)
     backend.axpby(factor, hardware.precision === 'double' ? d : r, 1, x)
+    this.operator.nullSpace?.clear(x)
     if (hardware.precision !== 'single') return
     await withScope(async (scope) => {
       const rounded = backend.vector(scope, workingSpace)
@@ -130,7 +137,24 @@ export class Solution {
     this.restore()
     this.rescaleX(1)
     await this.backend.read(this.x, this.result.values)
+    this.restore()
     return this.result
+  }
+
+  /** b − Ax for the saved x, in the user's units. */
+  async residual(): Promise<HostVector> {
+    this.restore()
+    await this.check()
+    this.backend.axpby(2 ** this.rhs.exponent, this.r, 0, this.r)
+    const values = new Float64Array(this.result.values.length)
+    await this.backend.read(this.r, values)
+    return { field: this.result.field, values }
+  }
+
+  /** ‖d‖₂/‖x‖₂ for a d of the worker. It overwrites r. */
+  async shareOfX(d: Vector): Promise<number> {
+    await this.operator.hardware.toChecker(d, this.r)
+    return ratio((await this.sizeOf(this.r)).euclidean, (await this.sizeOf(this.x)).euclidean)
   }
 
   /** Takes x to the user's units (1) or back (−1). The factor may be past a double's range, so it goes in two halves. */

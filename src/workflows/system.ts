@@ -1,37 +1,20 @@
 import type { Device } from '../backends/device.js'
-import { PRECONDITIONERS } from '../preconditioners/index.js'
-import type { BadPivot, Preconditioner } from '../preconditioners/preconditioner.js'
 import { causeOf, KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
-import { Scope, withScope } from '../runtime/scope.js'
-import { SOLVERS } from '../solvers/index.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import { inField } from '../sparse/values.js'
-import { diagnose, type Findings, warningsFor } from './diagnosis.js'
 import { Hardware } from './hardware.js'
+import { loadNullSpace } from './inputs.js'
+import { Ladder } from './ladder.js'
+import type { NullSpaceChoice } from './null-space.js'
 import { Operator } from './operator.js'
 import type { Settings } from './options.js'
-import {
-  deservesRetry,
-  isAutomatic,
-  type Method,
-  planBlocks,
-  planDevices,
-  planMethods,
-  preconditionerBlocks,
-} from './plan.js'
-import { type Observers, Refinement } from './refinement.js'
-import {
-  type Attempt,
-  describeMatrix,
-  type Reason,
-  type Report,
-  SCHEMA_VERSION,
-  VERSION,
-  type Warning,
-} from './report.js'
-import { errorAgainst, type RightHandSide } from './rhs.js'
-import { Solution } from './solution.js'
+import { planBlocks, planDevices } from './plan.js'
+import { pursue } from './pursuit.js'
+import type { Observers } from './refinement.js'
+import type { Report, Warning } from './report.js'
+import { writeReport } from './reporting.js'
+import type { RightHandSide } from './rhs.js'
 import type { Stopwatch } from './stopwatch.js'
 
 /** A square matrix as it is to be solved with, and its name for the report. */
@@ -56,20 +39,20 @@ export interface Answer {
 export class System {
   private hardware!: Hardware
   private operator!: Operator
-  /** The method in use, and then those left to fall back on. */
-  private methods: Method[] = []
-  private preconditioner: Preconditioner | BadPivot | undefined
-  private readonly preconditionerScope = new Scope()
+  private readonly ladder: Ladder
   private readonly warnings: Warning[] = []
 
   private constructor(
     private named: NamedMatrix,
     private readonly settings: Settings,
+    private readonly nullSpace: NullSpaceChoice,
     private readonly stopwatch: Stopwatch,
-  ) {}
+  ) {
+    this.ladder = new Ladder(settings, stopwatch)
+  }
 
   static async open(named: NamedMatrix, settings: Settings, stopwatch: Stopwatch, pacer: Pacer): Promise<System> {
-    const system = new System(named, settings, stopwatch)
+    const system = new System(named, settings, await loadNullSpace(settings, named.matrix.rows), stopwatch)
     stopwatch.enter('init')
     const devices = await planDevices(named.matrix, settings, pacer)
     for (const device of devices) {
@@ -85,22 +68,13 @@ export class System {
   }
 
   /** Builds the preconditioner of the method in use, unless that has been done. */
-  async precondition(pacer: Pacer): Promise<Preconditioner | BadPivot> {
-    if (this.preconditioner) return this.preconditioner
-    const { operator, settings, preconditionerScope: scope } = this
-    const [{ precond }] = this.methods
-    const { host, scale, analysis, workingSpace: space } = operator
-    this.stopwatch.enter('setup')
-    scope.clear()
-    try {
-      const staged = () => operator.staged(pacer)
-      const blocks = preconditionerBlocks(precond, operator.blocks, settings)
-      const context = { backend: this.hardware.worker, scope, space, host, scale, staged, blocks, analysis, pacer }
-      this.preconditioner = await PRECONDITIONERS[precond].build({ ...context, shift: settings.shift })
-      return this.preconditioner
-    } finally {
-      operator.unstage()
-    }
+  precondition(pacer: Pacer): Promise<void> {
+    return this.ladder.prepare(pacer)
+  }
+
+  /** Lets the next right-hand side start with the first method again, as it would on a new system. */
+  rewind(): void {
+    this.ladder.rewind()
   }
 
   /** Takes a matrix of the same size. If this fails, the system keeps the one it had. */
@@ -109,25 +83,28 @@ export class System {
     this.named = { ...this.named, matrix }
   }
 
-  solve({ rhs, x0, settings, pacer, onProgress }: Request): Promise<Answer> {
-    const { stopwatch } = this
-    return withScope(async (scope) => {
-      stopwatch.enter('setup')
-      const field = [this.named.matrix, rhs.b, x0].some((each) => each?.field === 'complex') ? 'complex' : 'real'
-      if (field !== this.operator.host.field) await this.load(inField(this.named.matrix, field), false, new Pacer())
-      const solution = await Solution.start(scope, this.operator, inField(rhs.b, field), x0 && inField(x0, field))
-      const refinement = await Refinement.start(this.operator, solution, settings, { pacer, stopwatch, onProgress })
-      const attempts = await this.attemptAll(refinement, pacer)
-      stopwatch.enter('solve')
-      const x = await solution.download()
-      return { x, report: this.report(attempts, refinement, { rhs, settings }, x, solution.rhsNorm) }
-    })
+  async solve(request: Request): Promise<Answer> {
+    const { rhs, x0, settings, pacer, onProgress } = request
+    const { stopwatch, named, ladder } = this
+    stopwatch.enter('setup')
+    const field = this.fieldWith(named.matrix, rhs.b, x0)
+    if (field !== this.operator.host.field) await this.load(inField(named.matrix, field), false, new Pacer())
+    const { operator } = this
+    const goal = { b: inField(rhs.b, field), x0: x0 && inField(x0, field), settings }
+    const result = await pursue(operator, ladder, goal, { pacer, stopwatch, onProgress })
+    const report = writeReport(named, operator, request, result, stopwatch.collect())
+    return { x: result.x, report: { ...report, warnings: [...this.warnings, ...report.warnings] } }
   }
 
   dispose(): void {
-    this.preconditionerScope.clear()
+    this.ladder.dispose()
     this.operator.dispose()
     this.hardware.close()
+  }
+
+  private fieldWith(...holders: (HostVector | undefined)[]): HostVector['field'] {
+    const all = [...holders, ...(typeof this.nullSpace === 'string' ? [] : this.nullSpace)]
+    return all.some((each) => each?.field === 'complex') ? 'complex' : 'real'
   }
 
   private async settleOn(device: Device, pacer: Pacer): Promise<void> {
@@ -141,113 +118,17 @@ export class System {
     }
   }
 
-  private async load(matrix: CsrMatrix, keepPreconditioner: boolean, pacer: Pacer): Promise<void> {
-    const { hardware, settings, stopwatch, preconditioner } = this
+  private async load(given: CsrMatrix, keepPreconditioner: boolean, pacer: Pacer): Promise<void> {
+    const { hardware, settings, stopwatch } = this
     const old: Operator | undefined = this.operator
     stopwatch.enter('setup')
+    const matrix = inField(given, this.fieldWith(given))
     const blocks = await planBlocks(matrix, hardware.device, settings, pacer)
-    this.operator = await Operator.load(hardware, matrix, blocks, stopwatch, pacer)
+    this.operator = await Operator.load(hardware, matrix, blocks, this.nullSpace, stopwatch, pacer)
     old?.dispose()
 
     // A change of normalisation does no harm, as a constant factor in M cancels, but a change of sign or field does.
     const stillFits = old?.sign === this.operator.sign && old.host.field === matrix.field
-    if (keepPreconditioner && stillFits && preconditioner && 'apply' in preconditioner) {
-      this.operator.unstage()
-    } else {
-      this.preconditioner = undefined
-      this.methods = planMethods(this.operator.analysis, settings)
-    }
-  }
-
-  /** Tries the methods in turn. One that proves unfit is dropped for later right-hand sides too. */
-  private async attemptAll(refinement: Refinement, pacer: Pacer): Promise<Attempt[]> {
-    const attempts: Attempt[] = []
-    while (!refinement.finished) {
-      const before = refinement.iterations
-      const reason = await this.attempt(refinement, pacer)
-      const [method, next] = this.methods
-      attempts.push({
-        ...method,
-        reason,
-        iterations: refinement.iterations - before,
-        relativeResidual: refinement.best.plain,
-      })
-      if (!next || !deservesRetry(reason)) break
-      if (next.precond !== method.precond) this.preconditioner = undefined
-      this.methods.shift()
-    }
-    return attempts
-  }
-
-  private async attempt(refinement: Refinement, pacer: Pacer): Promise<Reason> {
-    try {
-      const M = await this.precondition(pacer)
-      return 'badRow' in M ? 'zero-pivot' : await refinement.run(SOLVERS[this.methods[0].solver].start, M)
-    } catch (error) {
-      if (error instanceof KrylovError && error.code === 'interrupted') return pacer.halt ?? 'interrupted'
-      throw error
-    }
-  }
-
-  private report(
-    attempts: Attempt[],
-    { best, converged, success, iterations, target, drifted }: Refinement,
-    { rhs, settings }: Pick<Request, 'rhs' | 'settings'>,
-    x: HostVector,
-    rhsNorm: number,
-  ): Report {
-    const { preconditioner } = this
-    const { worker: backend, precision } = this.hardware
-    const { analysis, blocks } = this.operator
-    const { matrix, source } = this.named
-    const [method] = this.methods
-    const badPivot = preconditioner && 'badRow' in preconditioner ? preconditioner : undefined
-    const findings: Findings = {
-      matrix,
-      analysis,
-      settings,
-      precision,
-      method,
-      badPivot,
-      drifted,
-      b: rhs.b,
-      x,
-      residual: best,
-      rhsNorm,
-      target,
-    }
-    const seconds = this.stopwatch.collect()
-    return {
-      schemaVersion: SCHEMA_VERSION,
-      version: VERSION,
-      converged,
-      ...(converged ? { reason: success } : diagnose(attempts[attempts.length - 1].reason, findings)),
-      iterations,
-      relativeResidual: best.plain,
-      scaledResidual: best.scaled,
-      backwardError: best.backwardError,
-      residualNorm: best.plain * rhsNorm,
-      tolerance: Math.max(settings.rtol * rhsNorm, settings.atol),
-      ...(rhs.solution && { solutionError: errorAgainst(rhs.solution, x) }),
-      rhs: { source: rhs.source, norm: rhsNorm },
-      matrix: describeMatrix(source, matrix, analysis.symmetry),
-      method: {
-        solver: method.solver,
-        precond: method.precond,
-        backend: backend.name,
-        device: backend.device,
-        threads: backend.threads,
-        precision,
-        blockSize: preconditionerBlocks(method.precond, blocks, settings)?.size ?? 1,
-        reorder: 'none',
-        scale: 'none',
-        shift: preconditioner?.shift ?? 0,
-        ...(SOLVERS[method.solver].restarts && { restart: settings.restart }),
-        transpose: settings.transpose,
-      },
-      seconds,
-      attempts: isAutomatic(settings) ? attempts : [],
-      warnings: [...this.warnings, ...warningsFor(findings)],
-    }
+    this.ladder.lean(this.operator, keepPreconditioner && stillFits)
   }
 }

@@ -77,7 +77,7 @@ export function factorize(
   const { heap, pool } = machine
   const { type } = space
   const { rows, size } = patternOf(source)
-  const name = size > 1 ? 'factorBlocks' : kind === 'ilu0' ? 'factorIlu0' : 'factorIc0'
+  const name = size > 1 ? 'factorBlocks' : kind === 'ic0' ? 'factorIc0' : 'factorIlu0'
   return withScope(async (scratch) => {
     await fillRows(heap, source, lower, type, pacer)
     await fillDiagonal(heap, source, inversePivots, type, pacer)
@@ -97,7 +97,7 @@ export function factorize(
     const triangles = [lower.starts, lower.columns, lower.values, upperStarts, upper.columns, upper.values]
     const args = [...triangles, inversePivots, room, shift, pivotThreshold(type), size, Number(kind === 'ic0')]
     let badRow = -1
-    await pacer.inSlices(rows, (begin, end) => {
+    await pacer.inSlices(kind === 'given' ? 0 : rows, (begin, end) => {
       badRow = pool.runHere(kernel, begin, end, args) as number
       return badRow < 0
     })

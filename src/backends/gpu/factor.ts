@@ -81,7 +81,7 @@ export function factorize(
     const csr = [pattern.rowPtr, pattern.colIdx, diagonal]
     const args = [Number(kind === 'ic0'), lower.levels.rowAt, ...csr, double(shift), double(pivotThreshold(space.type))]
     let seen = 0
-    for (const { from, to, groups } of lower.levels.launches) {
+    for (const { from, to, groups } of kind === 'given' ? [] : lower.levels.launches) {
       queue.launch(module, 'factor_levels', groups, [lower.levels.starts, from, to, ...args, values, room, badRow])
       if ((to - seen) * size < LEVELS_UNSEEN) continue
       seen = to

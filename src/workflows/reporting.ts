@@ -1,0 +1,130 @@
+// From what happened to the report of it.
+import { SOLVERS } from '../solvers/index.js'
+import { diagnose, type Findings } from './diagnosis.js'
+import type { Outcome } from './ladder.js'
+import type { Operator } from './operator.js'
+import { DEFAULTS, type Settings } from './options.js'
+import { preconditionerBlocks } from './plan.js'
+import { deservesRetry, isAutomatic, isComplete, type Method } from './policy.js'
+import type { Result } from './pursuit.js'
+import { type Attempt, describeMatrix, type Reason, type Report, SCHEMA_VERSION, VERSION } from './report.js'
+import { errorAgainst } from './rhs.js'
+import type { NamedMatrix, Request } from './system.js'
+import { warningsFor } from './warnings.js'
+
+export function writeReport(
+  { matrix, source }: NamedMatrix,
+  operator: Operator,
+  { rhs, settings }: Request,
+  result: Result,
+  seconds: Report['seconds'],
+): Report {
+  const { analysis, nullSpace, hardware } = operator
+  const { worker: backend, precision } = hardware
+  const { x, outcomes, verdict, errorEstimate } = result
+  const { best, converged, rhsNorm } = verdict
+  const telling = tellingOutcome(result, settings)
+  const [method, built] = [telling?.rung ?? result.first, telling?.built]
+  const findings: Findings = {
+    ...result,
+    ...verdict,
+    matrix,
+    analysis,
+    nullSpace,
+    settings,
+    precision,
+    method,
+    built,
+    b: rhs.b,
+  }
+  const described: Report['method'] = {
+    solver: method.solver,
+    precond: method.precond,
+    backend: backend.name,
+    device: backend.device,
+    threads: backend.threads,
+    precision,
+    blockSize: preconditionerBlocks(method, operator, settings)?.size ?? 1,
+    reorder: method.reorder,
+    scale: method.scale,
+    shift: built?.shift ?? 0,
+    ...tuningOf(method, settings),
+    ...(built && 'entries' in built && { factorEntries: built.entries }),
+    transpose: settings.transpose,
+  }
+  return {
+    schemaVersion: SCHEMA_VERSION,
+    version: VERSION,
+    converged,
+    ...(converged ? { reason: verdict.success } : diagnose(reasonOf(telling), findings)),
+    iterations: verdict.iterations,
+    relativeResidual: best.plain,
+    scaledResidual: best.scaled,
+    backwardError: best.backwardError,
+    residualNorm: best.plain * rhsNorm,
+    tolerance: Math.max(settings.rtol * rhsNorm, settings.atol),
+    ...(rhs.solution && { solutionError: errorAgainst(rhs.solution, x) }),
+    ...(settings.estimateError && { errorEstimate: errorEstimate ?? Number.NaN }),
+    rhs: { source: rhs.source, norm: rhsNorm },
+    matrix: describeMatrix(source, matrix, analysis.symmetry),
+    method: described,
+    seconds,
+    attempts: isAutomatic(settings) ? outcomes.map((outcome) => attemptOf(outcome, settings)) : [],
+    ...(isAutomatic(settings) && converged && telling && { flags: flagsFor(described, result, settings) }),
+    warnings: warningsFor(findings),
+  }
+}
+
+/** The attempt that the report is about: the one that x came from or, after a failure, the one that says most. */
+function tellingOutcome({ outcomes, verdict }: Result, settings: Settings): Outcome | undefined {
+  const last = outcomes.at(-1)
+  const gainer = outcomes.findLast(({ gained }) => gained)
+  if (verdict.converged) return gainer ?? last
+  if (!last || !deservesRetry(last.ending, settings)) return last
+  const ran = outcomes.filter(({ built }) => built && 'apply' in built)
+  return ran.findLast(({ rung }) => isComplete(rung)) ?? gainer ?? outcomes.findLast(({ refusal }) => !refusal)
+}
+
+function reasonOf(outcome: Outcome | undefined): Reason {
+  const ending = outcome?.ending ?? 'stagnation'
+  // Without an attempt that failed, only a part of b that is out of reach can have kept the residual up.
+  return ending === 'too-slow' || ending === 'out-of-memory' || ending === 'rtol' || ending === 'atol'
+    ? 'stagnation'
+    : ending
+}
+
+/** The numbers that bear on this method. */
+function tuningOf({ solver, precond, dropTol, fillFactor }: Method, { restart, omega, fillLevel }: Settings) {
+  return {
+    ...(SOLVERS[solver].restarts && { restart }),
+    ...(precond === 'ssor' && { omega }),
+    ...(precond === 'iluk' && { fillLevel }),
+    ...(dropTol !== undefined && { dropTol }),
+    ...(fillFactor !== undefined && { fillFactor }),
+  }
+}
+
+function attemptOf({ rung, ending, iterations, relativeResidual, built }: Outcome, settings: Settings): Attempt {
+  const { solver, precond, reorder, scale, why } = rung
+  const method = { solver, precond, reorder, scale, shift: built?.shift ?? 0, ...tuningOf(rung, settings) }
+  return { ...method, why, reason: ending, iterations, relativeResidual }
+}
+
+/** What, added to the same command, runs the winning method at once. */
+function flagsFor(method: Report['method'], { scaledSteps }: Result, settings: Settings): string[] {
+  const { solver, precond, reorder, scale, blockSize, shift, dropTol, fillFactor } = method
+  const chosen = {
+    solver: settings.solver === 'auto' && solver,
+    precond: settings.precond === 'auto' && precond,
+    scale: settings.scale === 'auto' && scale !== 'none' && scale,
+    reorder: settings.reorder === 'auto' && reorder !== 'none' && reorder,
+    'block-size': settings.blockSize === 'auto' && blockSize > 1 && precond !== 'none' && blockSize,
+    shift: settings.shift === 'auto' && shift > 0 && shift,
+    'drop-tol': settings.dropTol === undefined && dropTol !== DEFAULTS.dropTol && dropTol,
+    'fill-factor': settings.fillFactor === undefined && fillFactor !== DEFAULTS.fillFactor && fillFactor,
+    norm: settings.norm === 'auto' && scaledSteps && 'scaled',
+  }
+  return Object.entries(chosen).flatMap(([flag, value]) =>
+    value === false || value === undefined ? [] : [`--${flag}`, String(value)],
+  )
+}
