@@ -1,6 +1,7 @@
 // Every option of a solve, declared once. The command's flags and the library's types come from here.
 import { availableParallelism } from 'node:os'
 import { z } from 'zod'
+import { MAX_THREADS } from '../backends/device.js'
 import { MAX_COLUMNS } from '../backends/handles.js'
 import { BACKEND_NAMES } from '../backends/index.js'
 import { PRECONDITIONERS } from '../preconditioners/index.js'
@@ -13,7 +14,6 @@ import { SCALINGS } from '../sparse/scalings/index.js'
 import { INPUT } from './input-options.js'
 import { choice, option, textOf, toggle } from './option.js'
 
-const MAX_THREADS = 256
 const PRECISIONS = ['double', 'single', 'mixed'] as const
 
 /** Those that the policy refers to. */
