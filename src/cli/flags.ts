@@ -24,6 +24,11 @@ export const optionFlags: Record<string, Interfaces.Flag<string | boolean | unde
   }),
 )
 
+/** Those of them that say how to read a file. */
+export const inputFlags = Object.fromEntries(
+  Object.entries(optionFlags).filter(([, flag]) => flag.helpGroup === 'INPUT'),
+)
+
 export function settingsFrom(flags: Record<string, unknown>): Settings {
   const options = OPTIONS.map(({ name, schema }) => {
     const typed = flags[flagName(name)] as string | undefined

@@ -6,7 +6,7 @@ import type { Generated } from '../workflows/generate.js'
 import type { Attempt, Recipe, Report } from '../workflows/report.js'
 import { count, duration, plain, scientific, wrap } from './text.js'
 
-const LABEL_WIDTH = 10
+export const LABEL_WIDTH = 10
 
 export function paletteOf(stream: NodeJS.WriteStream): ChalkInstance {
   return stream === process.stderr ? chalkStderr : chalk
@@ -20,7 +20,7 @@ export function describeMatrix({ rows, nonzeros, field, symmetry }: Report['matr
   return `${count(rows, 'row')}, ${count(nonzeros, 'entry', 'entries')}, ${field} ${symmetry}`
 }
 
-function describeRecipe(recipe: Recipe): string {
+export function describeRecipe(recipe: Recipe): string {
   const { solver, precond, restart, scale, reorder, shift, omega, fillLevel, dropTol, fillFactor } = recipe
   const tuning =
     dropTol === 0 && !fillFactor
@@ -48,11 +48,17 @@ export function describeMethod(method: Report['method']): string {
     .join(', ')
 }
 
+function describeColumns({ columns }: Report): string {
+  if (!columns) return ''
+  const solved = columns.filter(({ converged }) => converged).length
+  return `: ${count(columns.length, 'column')}, ${solved} solved; the residual below is the worst`
+}
+
 function describeAttempt(attempt: Attempt): string {
   const { reason, iterations, relativeResidual } = attempt
   const ending = reason === 'rtol' || reason === 'atol' ? 'converged' : reason.replaceAll('-', ' ')
   const progress = iterations > 0 ? `, ${scientific(relativeResidual)} after ${count(iterations, 'iteration')}` : ''
-  return `${describeRecipe(attempt)}: ${ending}${progress}`
+  return `${describeRecipe(attempt)}: ${ending}${progress}${attempt.column ? ` (column ${attempt.column})` : ''}`
 }
 
 export function printReport(report: Report, output: string | undefined, stream: NodeJS.WriteStream): void {
@@ -61,10 +67,14 @@ export function printReport(report: Report, output: string | undefined, stream: 
   const row = (label: string, text: string): void => printRow(stream, label, text)
 
   row('matrix', `${matrix.source}: ${describeMatrix(matrix)}`)
-  row('b', solutionError === undefined ? rhs.source : `${rhs.source}, as none was given`)
-  if (attempts.length > 1) for (const attempt of attempts) row('tried', describeAttempt(attempt))
+  row('b', rhs.source + (solutionError === undefined ? describeColumns(report) : ', as none was given'))
+  // Of several columns, those that needed one attempt only are left out.
+  const climb = attempts.filter(({ column }, at) =>
+    [at - 1, at + 1].some((next) => attempts[next] && attempts[next].column === column),
+  )
+  for (const attempt of climb) row('tried', describeAttempt(attempt))
   row('method', describeMethod(method))
-  if (attempts.length > 1 && report.flags?.length) row('next time', report.flags.join(' '))
+  if (climb.length > 0 && report.flags?.length) row('next time', report.flags.join(' '))
   row(
     'backend',
     `${method.backend}${method.backend === 'cpu' ? `, ${count(method.threads, 'thread')}` : ''}: ${method.device}`,
@@ -94,7 +104,8 @@ export function printJson(document: unknown): void {
 }
 
 /** Leaves out what the report of a solve that fell short says already. */
-export function printWarnings({ warnings, converged, message: verdict }: Report): void {
+export function printWarnings(report: Pick<Report, 'warnings'> & Partial<Pick<Report, 'converged' | 'message'>>): void {
+  const { warnings, converged, message: verdict } = report
   for (const { code, message } of warnings) {
     const repeated = message === verdict || (code === 'badly-scaled' && !converged)
     if (!repeated) printRow(process.stderr, 'warning:', message, chalkStderr.yellow)

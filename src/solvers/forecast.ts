@@ -19,7 +19,7 @@ export class Forecast {
   constructor(
     private readonly patience: Patience,
     initial: number,
-    private readonly target: number,
+    public target: number,
   ) {
     this.nextReview = patience.grace
     this.least = [initial]

@@ -24,6 +24,8 @@ export interface Limits {
   readonly target: number
   readonly maxSteps: number
   readonly patience?: Patience
+  /** Asked whenever the target is met. If it gives a lower one, a method that does not restart goes on unbroken. */
+  readonly lowerTarget?: (residual: number) => Promise<number | undefined>
   readonly pacer: Pacer
   /** Called when all is ready for the first step. */
   onStart(): void
@@ -35,8 +37,9 @@ export async function iterate(backend: Backend, scope: Scope, iteration: Iterati
   const { period, cycle } = iteration
   // The stop flag, the count of steps, and a ring of their residuals.
   const status = backend.scalars(scope, 2 + BATCH.steps)
-  const watch = stoppingRule(backend, scope, status, limits)
-  const record = (j: number): Replay => backend.record(scope, status, () => iteration.step(j, watch))
+  const lowerTarget = cycle ? undefined : limits.lowerTarget
+  const rule = stoppingRule(backend, scope, status, limits)
+  const record = (j: number): Replay => backend.record(scope, status, () => rule.watch(iteration, j, !!lowerTarget))
   const replays = [record(0)]
   const forecast = limits.patience && new Forecast(limits.patience, limits.initial, limits.target)
   let steps = 0
@@ -58,7 +61,13 @@ export async function iterate(backend: Backend, scope: Scope, iteration: Iterati
       limits.onStep(residual)
     }
     await limits.pacer.breathe()
-    if (seen[0] > 0) return FLAGGED[seen[0] - 1]
+    const flagged = FLAGGED[seen[0] - 1]
+    const target = flagged === 'target' ? await lowerTarget?.(residual) : undefined
+    if (flagged && target === undefined) return flagged
+    if (target !== undefined) {
+      rule.aimAt(target)
+      if (forecast) forecast.target = target
+    }
     if (steps === limits.maxSteps) return 'max-iter'
     return limits.pacer.halt ?? (forecast?.tooSlow() ? 'too-slow' : undefined)
   }
@@ -76,7 +85,7 @@ export async function iterate(backend: Backend, scope: Scope, iteration: Iterati
   }
 }
 
-function stoppingRule(backend: Backend, scope: Scope, status: Scalar, { initial, target }: Limits): Watch {
+function stoppingRule(backend: Backend, scope: Scope, status: Scalar, { initial, target }: Limits) {
   const [zero, goal, ceiling, infinity] = [0, target, DIVERGENCE * initial, Number.POSITIVE_INFINITY].map((value) => {
     const scalar = backend.scalars(scope)
     backend.writeScalar(value, scalar)
@@ -89,18 +98,29 @@ function stoppingRule(backend: Backend, scope: Scope, status: Scalar, { initial,
     requireLess(zero, value, otherwise)
   }
   const square = backend.scalars(scope)
+  const requireNonzero = (value: Scalar): void => {
+    backend.unary('conjugate', value, square)
+    backend.binary(square, '*', value, square)
+    requirePositive(square, 'breakdown')
+  }
   return {
-    requirePositive,
-    requireNonzero(value) {
-      backend.unary('conjugate', value, square)
-      backend.binary(square, '*', value, square)
-      requirePositive(square, 'breakdown')
+    /** Runs step j under the rule. If it is to be `resumable`, the target stops it only at its end. */
+    watch(iteration: Iteration, j: number, resumable: boolean): void {
+      let latest = goal
+      const finishStep = (residual: Scalar): void => {
+        requireLess(residual, infinity, 'non-finite')
+        backend.append(residual, BATCH.steps, scalarAt(status, 1))
+        if (!resumable) requireLess(goal, residual, 'target')
+        requireLess(residual, ceiling, 'divergence')
+        latest = residual
+      }
+      iteration.step(j, { requirePositive, requireNonzero, finishStep })
+      if (resumable) requireLess(goal, latest, 'target')
     },
-    finishStep(residual) {
-      requireLess(residual, infinity, 'non-finite')
-      backend.append(residual, BATCH.steps, scalarAt(status, 1))
-      requireLess(goal, residual, 'target')
-      requireLess(residual, ceiling, 'divergence')
+    /** Lets a run that has met its target go on to another. */
+    aimAt(lower: number): void {
+      backend.writeScalar(lower, goal)
+      backend.writeScalar(0, status)
     },
   }
 }

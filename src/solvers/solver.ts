@@ -10,7 +10,7 @@ export interface Problem {
   readonly scope: Scope
   readonly A: Matrix
   readonly M: Preconditioner
-  /** The solver may overwrite it. */
+  /** A solver that does not restart keeps its residual here. */
   readonly b: Vector
   readonly x: Vector
   /** With these, the residual that counts is ‖D(b − Ax)‖. */

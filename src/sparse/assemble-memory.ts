@@ -1,5 +1,6 @@
 import { totalmem } from 'node:os'
 import { KrylovError } from '../runtime/errors.js'
+import { formatBytes } from '../runtime/units.js'
 import { type CsrMatrix, type Field, MAX_INDEX, widthOf } from './types.js'
 
 /** What fixes the size of a CSR matrix's arrays. */
@@ -23,9 +24,12 @@ export function requireIndexable({ rows, cols, entries }: CsrShape, subject: str
   }
 }
 
-/** The bytes that this process could ever have. */
+let memory: number | undefined
+
+/** The machine's or the container's memory. Asking for it reads system files, so it is asked for once. */
 export function machineMemory(): number {
-  return Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)
+  memory ??= Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)
+  return memory
 }
 
 /**
@@ -33,15 +37,14 @@ export function machineMemory(): number {
  * on first touch, so an impossible allocation succeeds and the process is killed while it fills them.
  */
 export function withMemory<Arrays>(bytes: number, subject: string, allocate: () => Arrays): Arrays {
-  const gibibytes = (count: number) => `${(count / 2 ** 30).toFixed(1)} GiB`
-  const need = `${subject} needs ${gibibytes(bytes)} of memory`
+  const need = () => `${subject} needs ${formatBytes(bytes)} of memory`
   const limit = machineMemory()
-  if (bytes > limit) throw new KrylovError('out-of-memory', `${need}, and this machine has ${gibibytes(limit)}.`)
+  if (bytes > limit) throw new KrylovError('out-of-memory', `${need()}, and this machine has ${formatBytes(limit)}.`)
   try {
     return allocate()
   } catch (cause) {
     if (!(cause instanceof RangeError)) throw cause
-    throw new KrylovError('out-of-memory', `${need}, which the system refused.`, { cause })
+    throw new KrylovError('out-of-memory', `${need()}, which the system refused.`, { cause })
   }
 }
 

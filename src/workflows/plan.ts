@@ -10,8 +10,6 @@ import type { CsrMatrix } from '../sparse/types.js'
 import type { Settings } from './options.js'
 import { GPU_ENTRIES, isAutomatic, type Method } from './policy.js'
 
-export { type Method, planMethods } from './policy.js'
-
 /** One level of a sweep takes a GPU as long as this many entries take the CPU. OpenCL needs a launch for each level. */
 const ENTRIES_PER_LEVEL: Partial<Record<BackendName, number>> = { cuda: 1000, opencl: 10_000 }
 

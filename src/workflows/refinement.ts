@@ -20,6 +20,9 @@ const FRUITLESS_PASSES = 3
 const MARGIN = 0.5
 /** A method whose own residual is this many times smaller than the true one has been misled by rounding. */
 const DRIFT = 2
+/** A scaled residual that lags by more than this is left to a pass of its own, and a nearer one is overtaken by a little. */
+const LONGEST_LAG = 1e6
+const LAG_MARGIN = 0.8
 /** What one pass in single precision is asked to gain at most. Past this, its residual parts from the true one. */
 const MIXED_GAIN = 1e-5
 
@@ -200,6 +203,7 @@ export class Refinement {
         target: initial * (hardware.precision === 'mixed' ? equalShare(gain) : Math.max(gain, epsilon)),
         maxSteps: lastIteration - this.iterations,
         patience,
+        lowerTarget: norm === 'plain' && this.mayLag ? (residual) => this.closeLag(residual, scale) : undefined,
         pacer,
         onStart: () => stopwatch.enter('solve'),
         onStep: (residual) => {
@@ -210,6 +214,20 @@ export class Refinement {
       await solution.correct(scale, d)
       return stop
     })
+  }
+
+  /** Whether the scaled residual is wanted, may differ from the plain one, and can be had from the method's own. */
+  private get mayLag(): boolean {
+    const { hardware, analysis } = this.operator
+    return this.pursuesScaled && hardware.precision === 'double' && analysis.rowMaxRange[0] < analysis.rowMaxRange[1]
+  }
+
+  /** Where the scaled residual lags, the lower target that should bring it in. A new pass would lose the Krylov space. */
+  private async closeLag(residual: number, scale: number): Promise<number | undefined> {
+    const lag = (scale * (await this.solution.scaledShareOfR())) / this.target
+    if (!(lag > 1 && lag < LONGEST_LAG)) return undefined
+    this.scaledSteps = true
+    return (LAG_MARGIN * residual) / lag
   }
 
   /** The largest of the residuals being pursued. */

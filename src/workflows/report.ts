@@ -45,6 +45,8 @@ export interface Recipe {
 
 /** A method that `auto` tried. */
 export interface Attempt extends Recipe {
+  /** Of b, from 1, if it has several. */
+  column?: number
   why: string
   reason: Ending
   iterations: number
@@ -89,8 +91,15 @@ export interface Report {
   attempts: Attempt[]
   /** The words that, added to the command, go straight to the method that `auto` won with. */
   flags?: string[]
+  /** If b has several. The fields above then give the worst of them, but that steps and times add up. */
+  columns?: ColumnReport[]
   warnings: Warning[]
 }
+
+export type ColumnReport = Omit<
+  Report,
+  'schemaVersion' | 'version' | 'matrix' | 'method' | 'seconds' | 'attempts' | 'flags' | 'columns'
+>
 
 /** The state after a step, or at the start when `iteration` is 0. */
 export interface Progress {

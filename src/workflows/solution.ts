@@ -151,6 +151,11 @@ export class Solution {
     return { field: this.result.field, values }
   }
 
+  /** ‖Dr‖₂/‖Db‖₂ for whatever r holds. */
+  async scaledShareOfR(): Promise<number> {
+    return ratio((await this.norms(this.r)).scaled, this.rhs.scaled)
+  }
+
   /** ‖d‖₂/‖x‖₂ for a d of the worker. It overwrites r. */
   async shareOfX(d: Vector): Promise<number> {
     await this.operator.hardware.toChecker(d, this.r)
