@@ -68,7 +68,11 @@ function race(method) {
   const cells = [
     method,
     both(({ iterations }) => iterations).join(' / '),
-    ...['setup', 'solve'].map((phase) => both(({ seconds }) => seconds[phase]).map((value) => value.toFixed(2)).join(' / ')),
+    ...['setup', 'solve'].map((phase) =>
+      both(({ seconds }) => seconds[phase])
+        .map((value) => value.toFixed(2))
+        .join(' / '),
+    ),
     `${(theirSeconds / ourSeconds).toFixed(2)}×`,
     [ours, alone].map(({ peakBytes }) => (peakBytes / 1e6).toFixed(0)).join(' / '),
     `${((100 * ours.peakBytes) / alone.peakBytes).toFixed(0)}%`,

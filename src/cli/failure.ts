@@ -4,7 +4,7 @@ import { printError, printJson } from '../output/summary.js'
 import { causeOf, KrylovError } from '../runtime/errors.js'
 import { explained, failureOf } from '../workflows/failure.js'
 
-const EXIT = { input: 2, machine: 3, bug: 70 }
+export const EXIT = { input: 2, machine: 3, bug: 70 }
 
 /** Prints what went wrong, as JSON too if that was asked for, and gives the exit code. */
 export function reportFailure(thrown: unknown, json: boolean): number {

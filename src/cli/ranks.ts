@@ -5,7 +5,7 @@ import { Flags } from '@oclif/core'
 import chalk from 'chalk'
 import { causeOf, KrylovError } from '../runtime/errors.js'
 import { joinRanks, launchOf, type World } from '../workflows/distributed/launch.js'
-import { exitOf, reportFailure } from './failure.js'
+import { EXIT, reportFailure } from './failure.js'
 
 /** A launcher may kill all processes as soon as one has failed, and so must not see a silent one fail first. */
 const HEAD_START_MS = 1000
@@ -29,7 +29,7 @@ export async function onEveryRank(argv: string[], signal: AbortSignal, work: Wor
   try {
     world = await joinRanks(launch)
   } catch (error) {
-    return launch.localRank === 0 ? reportFailure(error, json) : setTimeout(HEAD_START_MS, exitOf(error))
+    return launch.localRank === 0 ? reportFailure(error, json) : setTimeout(HEAD_START_MS, EXIT.machine)
   }
 
   const ending = await work(AbortSignal.any([signal, world.abandoned]), world).then(

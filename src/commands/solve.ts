@@ -3,10 +3,10 @@ import { jsonFlag, KrylovCommand } from '../cli/command.js'
 import { optionFlags, settingsFrom } from '../cli/flags.js'
 import { invocation, reportFlag } from '../cli/pages.js'
 import { mpiFlag, onEveryRank } from '../cli/ranks.js'
-import type { World } from '../workflows/distributed/launch.js'
 import { printReport, printWarnings } from '../output/summary.js'
 import { KrylovError } from '../runtime/errors.js'
 import { Curve } from '../workflows/curve.js'
+import type { World } from '../workflows/distributed/launch.js'
 import { type Listeners, solveFiles } from '../workflows/files.js'
 import type { LoadedMatrix } from '../workflows/inputs.js'
 
@@ -55,11 +55,14 @@ export default class Solve extends KrylovCommand {
   private async solve(signal: AbortSignal, world?: World): Promise<number> {
     const { args, flags } = await this.parse(Solve)
     const { x0, output, history, json } = flags
-    const settings = settingsFrom(flags)
+    const settings = settingsFrom({ threads: world && String(world.cores), ...flags })
     const stdoutTaken = [output, history, flags.report].includes('-')
     if (json && stdoutTaken) throw new KrylovError('bad-option', '--json needs stdout, so no file can be written to -.')
 
-    const bar = process.stderr.isTTY ? new (await import('../output/progress.js')).ProgressBar() : undefined
+    const bar =
+      process.stderr.isTTY && !world?.communicator.rank
+        ? new (await import('../output/progress.js')).ProgressBar()
+        : undefined
     const files = { ...args, rhsExpr: flags['rhs-expr'], x0, output, history, report: flags.report }
     const curve = new Curve()
     let solved!: LoadedMatrix
@@ -76,7 +79,12 @@ export default class Solve extends KrylovCommand {
       },
       onWrite: bar?.close,
     }
-    const report = await solveFiles(files, settings, listeners).finally(bar?.close)
+    const solve = world
+      ? (await import('../workflows/distributed/solve.js')).solveOnRanks.bind(undefined, world)
+      : solveFiles
+    const report = await solve(files, settings, listeners).finally(bar?.close)
+    // The first rank speaks for all.
+    if (!report) return 0
 
     if (flags.report !== undefined) {
       const { writeSolvePage } = await import('../output/html/solve.js')

@@ -51,7 +51,13 @@ export function requireDenseRoom(shape: Omit<Dense, 'values'>, cursor: Cursor, b
 /** Indices from 0, out of `numbers` that count from `base`. It may reuse them. `noun` is "row" or "column". */
 export async function checkedIndices(
   numbers: Numbers,
-  { noun, extent, base, origin, first = 0 }: { noun: string; extent: number; base: number; origin: Origin; first?: number },
+  {
+    noun,
+    extent,
+    base,
+    origin,
+    first = 0,
+  }: { noun: string; extent: number; base: number; origin: Origin; first?: number },
   pacer: Pacer,
 ): Promise<Int32Array> {
   const indices = numbers instanceof Int32Array ? numbers : new Int32Array(numbers.length)
@@ -117,9 +123,16 @@ export async function fromCompressed(given: Compressed, source: ByteSource): Pro
   const origin = () => source
   const starts = checkedStarts(given.starts, 0, given.indices.length, origin)
   const across = by === 'row' ? { noun: 'column', extent: cols } : { noun: 'row', extent: rows }
-  const indices = await checkedIndices(given.indices, { ...across, base: 0, origin, first: before?.entries }, source.pacer)
+  const indices = await checkedIndices(
+    given.indices,
+    { ...across, base: 0, origin, first: before?.entries },
+    source.pacer,
+  )
   const matrix = await (by === 'row'
-    ? naming(source, canonicalRows({ rows, cols, field, rowPtr: starts, colIdx: indices, values }, source.pacer, before?.rows))
+    ? naming(
+        source,
+        canonicalRows({ rows, cols, field, rowPtr: starts, colIdx: indices, values }, source.pacer, before?.rows),
+      )
     : fromTriplets({ rows, cols, field, rowIdx: indices, colIdx: expandRows(starts), values }, source))
   return checkedFinite(matrix, source, before?.rows)
 }

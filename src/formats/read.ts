@@ -21,7 +21,10 @@ export interface FileContents extends Contents {
 
 /** What a file holds, in the shape that it has there. It may be gzipped, and `-` is standard input. */
 export function readFile(path: string, options: ReadOptions & Request): Promise<FileContents> {
-  return withContent(path, options, async (source, { name, read }) => ({ ...(await read(source, options)), format: name }))
+  return withContent(path, options, async (source, { name, read }) => ({
+    ...(await read(source, options)),
+    format: name,
+  }))
 }
 
 /** Lends `use` a file's content, unpacked, and its format. */

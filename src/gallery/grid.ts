@@ -132,11 +132,21 @@ function nodeRows(operator: GridOperator, sides: PerAxis<Sides>): NodeRows {
       }
     }
   }
-  return { length: columns.length / unknownsPerNode, columns: Int32Array.from(columns), values: Float64Array.from(values) }
+  return {
+    length: columns.length / unknownsPerNode,
+    columns: Int32Array.from(columns),
+    values: Float64Array.from(values),
+  }
 }
 
 /** Makes the row of a node's unknown i the matrix's next. */
-function append(matrix: CsrMatrix, row: number, firstUnknown: number, i: number, { length, columns, values }: NodeRows): void {
+function append(
+  matrix: CsrMatrix,
+  row: number,
+  firstUnknown: number,
+  i: number,
+  { length, columns, values }: NodeRows,
+): void {
   const { rowPtr, colIdx, values: matrixValues } = matrix
   const width = widthOf(matrix.field)
   const start = rowPtr[row]

@@ -2,7 +2,7 @@ import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
 import type { CsrMatrix } from '../sparse/types.js'
 import { elasticity } from './elasticity.js'
-import { BOX, type GridOperator, GridMatrix, STAR } from './grid.js'
+import { BOX, GridMatrix, type GridOperator, STAR } from './grid.js'
 import { stencil } from './stencil.js'
 
 const PROBLEMS = new Map<string, (n: number) => GridOperator>([

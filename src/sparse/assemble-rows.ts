@@ -74,7 +74,13 @@ function sortByKeys({ field, colIdx, values }: CsrMatrix, first: number, last: n
 }
 
 /** Moves the sorted entries first…last down to `rowPtr[row]`, one for each column, and returns where they end. */
-function sumRepeats({ field, rowPtr, colIdx, values }: CsrMatrix, row: number, first: number, last: number, firstRow: number): number {
+function sumRepeats(
+  { field, rowPtr, colIdx, values }: CsrMatrix,
+  row: number,
+  first: number,
+  last: number,
+  firstRow: number,
+): number {
   const width = widthOf(field)
   let end = rowPtr[row]
   for (let at = first; at < last; at++) {

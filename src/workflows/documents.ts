@@ -11,7 +11,7 @@ import type { LoadedMatrix } from './inputs.js'
 export { writeTextFile as writeDocument } from '../formats/index.js'
 export type { PatternGrid }
 
-const PICTURE_CELLS = 120
+export const PICTURE_CELLS = 120
 const ENDINGS = { report: /\.html?(\.gz)?$/i, csv: /\.csv(\.gz)?$/i }
 
 /** Refuses two flags that name one file. */
@@ -41,6 +41,6 @@ export async function checkDocument(
 }
 
 /** Where the matrix has entries, for a picture. It is not cut short, as an interrupted run gets its page too. */
-export function pictureOf({ matrix }: LoadedMatrix): Promise<PatternGrid> {
-  return patternGrid(matrix, PICTURE_CELLS, new Pacer())
+export async function pictureOf({ matrix, picture }: LoadedMatrix): Promise<PatternGrid> {
+  return picture ?? patternGrid(matrix, PICTURE_CELLS, new Pacer())
 }

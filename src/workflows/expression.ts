@@ -35,7 +35,12 @@ export function compileRhs(expression: string): EvalFunction {
 }
 
 /** b with the expression's value at k = 1, …, n, or only in the rows of a range. It is complex if any of those is. */
-export async function evaluateRhs(expression: string, n: number, pacer: Pacer, [first, last] = [0, n]): Promise<HostVector> {
+export async function evaluateRhs(
+  expression: string,
+  n: number,
+  pacer: Pacer,
+  [first, last] = [0, n],
+): Promise<HostVector> {
   const subject = subjectOf(expression)
   const compiled = compileRhs(expression)
   const scope = new Map([['n', n]])

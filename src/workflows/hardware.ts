@@ -1,7 +1,8 @@
 import type { Backend } from '../backends/backend.js'
 import type { Device } from '../backends/device.js'
 import { VALUE_TYPES, type Vector } from '../backends/handles.js'
-import { findDevice } from '../backends/index.js'
+import { acrossRanks, findDevice } from '../backends/index.js'
+import type { Share } from '../sparse/distributed/share.js'
 import { widthOf } from '../sparse/types.js'
 import type { Settings, SolvePrecision } from './options.js'
 
@@ -14,12 +15,17 @@ export class Hardware {
     readonly worker: Backend,
     /** Checks residuals in double precision: the worker if it can, and otherwise the host. */
     readonly checker: Backend,
+    /** The worker without the other ranks, for the preconditioner. */
+    readonly local: Backend,
+    /** What makes the worker one rank of many, if it is. */
+    readonly share: Share | undefined,
   ) {}
 
-  static async open(device: Device, { precision, threads }: Settings): Promise<Hardware> {
-    const worker = device.open(threads)
+  static async open(device: Device, { precision, threads }: Settings, share?: Share): Promise<Hardware> {
+    const local = device.open(threads)
+    const worker = share ? await acrossRanks(local, share) : local
     const checker = device.doubles ? worker : (await findDevice('cpu')).open(threads)
-    return new Hardware(device, precision ?? (device.doubles ? 'double' : 'mixed'), worker, checker)
+    return new Hardware(device, precision ?? (device.doubles ? 'double' : 'mixed'), worker, checker, local, share)
   }
 
   /** Copies a vector of the checker to one of the worker. */

@@ -1,4 +1,5 @@
 // From the names that a user gives to the matrix and vectors that they stand for.
+
 import {
   type Columns,
   type Data,
@@ -14,11 +15,19 @@ import {
 } from '../formats/index.js'
 import { generate, isSpec } from '../gallery/index.js'
 import { Pacer } from '../runtime/pacer.js'
-import { wholeShare } from '../sparse/distributed/share.js'
-import type { CsrMatrix, HostVector } from '../sparse/types.js'
+import { type Share, wholeShare } from '../sparse/distributed/share.js'
+import { scatter } from '../sparse/distributed/whole.js'
+import { toVector } from '../sparse/input.js'
+import type { PatternGrid } from '../sparse/pattern.js'
+import type { CsrMatrix } from '../sparse/types.js'
+import type { Column } from './columns.js'
+import type { NullSpaceChoice } from './null-space.js'
 import type { Settings } from './options.js'
 import { mirrorAsAsked, orient } from './orient.js'
-import { computeRhs, type RightHandSide } from './rhs.js'
+import { expressRhs, inventRhs, type RightHandSide } from './rhs.js'
+
+/** For a file that no flag describes, such as x0: the x of a solve can then be handed back under the same flags. */
+const WITHOUT_FLAG: Hints = { formatFlag: '`krylov convert` the file and --format' }
 
 export interface VectorNames {
   readonly rhs?: string
@@ -30,6 +39,9 @@ export interface VectorNames {
 export interface LoadedMatrix {
   readonly matrix: CsrMatrix
   readonly source: string
+  /** This rank's part of it. Under MPI, `matrix` is only the block on the diagonal, and `picture` shows them all. */
+  readonly share: Share
+  readonly picture?: PatternGrid
   /** The right-hand sides in the same file. */
   readonly rhs?: Data
   /** The matrix's name there, if the file names its parts. */
@@ -75,7 +87,7 @@ export async function loadMatrix(source: string, settings: Settings, options: Re
   const { main, rhs, variable } = await loadContents(source, 'matrix', settings, options)
   const pacer = new Pacer(options.signal)
   const matrix = await orient(await toCsr(main, inputPlace(source), pacer), source, settings, pacer)
-  return { source, matrix, rhs, variable }
+  return { source, matrix, share: wholeShare(matrix), rhs, variable }
 }
 
 export async function loadVectors(
@@ -83,46 +95,56 @@ export async function loadVectors(
   loaded: LoadedMatrix,
   settings: Settings,
   signal?: AbortSignal,
-): Promise<{ rhs: RightHandSide; x0?: HostVector }> {
-  const { rows } = loaded.matrix
-  const given = await readRhs(names, loaded, rows, settings, signal)
-  const rhs = given ?? (await computeRhs(names.rhsExpr, wholeShare(loaded.matrix), new Pacer(signal)))
-  return { rhs, x0: await readX0(names, rows, settings, signal) }
+): Promise<Column[]> {
+  const sides = await loadRhs(names, loaded, settings, signal)
+  if (names.x0 === undefined) return sides.map((rhs) => ({ rhs }))
+  const options = { ...WITHOUT_FLAG, role: 'guess', threads: settings.threads, signal } as const
+  return withGuesses(sides, await readShared(names.x0, loaded.share, options), names.x0)
 }
 
-export async function readX0({ x0 }: VectorNames, rows: number, { threads }: Settings, signal?: AbortSignal): Promise<HostVector | undefined> {
-  if (x0 === undefined) return undefined
-  // No flag is x0's, so that the x of a solve can be handed back under the same flags.
-  const hints: Hints = { formatFlag: '`krylov convert` the file and --format' }
-  return onlyColumn(await readVectorsFile(x0, rows, { ...hints, role: 'guess', threads, signal }), x0)
+/** One x0 serves every right-hand side, or each has its own. */
+function withGuesses(sides: readonly RightHandSide[], guesses: Columns, path: string): Column[] {
+  if (guesses.length === 1 || guesses.length === sides.length)
+    return sides.map((rhs, at) => ({ rhs, x0: guesses[at] ?? guesses[0] }))
+  const parts = guesses.length === 2 ? ' If two columns of text are real and imaginary parts, label them "re im".' : ''
+  const cause = `there are ${guesses.length} columns of vectors, but b has ${sides.length}.`
+  throw errorAt(inputPlace(path), cause + parts, 'size-mismatch')
 }
 
-/** The right-hand side, if a file has it. */
-export async function readRhs(
+export async function loadNullSpace({ nullSpace, threads }: Settings, share: Share): Promise<NullSpaceChoice> {
+  if (typeof nullSpace !== 'string')
+    return nullSpace.map((vector, at) => toVector(`nullSpace[${at}]`, vector, share.block.rows))
+  const name = nullSpace.toLowerCase()
+  if (name === 'auto' || name === 'none' || name === 'constant') return name
+  return readShared(nullSpace, share, { ...WITHOUT_FLAG, threads })
+}
+
+/** This rank's rows of the vectors in a file, which may be a pipe. */
+function readShared(path: string, share: Share, options: Parameters<typeof readVectorsFile>[2]): Promise<Columns> {
+  return scatter(share, () => readVectorsFile(path, share.partition.rows, options))
+}
+
+async function loadRhs(
   { rhs, rhsExpr }: VectorNames,
   loaded: LoadedMatrix,
-  rows: number,
   { rhsFormat, indexBase, variable, threads }: Settings,
   signal?: AbortSignal,
-): Promise<RightHandSide | undefined> {
-  const { source } = loaded
+): Promise<RightHandSide[]> {
+  const { share, source, rhs: beside } = loaded
+  const pacer = new Pacer(signal)
   if (rhs !== undefined) {
     // A single name is the right-hand side's only if the matrix's file had no use for it.
     const [first, second = loaded.variable === undefined ? first : undefined] = namesIn(variable)
     const options = { format: rhsFormat, formatFlag: '--rhs-format', indexBase, variable: second, threads, signal }
-    return { source: rhs, b: onlyColumn(await readVectorsFile(rhs, rows, options), rhs) }
+    return (await readShared(rhs, share, options)).map((b) => ({ source: rhs, b }))
   }
-  if (rhsExpr !== undefined || !loaded.rhs) return undefined
-  return { source, b: onlyColumn(await toColumns(loaded.rhs, rows, inputPlace(source), new Pacer(signal)), source) }
+  if (rhsExpr !== undefined) return [await expressRhs(rhsExpr, share, pacer)]
+  const columns = await scatter(share, async () =>
+    beside ? toColumns(beside, share.partition.rows, inputPlace(source), pacer) : [],
+  )
+  return columns.length > 0 ? columns.map((b) => ({ source, b })) : [await inventRhs(share, pacer)]
 }
 
 function namesIn(variable: string | undefined): (string | undefined)[] {
   return variable?.split(',').map((name) => name.trim()) ?? []
-}
-
-function onlyColumn(columns: Columns, path: string): HostVector {
-  if (columns.length === 1) return columns[0]
-  const parts = columns.length === 2 ? ' If two columns of text are real and imaginary parts, label them "re im".' : ''
-  const cause = `there are ${columns.length} columns of vectors, but a solve takes one. Give each a file of its own.`
-  throw errorAt(inputPlace(path), cause + parts, 'bad-vector')
 }

@@ -2,6 +2,7 @@
 import { fileURLToPath } from 'node:url'
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
+import { wholeShare } from '../sparse/distributed/share.js'
 import {
   joinMatrix,
   type MatrixInput,
@@ -23,7 +24,6 @@ import {
 } from './options.js'
 import { orient } from './orient.js'
 import type { Progress, Report } from './report.js'
-import { wholeShare } from '../sparse/distributed/share.js'
 import { inventRhs } from './rhs.js'
 import { Stopwatch } from './stopwatch.js'
 import { type Request, System } from './system.js'
@@ -171,7 +171,9 @@ async function toRequest(
 ): Promise<Request> {
   return {
     rhs:
-      b === undefined ? await inventRhs(wholeShare(matrix), new Pacer()) : { b: toVector('b', b, matrix.rows), source: IN_MEMORY },
+      b === undefined
+        ? await inventRhs(wholeShare(matrix), new Pacer())
+        : { b: toVector('b', b, matrix.rows), source: IN_MEMORY },
     x0: x0 === undefined ? undefined : toVector('x0', x0, matrix.rows),
     settings,
     onProgress,

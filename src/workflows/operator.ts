@@ -3,9 +3,13 @@ import type { Pacer } from '../runtime/pacer.js'
 import { Scope, withScope } from '../runtime/scope.js'
 import { type Analysis, analyse } from '../sparse/analysis.js'
 import type { BlockPattern } from '../sparse/blocks.js'
+import { analyseWhole } from '../sparse/distributed/analysis.js'
+import { type Share, wholeShare } from '../sparse/distributed/share.js'
+import { common } from '../sparse/distributed/whole.js'
 import { type CsrMatrix, widthOf } from '../sparse/types.js'
 import { exponentOf } from '../sparse/values.js'
 import type { Hardware } from './hardware.js'
+import { NullSpace, type NullSpaceChoice } from './null-space.js'
 import type { Stopwatch } from './stopwatch.js'
 
 /**
@@ -17,13 +21,20 @@ export class Operator {
   readonly exactSpace: Space
   /** Where the iteration runs: on the worker. */
   readonly workingSpace: Space
+  /** Under MPI, `host` is this rank's diagonal block, and vectors have its rows. */
+  readonly share: Share
+  readonly blocks: BlockPattern | undefined
+  /** Of the whole matrix, and so the same at every rank, but that `rowMax` and `diagonal` have only this rank's rows. */
   analysis!: Analysis
+  /** Of `host` on its own, which is what a preconditioner sees. */
+  hostAnalysis!: Analysis
   exponent!: number
   sign!: 1 | -1
   exact!: Matrix
   working!: Matrix
   /** D = 1/(each row's largest magnitude), in `exactSpace`. */
   rowWeights!: Vector
+  nullSpace: NullSpace | undefined
 
   private readonly scope = new Scope()
   private readonly staging = new Scope()
@@ -32,8 +43,10 @@ export class Operator {
   private constructor(
     readonly hardware: Hardware,
     readonly host: CsrMatrix,
-    readonly blocks: BlockPattern | undefined,
+    blocks: BlockPattern | undefined,
   ) {
+    this.share = hardware.share ?? wholeShare(host)
+    this.blocks = common(this.share.communicator, blocks?.size) ? blocks : undefined
     const precision = hardware.precision === 'double' ? 'double' : 'single'
     this.exactSpace = { length: host.rows, type: valueTypeOf(host.field, 'double') }
     this.workingSpace = { length: host.rows, type: valueTypeOf(host.field, precision) }
@@ -43,6 +56,7 @@ export class Operator {
     hardware: Hardware,
     host: CsrMatrix,
     blocks: BlockPattern | undefined,
+    nullSpace: NullSpaceChoice,
     stopwatch: Stopwatch,
     pacer: Pacer,
   ): Promise<Operator> {
@@ -55,7 +69,7 @@ export class Operator {
       hardware.worker.load(operator.workingSpace.type, blocks?.size),
     ])
     stopwatch.enter('setup')
-    await operator.build(pacer).catch((error: unknown) => {
+    await operator.build(nullSpace, pacer).catch((error: unknown) => {
       operator.dispose()
       throw error
     })
@@ -98,22 +112,24 @@ export class Operator {
     this.scope.clear()
   }
 
-  private build(pacer: Pacer): Promise<void> {
+  private build(nullSpace: NullSpaceChoice, pacer: Pacer): Promise<void> {
     const { scope, host, blocks, exactSpace, workingSpace } = this
     const { worker, checker } = this.hardware
     return withScope(async (scratch) => {
       const staged = await this.staged(pacer)
       const exactStaged = checker === worker ? staged : await checker.stage(scratch, host, pacer)
-      this.analysis = analyse(host, await checker.inspect(exactStaged, pacer))
+      this.hostAnalysis = analyse(host, await checker.inspect(exactStaged, pacer))
+      this.analysis = await analyseWhole(this.share, host, this.hostAnalysis, pacer)
       const { symmetry, diagonalSign, rowMaxRange } = this.analysis
       this.exponent = Math.round((exponentOf(rowMaxRange[0]) + exponentOf(rowMaxRange[1])) / 2)
       this.sign = !symmetry.asymmetry && diagonalSign < 0 ? -1 : 1
 
-      const source = { staged, scale: this.scale, hermitian: symmetry.exact, blocks }
+      const source = { staged, scale: this.scale, hermitian: this.hostAnalysis.symmetry.exact, blocks }
       this.exact = await checker.matrix(scope, { ...source, staged: exactStaged }, exactSpace.type, pacer)
       const same = workingSpace.type === exactSpace.type
       this.working = same ? this.exact : await worker.matrix(scope, source, workingSpace.type, pacer)
       this.rowWeights = this.rowSizes(scope, 'checker', 'inverse')
+      this.nullSpace = await NullSpace.load(scope, this, nullSpace)
     })
   }
 }

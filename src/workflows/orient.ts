@@ -35,7 +35,11 @@ export async function mirrorAsAsked(
   throw notMirrored(name, symmetry)
 }
 
-export function notMirrored(name: string, symmetry: Mirror, fault = `has entries on both sides of its diagonal and is not ${symmetry}`): KrylovError {
+export function notMirrored(
+  name: string,
+  symmetry: Mirror,
+  fault = `has entries on both sides of its diagonal and is not ${symmetry}`,
+): KrylovError {
   return new KrylovError('bad-option', `${name} ${fault}, so it cannot be mirrored.`)
 }
 

@@ -20,17 +20,35 @@ export type Reason =
   | 'inconsistent'
   | 'interrupted'
 
+/** How an attempt ended. `too-slow` means that it was given up for its rate of convergence. */
+export type Ending = Reason | 'too-slow' | 'out-of-memory'
+
 export interface Warning {
   code: string
   message: string
 }
 
-/** A method that `auto` tried. */
-export interface Attempt {
+/** What makes a method, whatever it runs on. A number that does not bear on it is absent. */
+export interface Recipe {
   solver: string
   precond: string
+  reorder: string
+  scale: string
+  shift: number
+  restart?: number
+  omega?: number
+  fillLevel?: number
+  /** With 0 and no `fillFactor`, `ilut` is a complete factor. */
+  dropTol?: number
+  fillFactor?: number
+}
+
+/** A method that `auto` tried. */
+export interface Attempt extends Recipe {
+  /** Of b, from 1, if it has several. */
+  column?: number
   why: string
-  reason: Reason
+  reason: Ending
   iterations: number
   relativeResidual: number
 }
@@ -55,11 +73,11 @@ export interface Report {
   tolerance: number
   /** ‖x − x*‖₂/‖x*‖₂, if b was made from a known x*. */
   solutionError?: number
+  /** If asked for: ‖d‖₂/‖x‖₂ from a loose solve of Ad = b − Ax, or NaN if that failed. */
+  errorEstimate?: number
   rhs: { source: string; norm: number }
   matrix: { source: string; rows: number; cols: number; nonzeros: number; field: string; symmetry: string }
-  method: {
-    solver: string
-    precond: string
+  method: Recipe & {
     backend: string
     device: string
     threads: number
@@ -67,16 +85,23 @@ export interface Report {
     ranks?: number
     precision: string
     blockSize: number
-    reorder: string
-    scale: string
-    shift: number
-    restart?: number
+    /** Of a factor that was built on the host. */
+    factorEntries?: number
     transpose: string
   }
   seconds: { read: number; init: number; setup: number; solve: number; total: number }
   attempts: Attempt[]
+  /** The words that, added to the command, go straight to the method that `auto` won with. */
+  flags?: string[]
+  /** If b has several. The fields above then give the worst of them, but that steps and times add up. */
+  columns?: ColumnReport[]
   warnings: Warning[]
 }
+
+export type ColumnReport = Omit<
+  Report,
+  'schemaVersion' | 'version' | 'matrix' | 'method' | 'seconds' | 'attempts' | 'flags' | 'columns'
+>
 
 /** The state after a step, or at the start when `iteration` is 0. */
 export interface Progress {

@@ -1,13 +1,10 @@
-import { anywhere, apart } from '../runtime/communicator.js'
+import { apart } from '../runtime/communicator.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
 import type { Share } from '../sparse/distributed/share.js'
-import { rowSum, wholeField, wholeNorm, wholeProduct } from '../sparse/distributed/whole.js'
+import { wholeField, wholeNorm, wholeProduct, wholeRowsSumToZero } from '../sparse/distributed/whole.js'
 import { type HostVector, widthOf } from '../sparse/types.js'
-import { inField, magnitudeAt } from '../sparse/values.js'
-
-/** A row sums to zero if no more than this share of its magnitudes is left. */
-const CANCELLED = 1e-13
+import { inField } from '../sparse/values.js'
 
 export interface RightHandSide {
   readonly b: HostVector
@@ -16,27 +13,25 @@ export interface RightHandSide {
   readonly solution?: Float64Array
 }
 
-/** b from an expression or, without one, from a known solution. */
-export async function computeRhs(expression: string | undefined, share: Share, pacer: Pacer): Promise<RightHandSide> {
-  if (expression === undefined) return inventRhs(share, pacer)
+export async function expressRhs(expression: string, share: Share, pacer: Pacer): Promise<RightHandSide> {
   const { communicator, partition } = share
   const { evaluateRhs } = await import('./expression.js')
-  const b = await apart(communicator, () => evaluateRhs(expression, partition.rows, pacer, partition.rangeOf(communicator.rank)))
+  const b = await apart(communicator, () =>
+    evaluateRhs(expression, partition.rows, pacer, partition.rangeOf(communicator.rank)),
+  )
   return { source: expression, b: inField(b, wholeField(communicator, b.field)) }
 }
 
 /** b = A·ones or, where that is zero, A·ramp with ramp = (1, …, n)/n. */
 export async function inventRhs(share: Share, pacer: Pacer): Promise<RightHandSide> {
-  const { communicator, block, firstRow, partition } = share
-  const ones = new Float64Array(block.rows).fill(1)
+  const ones = new Float64Array(share.block.rows).fill(1)
   const b = await wholeProduct(share, ones, pacer)
   if (!Number.isFinite(wholeNorm(share, b.values))) {
     throw new KrylovError('non-finite-input', 'A·ones overflows, so it cannot serve as b. Give a right-hand side.')
   }
-  const stands = (_: number, row: number): boolean => magnitudeAt(b, row) > rowSum(share, row, CANCELLED)
-  if (anywhere(communicator, ones.some(stands))) return { b, source: 'A*ones', solution: ones }
+  if (!wholeRowsSumToZero(share)) return { b, source: 'A*ones', solution: ones }
 
-  const ramp = ones.map((_, row) => (firstRow + row + 1) / partition.rows)
+  const ramp = ones.map((_, row) => (share.firstRow + row + 1) / share.partition.rows)
   return { b: await wholeProduct(share, ramp, pacer), source: 'A*ramp', solution: ramp }
 }
 

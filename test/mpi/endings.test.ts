@@ -6,7 +6,15 @@ import { market, readVector, scratch } from '../formats/helpers.js'
 import { describeUnder } from './launch.js'
 
 const { pathOf, fileOf } = scratch()
-const ENDLESS = ['solve', 'poisson2d:200', '--solver=gmres', '--precond=none', '--restart=2', '--rtol=0', '--max-iter=1e9']
+const ENDLESS = [
+  'solve',
+  'poisson2d:200',
+  '--solver=gmres',
+  '--precond=none',
+  '--restart=2',
+  '--rtol=0',
+  '--max-iter=1e9',
+]
 
 /** The environment in which the last rank meets with a mishap of mishap.js. */
 const withMishap = (mishap) => ({
@@ -14,7 +22,14 @@ const withMishap = (mishap) => ({
 })
 
 const diagonal = (name, values, declared = values.length) =>
-  fileOf(market('matrix coordinate real general', `9 9 ${declared}`, ...values.map((value, i) => `${i + 1} ${i + 1} ${value}`)), name)
+  fileOf(
+    market(
+      'matrix coordinate real general',
+      `9 9 ${declared}`,
+      ...values.map((value, i) => `${i + 1} ${i + 1} ${value}`),
+    ),
+    name,
+  )
 
 describe('without a launcher', () => {
   const env = { KRYLOV_MPI_LIBRARY: pathOf('absent.so') }
@@ -26,7 +41,9 @@ describe('without a launcher', () => {
   })
 
   it('says how to get MPI when that was asked for', () =>
-    expectRefusal(['solve', 'poisson2d:4', '--mpi', 'on'], 3, 'backend-unavailable', /absent\.so.*KRYLOV_MPI_LIBRARY/, { env }))
+    expectRefusal(['solve', 'poisson2d:4', '--mpi', 'on'], 3, 'backend-unavailable', /absent\.so.*KRYLOV_MPI_LIBRARY/, {
+      env,
+    }))
 })
 
 for (const label of ['MPICH', 'Open MPI']) {
@@ -35,7 +52,9 @@ for (const label of ['MPICH', 'Open MPI']) {
       const output = pathOf(`${label}.npy`)
       const { exit, stdout, stderr } = await krylov(['solve', 'poisson2d:12', '-o', output], on(3))
       expect([exit, stderr]).toEqual([0, ''])
-      expect(stdout).toMatch(/^matrix +poisson2d:12: 144 rows, 672 entries.*each rank's block.*3 ranks.*\n\nConverged in \d+ iterations\.\n$/s)
+      expect(stdout).toMatch(
+        /^matrix +poisson2d:12: 144 rows, 672 entries.*each rank's block.*3 ranks.*\n\nConverged in \d+ iterations\.\n$/s,
+      )
       expect(stdout.match(/Converged/g)).toHaveLength(1)
       for (const value of (await readVector(output, 144)).values) expect(value).toBeCloseTo(1, 6)
     })
@@ -60,13 +79,34 @@ describeUnder('MPICH', (on) => {
     ['a short file', [diagonal('short.mtx', [1.5, 1.5, 1.5], 4)], 'malformed-file', /ends after 3 of the 4 entries/],
     ['a b of the wrong length', ['poisson2d:3', fileOf('1\n2\n', 'b.txt')], 'size-mismatch', /needs 9/],
     ['a b that overflows at the last rank', ['poisson2d:3', '--rhs-expr', '1/(k-9)'], 'non-finite-input', /at k = 9/],
-    ['both triangles', [fileOf(market('matrix coordinate real symmetric', '3 3 3', '1 3 1', '2 2 1', '3 1 1'), 'both.mtx')], 'malformed-file', /both \(1, 3\) and \(3, 1\)/],
-    ['repeats that overflow', [fileOf(market('matrix coordinate real general', '2 2 3', '2 2 1e308', '1 1 1', '2 2 1e308'), 'sum.mtx')], 'non-finite-input', /row 2, column 2/],
-    ['a backend that cannot be a rank', ['poisson2d:3', '--backend', 'gpujs'], 'bad-option', /gpujs does not run under MPI/],
+    [
+      'both triangles',
+      [fileOf(market('matrix coordinate real symmetric', '3 3 3', '1 3 1', '2 2 1', '3 1 1'), 'both.mtx')],
+      'malformed-file',
+      /both \(1, 3\) and \(3, 1\)/,
+    ],
+    [
+      'repeats that overflow',
+      [fileOf(market('matrix coordinate real general', '2 2 3', '2 2 1e308', '1 1 1', '2 2 1e308'), 'sum.mtx')],
+      'non-finite-input',
+      /row 2, column 2/,
+    ],
+    [
+      'a backend that cannot be a rank',
+      ['poisson2d:3', '--backend', 'gpujs'],
+      'bad-option',
+      /gpujs does not run under MPI/,
+    ],
   ])('refuses %s once', (_, args, code, message) => expectRefusal(['solve', ...args], 2, code, message, on(2)))
 
   it("names a zero pivot in the last rank's rows by the user's number", async () => {
-    const args = ['solve', diagonal('pivot.mtx', [1, 1, 1, 1, 1, 1, 1, 0, 1]), '--solver=gmres', '--precond=ilu0', '--shift=0']
+    const args = [
+      'solve',
+      diagonal('pivot.mtx', [1, 1, 1, 1, 1, 1, 1, 0, 1]),
+      '--solver=gmres',
+      '--precond=ilu0',
+      '--shift=0',
+    ]
     expect(await krylovJson(args, on(3))).toMatchObject({
       exit: 1,
       json: { reason: 'zero-pivot', message: expect.stringMatching(/zero pivot in row 8\b/) },
@@ -88,7 +128,10 @@ describeUnder('MPICH', (on) => {
 
   it('reads standard input at the first rank', async () => {
     const input = readFileSync(diagonal('piped.mtx', [1, 2, 3, 4, 5, 6, 7, 8, 9]), 'utf8')
-    expect(await krylovJson(['solve', '-'], on(2, { input }))).toMatchObject({ exit: 0, json: { method: { ranks: 2 }, warnings: [] } })
+    expect(await krylovJson(['solve', '-'], on(2, { input }))).toMatchObject({
+      exit: 0,
+      json: { method: { ranks: 2 }, warnings: [] },
+    })
   })
 
   it('runs independently with --mpi off', async () => {

@@ -11,7 +11,10 @@ const LAUNCHERS = {
   'Open MPI': {
     signature: /Open ?(MPI|RTE)/,
     names: ['mpiexec.openmpi', 'mpiexec'],
-    flags: '--quiet --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo'.split(' '),
+    flags:
+      '--quiet --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo'.split(
+        ' ',
+      ),
   },
 }
 

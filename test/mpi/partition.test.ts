@@ -21,7 +21,11 @@ describe('the partition', () => {
   })
 
   it('gives whole blocks to as many ranks as it can, and knows the owner of each row', () => {
-    const cases = [fc.array(fc.nat(30), { minLength: 1 }), fc.integer({ min: 1, max: 9 }), fc.integer({ min: 1, max: 4 })]
+    const cases = [
+      fc.array(fc.nat(30), { minLength: 1 }),
+      fc.integer({ min: 1, max: 9 }),
+      fc.integer({ min: 1, max: 4 }),
+    ]
     const property = fc.property(...cases, (lengths, size, blockSize) => {
       const partition = partitionOf(lengths, size, blockSize)
       expect(partition.owners).toBe(Math.min(size, Math.ceil(lengths.length / blockSize)))
@@ -53,10 +57,22 @@ it.each(['poisson27:3', 'elasticity3d:2', 'helmholtz2d:5'])('makes any rows of %
 
 it.each([
   [{}, { byMpiexec: false, size: 1 }],
-  [{ OMPI_COMM_WORLD_SIZE: '4', PMIX_RANK: '3' }, { byMpiexec: true, size: 4, flavours: ['openmpi'] }],
-  [{ PMI_SIZE: '4', MPI_LOCALRANKID: '1' }, { byMpiexec: true, size: 4, flavours: ['mpich'], localRank: 1 }],
-  [{ PMI_SIZE: '4', SLURM_LOCALID: '2' }, { byMpiexec: false, size: 4, flavours: ['mpich', 'openmpi'], localRank: 2 }],
-  [{ PMIX_RANK: '0', SLURM_STEP_NUM_TASKS: '8' }, { byMpiexec: false, size: 8, flavours: ['openmpi', 'mpich'] }],
+  [
+    { OMPI_COMM_WORLD_SIZE: '4', PMIX_RANK: '3' },
+    { byMpiexec: true, size: 4, flavours: ['openmpi'] },
+  ],
+  [
+    { PMI_SIZE: '4', MPI_LOCALRANKID: '1' },
+    { byMpiexec: true, size: 4, flavours: ['mpich'], localRank: 1 },
+  ],
+  [
+    { PMI_SIZE: '4', SLURM_LOCALID: '2' },
+    { byMpiexec: false, size: 4, flavours: ['mpich', 'openmpi'], localRank: 2 },
+  ],
+  [
+    { PMIX_RANK: '0', SLURM_STEP_NUM_TASKS: '8' },
+    { byMpiexec: false, size: 8, flavours: ['openmpi', 'mpich'] },
+  ],
 ])('tells the launcher from %o', (environment, launch) => {
   expect(detectLaunch(environment)).toMatchObject(launch)
 })

@@ -2,11 +2,9 @@ import type { Communicator } from '../../runtime/communicator.js'
 import { KrylovError } from '../../runtime/errors.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
-import { inspectWhole } from '../../sparse/distributed/inspection.js'
 import type { Share } from '../../sparse/distributed/share.js'
-import type { Inspection } from '../../sparse/inspection.js'
 import { Backend, type DiagonalStep } from '../backend.js'
-import type { Matrix, MultiVector, Replay, Scalar, Source, Staged, ValueType, Vector } from '../handles.js'
+import type { Matrix, MultiVector, Replay, Scalar, Source, ValueType, Vector } from '../handles.js'
 import { Halo } from './halo.js'
 
 export type LocalBackend = Backend & Required<Pick<Backend, 'views' | 'interludes'>>
@@ -68,10 +66,7 @@ class MpiBackend extends Backend {
   readonly stopUnlessLess: Backend['stopUnlessLess'] = (...operands) => this.local.stopUnlessLess(...operands)
   readonly append: Backend['append'] = (...operands) => this.local.append(...operands)
   override readonly stage: Backend['stage'] = (...operands) => this.local.stage(...operands)
-
-  override async inspect(staged: Staged, pacer: Pacer): Promise<Inspection> {
-    return inspectWhole(this.share, staged.host, await this.local.inspect(staged, pacer), pacer)
-  }
+  override readonly inspect: Backend['inspect'] = (...operands) => this.local.inspect(...operands)
 
   /** The source is the share's diagonal block, and stands for all of the matrix. */
   async matrix(scope: Scope, source: Source, type: ValueType, pacer: Pacer): Promise<MpiMatrix> {
@@ -105,7 +100,15 @@ class MpiBackend extends Backend {
     this.reduce('max', [out])
   }
 
-  override advance(alpha: Scalar, p: Vector, q: Vector, x: Vector, r: Vector, squares: Scalar, next?: DiagonalStep): void {
+  override advance(
+    alpha: Scalar,
+    p: Vector,
+    q: Vector,
+    x: Vector,
+    r: Vector,
+    squares: Scalar,
+    next?: DiagonalStep,
+  ): void {
     this.local.advance(alpha, p, q, x, r, squares, next)
     this.reduce('sum', next ? [squares, next.rho] : [squares])
   }

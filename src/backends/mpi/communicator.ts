@@ -36,7 +36,10 @@ export class MpiCommunicator implements Communicator {
 
   /** MPI does not say what its maximum makes of NaN, so that travels as a flag. */
   max(values: Float64Array): Float64Array {
-    const flagged = Float64Array.from([...values.map((value) => value || 0), ...values.map((value) => +Number.isNaN(value))])
+    const flagged = Float64Array.from([
+      ...values.map((value) => value || 0),
+      ...values.map((value) => +Number.isNaN(value)),
+    ])
     this.reduce(this.mpi.max, flagged)
     for (let at = 0; at < values.length; at++) values[at] = flagged[values.length + at] ? Number.NaN : flagged[at]
     return values
@@ -60,7 +63,9 @@ export class MpiCommunicator implements Communicator {
   swap(numbers: Float64Array): Float64Array {
     const { double, MPI_Ialltoall } = this.mpi
     const received = new Float64Array(this.size)
-    this.complete([numbers, received], (cell) => MPI_Ialltoall(numbers, 1, double, received, 1, double, this.handle, cell))
+    this.complete([numbers, received], (cell) =>
+      MPI_Ialltoall(numbers, 1, double, received, 1, double, this.handle, cell),
+    )
     return received
   }
 
@@ -95,7 +100,9 @@ export class MpiCommunicator implements Communicator {
     const wish = pacer?.own.halt
     given.set(values)
     for (let at = 0; at < HALTS.length; at++) given[values.length + at] = Number(wish === HALTS[at])
-    this.complete(this.buffers, (cell) => mpi.MPI_Iallreduce(given, reduced, count, mpi.double, operator, this.handle, cell))
+    this.complete(this.buffers, (cell) =>
+      mpi.MPI_Iallreduce(given, reduced, count, mpi.double, operator, this.handle, cell),
+    )
     for (let at = 0; at < values.length; at++) values[at] = reduced[at]
     if (pacer) pacer.agreed ??= HALTS.find((_, at) => reduced[values.length + at] > 0)
     return values
@@ -110,7 +117,9 @@ export class MpiCommunicator implements Communicator {
     for (const { rank, data } of messages) {
       for (let at = 0; at < data.byteLength; at += PIECE_BYTES) {
         const piece = new Uint8Array(data.buffer, data.byteOffset + at, Math.min(PIECE_BYTES, data.byteLength - at))
-        started.push(this.requests.start([piece], (cell) => call(piece, piece.length, this.mpi.byte, rank, 0, this.handle, cell)))
+        started.push(
+          this.requests.start([piece], (cell) => call(piece, piece.length, this.mpi.byte, rank, 0, this.handle, cell)),
+        )
       }
     }
     return started

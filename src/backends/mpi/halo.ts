@@ -62,7 +62,14 @@ export class Halo {
   }
 
   /** For `scale` times the share's matrix. */
-  static async build(local: LocalBackend, share: Share, scope: Scope, scale: number, type: ValueType, pacer: Pacer): Promise<Halo> {
+  static async build(
+    local: LocalBackend,
+    share: Share,
+    scope: Scope,
+    scale: number,
+    type: ValueType,
+    pacer: Pacer,
+  ): Promise<Halo> {
     const halo = new Halo(local, share, scope, type)
     if (share.boundary.length === 0) return halo
     halo.coupling = await withScope(async (scratch) => {

@@ -3,8 +3,15 @@ import { openSync } from 'node:fs'
 import { constants, devNull } from 'node:os'
 import { bindLibrary } from '../../runtime/native.js'
 
-const libc = bindLibrary(['libc.so.6', 'libSystem.B.dylib'], { sched_yield: 'int', dup2: 'int int int', alarm: 'uint uint' })
-const loader = bindLibrary(['libdl.so.2', 'libSystem.B.dylib'], { dlopen: 'uint64 str int', dlsym: 'uint64 uint64 str' })
+const libc = bindLibrary(['libc.so.6', 'libSystem.B.dylib'], {
+  sched_yield: 'int',
+  dup2: 'int int int',
+  alarm: 'uint uint',
+})
+const loader = bindLibrary(['libdl.so.2', 'libSystem.B.dylib'], {
+  dlopen: 'uint64 str int',
+  dlsym: 'uint64 uint64 str',
+})
 
 /**
  * Loads a library where its plug-ins can see it, and gives the addresses of its symbols, or 0. It is never unloaded:

@@ -62,7 +62,9 @@ export class World {
   /** Tells every other rank to give up. */
   raiseAlarm(): void {
     const { rank: own, size } = this.control
-    const others = Array.from({ length: size }, (_, rank) => ({ rank, data: NOTHING })).filter(({ rank }) => rank !== own)
+    const others = Array.from({ length: size }, (_, rank) => ({ rank, data: NOTHING })).filter(
+      ({ rank }) => rank !== own,
+    )
     this.control.transfer(others, [])()
   }
 

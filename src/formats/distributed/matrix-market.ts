@@ -56,7 +56,13 @@ export async function dealEntries(source: ByteSource, communicator: Communicator
 }
 
 /** The rows of a file that declares a symmetry. Mirroring would count twice what it lists in both triangles. */
-export async function slabOfListed({ batches, mirror }: Hand, hints: Hints, crew: Crew, place: Place, pacer: Pacer): Promise<Slab> {
+export async function slabOfListed(
+  { batches, mirror }: Hand,
+  hints: Hints,
+  crew: Crew,
+  place: Place,
+  pacer: Pacer,
+): Promise<Slab> {
   const pair = firstOf(crew.communicator, await naming(place, findMirroredPair(batches, crew, pacer)))
   if (pair && (hints.symmetry ?? 'auto') === 'auto') throw listedTwice(place, mirror, pair.row + 1, pair.column + 1)
   return naming(place, deliver(batches, crew, pacer, { mirror: pair ? undefined : mirror }))

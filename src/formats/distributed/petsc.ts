@@ -1,5 +1,5 @@
 // A sparse matrix in a PETSc binary file, of which each rank reads only the bytes of its own rows.
-import { apart, anywhere } from '../../runtime/communicator.js'
+import { anywhere, apart } from '../../runtime/communicator.js'
 import { requireIndexable } from '../../sparse/assemble-memory.js'
 import type { Crew } from '../../sparse/distributed/partition.js'
 import { type RowSource, startsOf, takeRows } from '../../sparse/distributed/slab.js'
@@ -30,7 +30,8 @@ export async function readPetscRows(file: Stored, crew: Crew): Promise<SlabConte
   const valueBytes = widthOf(field) * sizeOf(type)
   requireFilled({ rows, cols, field, entries }, source)
 
-  const lengths: RowSource['lengths'] = (begin, end) => from(at.lengths + begin * word).numbers(integer, end - begin, 'row lengths')
+  const lengths: RowSource['lengths'] = (begin, end) =>
+    from(at.lengths + begin * word).numbers(integer, end - begin, 'row lengths')
   const read: RowSource['read'] = async (begin, end) => {
     const starts = startsOf(await lengths(begin, end))
     const count = starts[end - begin]

@@ -36,7 +36,9 @@ export async function readSlab(path: string, options: ReadOptions, crew: Crew): 
 
   const stretch = kind === LISTED && (await inParts((file) => readStretch(file, crew.communicator)))
   const { hand, ...rest } = stretch ? { hand: stretch } : await readAtFirst(path, options, crew, pacer)
-  const slab = hand.mirror ? slabOfListed(hand, options, crew, place, pacer) : naming(place, deliver(hand.batches, crew, pacer))
+  const slab = hand.mirror
+    ? slabOfListed(hand, options, crew, place, pacer)
+    : naming(place, deliver(hand.batches, crew, pacer))
   return { ...rest, slab: await slab }
 }
 

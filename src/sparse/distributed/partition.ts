@@ -44,7 +44,10 @@ export class Partition {
 }
 
 /** This rank's part of 0…count, if all parts are equal. */
-export function evenPart(count: number, { rank, size }: Pick<Communicator, 'rank' | 'size'>): [begin: number, end: number] {
+export function evenPart(
+  count: number,
+  { rank, size }: Pick<Communicator, 'rank' | 'size'>,
+): [begin: number, end: number] {
   return [Math.floor((count / size) * rank), rank + 1 === size ? count : Math.floor((count / size) * (rank + 1))]
 }
 

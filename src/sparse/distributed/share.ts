@@ -64,14 +64,23 @@ export async function shareOf(slab: Slab, communicator: Communicator, pacer: Pac
   return { communicator, partition, firstRow, entries, block, coupling, boundary, ghosts, sources, sent, targets }
 }
 
-export function messagesOf(neighbours: readonly Neighbour[], list: Int32Array | Float32Array | Float64Array, width = 1): Message[] {
+export function messagesOf(
+  neighbours: readonly Neighbour[],
+  list: Int32Array | Float32Array | Float64Array,
+  width = 1,
+): Message[] {
   return neighbours.map(({ rank, begin, end }) => ({ rank, data: list.subarray(width * begin, width * end) }))
 }
 
 /** From each rank's rows of a vector, its values at this rank's ghosts. */
-export function atGhosts({ communicator, sent, targets, ghosts, sources }: Share, { field, values }: HostVector): HostVector {
+export function atGhosts(
+  { communicator, sent, targets, ghosts, sources }: Share,
+  { field, values }: HostVector,
+): HostVector {
   const width = widthOf(field)
-  const outgoing = new Float64Array(width * sent.length).map((_, at) => values[width * sent[Math.floor(at / width)] + (at % width)])
+  const outgoing = new Float64Array(width * sent.length).map(
+    (_, at) => values[width * sent[Math.floor(at / width)] + (at % width)],
+  )
   const incoming = new Float64Array(width * ghosts.length)
   communicator.transfer(messagesOf(targets, outgoing, width), messagesOf(sources, incoming, width))()
   return { field, values: incoming }
@@ -79,11 +88,16 @@ export function atGhosts({ communicator, sent, targets, ghosts, sources }: Share
 
 function neighboursOf(counts: Float64Array): Neighbour[] {
   const starts = startsOf(counts)
-  return Array.from(counts, (_, rank) => ({ rank, begin: starts[rank], end: starts[rank + 1] })).filter(({ begin, end }) => begin < end)
+  return Array.from(counts, (_, rank) => ({ rank, begin: starts[rank], end: starts[rank + 1] })).filter(
+    ({ begin, end }) => begin < end,
+  )
 }
 
 /** Moves the entries outside the block to a matrix of their own, and closes up the rest in place. */
-async function split(slab: Slab, pacer: Pacer): Promise<{ block: CsrMatrix; outside: CsrMatrix; boundary: Int32Array }> {
+async function split(
+  slab: Slab,
+  pacer: Pacer,
+): Promise<{ block: CsrMatrix; outside: CsrMatrix; boundary: Int32Array }> {
   const { rows, cols, field, firstRow, rowPtr, colIdx, values } = slab
   const width = widthOf(field)
   const { boundary, entries } = await findBoundary(slab, pacer)
@@ -108,7 +122,14 @@ async function split(slab: Slab, pacer: Pacer): Promise<{ block: CsrMatrix; outs
     Object.assign(progress, { read, kept, moved })
   })
   const { kept } = progress
-  const block = { rows, cols: rows, field, rowPtr, colIdx: colIdx.subarray(0, kept), values: values.subarray(0, width * kept) }
+  const block = {
+    rows,
+    cols: rows,
+    field,
+    rowPtr,
+    colIdx: colIdx.subarray(0, kept),
+    values: values.subarray(0, width * kept),
+  }
   return { block, outside, boundary }
 }
 

@@ -5,7 +5,7 @@ import { assembleOwned, MIRROR_SIGNS } from '../assemble.js'
 import { requireIndexable, withMemory } from '../assemble-memory.js'
 import { expandRows } from '../transforms.js'
 import { type CsrMatrix, type Mirror, type Triplets, widthOf } from '../types.js'
-import { Census, type Crew, evenPart, Partition } from './partition.js'
+import { Census, type Crew, evenPart, type Partition } from './partition.js'
 
 /** A rank's rows of a matrix, counted from its first, with the columns of the whole. */
 export interface Slab extends CsrMatrix {
@@ -75,7 +75,12 @@ export interface Delivery {
  * Sends each entry to the rank that has its row. Repeated positions add up in the order of the ranks that they came
  * from, and there in the order given. There is at least one batch, if only for the shape.
  */
-export async function deliver(batches: readonly Triplets[], crew: Crew, pacer: Pacer, delivery: Delivery = {}): Promise<Slab> {
+export async function deliver(
+  batches: readonly Triplets[],
+  crew: Crew,
+  pacer: Pacer,
+  delivery: Delivery = {},
+): Promise<Slab> {
   const { communicator } = crew
   const { mirror } = delivery
   const partition = delivery.partition ?? (await balance(batches, mirror, crew, pacer))
@@ -90,7 +95,12 @@ export async function deliver(batches: readonly Triplets[], crew: Crew, pacer: P
   return { ...matrix, firstRow, partition }
 }
 
-async function balance(batches: readonly Triplets[], mirror: Mirror | undefined, crew: Crew, pacer: Pacer): Promise<Partition> {
+async function balance(
+  batches: readonly Triplets[],
+  mirror: Mirror | undefined,
+  crew: Crew,
+  pacer: Pacer,
+): Promise<Partition> {
   const census = new Census(batches[0].rows, crew)
   await forEachRow(batches, mirror, pacer, (row) => census.add(row, 1))
   return census.partition()
@@ -150,7 +160,8 @@ async function exchange(
         const real = values[complex ? 2 * entry : entry]
         const imaginary = complex ? values[2 * entry + 1] : 0
         place(rowIdx[entry], colIdx[entry], real, imaginary)
-        if (mirror && rowIdx[entry] !== colIdx[entry]) place(colIdx[entry], rowIdx[entry], realSign * real, imaginarySign * imaginary)
+        if (mirror && rowIdx[entry] !== colIdx[entry])
+          place(colIdx[entry], rowIdx[entry], realSign * real, imaginarySign * imaginary)
       }
     })
   }

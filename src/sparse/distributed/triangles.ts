@@ -43,6 +43,8 @@ export async function findMirroredPair(
   const listed = await deliver(batches, crew, pacer)
   const images = await deliver(batches.map(transposed), crew, pacer, { partition: listed.partition })
   const { rowIdx, colIdx } = entriesOf(listed)
-  const entry = rowIdx.findIndex((row, at) => row !== colIdx[at] && locate(images, row - listed.firstRow, colIdx[at]) >= 0)
+  const entry = rowIdx.findIndex(
+    (row, at) => row !== colIdx[at] && locate(images, row - listed.firstRow, colIdx[at]) >= 0,
+  )
   return entry < 0 ? undefined : { row: rowIdx[entry], column: colIdx[entry] }
 }

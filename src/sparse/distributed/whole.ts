@@ -1,7 +1,7 @@
 // What the host works out about the whole system, from each rank's rows. Every rank must ask, and all get the answer.
 import { anywhere, type Communicator, firstOf } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
-import { type Analysis, onlySide, sidesOf } from '../analysis.js'
+import { CANCELLED, onlySide, sidesOf } from '../analysis.js'
 import { multiplyMagnitudes, multiplyReal } from '../product.js'
 import { placeIn } from '../search.js'
 import { type CsrMatrix, type Field, type HostVector, widthOf } from '../types.js'
@@ -18,6 +18,11 @@ export function wholeRows({ communicator, firstRow }: Share, rows: readonly numb
   return communicator.gather(rows.map((row) => firstRow + row)).flat()
 }
 
+/** This rank's among listed rows of the whole matrix. No other rank is asked. */
+export function ownRows({ firstRow, block }: Share, rows: readonly number[]): number[] {
+  return rows.map((row) => row - firstRow).filter((row) => row >= 0 && row < block.rows)
+}
+
 /** The narrowest field that holds every rank's. */
 export function wholeField(communicator: Communicator, field: Field): Field {
   return anywhere(communicator, field === 'complex') ? 'complex' : 'real'
@@ -27,13 +32,6 @@ export function wholeTriangle({ communicator, block, ghosts, firstRow }: Share):
   const [lower, upper] = sidesOf(block)
   const sides = [lower || ghosts[0] < firstRow, upper || ghosts[ghosts.length - 1] > firstRow]
   return onlySide(sides.map((side) => anywhere(communicator, side)))
-}
-
-/** The lists of rows and the values for each row stay this rank's own. */
-export function wholeAnalysis({ communicator }: Share, own: Analysis): Analysis {
-  const [least, greatest] = own.rowMaxRange
-  const [negatedLeast, largest] = communicator.max(Float64Array.of(-least, greatest))
-  return { ...own, rowMaxRange: [-negatedLeast, largest], diagonalSign: common(communicator, own.diagonalSign) ?? 0 }
 }
 
 /** The value, if every rank has the same. */
@@ -56,24 +54,47 @@ export function wholeMagnitudes(share: Share, x: HostVector): Float64Array {
   return y
 }
 
-/** The sum of the magnitudes in one of this rank's rows, each times `factor`. No other rank is asked. */
-export function rowSum({ block, coupling, boundary }: Share, row: number, factor = 1): number {
-  const sumIn = (matrix: CsrMatrix, at: number): number => {
-    let sum = 0
-    for (let k = matrix.rowPtr[at]; k < matrix.rowPtr[at + 1]; k++) sum += factor * magnitudeAt(matrix, k)
-    return sum
-  }
+/** Whether A·ones is zero, up to rounding. For most matrices each rank's first row settles it. */
+export function wholeRowsSumToZero(share: Share): boolean {
+  const { communicator, block } = share
+  const width = widthOf(block.field)
+  const cancels = (row: number, part: number): boolean =>
+    Math.abs(sumOverRow(share, row, ({ values }, k) => values[width * k + part])) <=
+    sumOverRow(share, row, (matrix, k) => CANCELLED * magnitudeAt(matrix, k))
+  let row = 0
+  while (row < block.rows && cancels(row, 0) && (width === 1 || cancels(row, 1))) row++
+  return !anywhere(communicator, row < block.rows)
+}
+
+/** Adds up a term for each entry k in one of this rank's rows. No other rank is asked. */
+export function sumOverRow(
+  { block, coupling, boundary }: Share,
+  row: number,
+  term: (matrix: CsrMatrix, k: number) => number,
+): number {
+  let sum = 0
+  for (let k = block.rowPtr[row]; k < block.rowPtr[row + 1]; k++) sum += term(block, k)
   const at = placeIn(boundary, row)
-  return sumIn(block, row) + (boundary[at] === row ? sumIn(coupling, at) : 0)
+  if (boundary[at] === row) for (let k = coupling.rowPtr[at]; k < coupling.rowPtr[at + 1]; k++) sum += term(coupling, k)
+  return sum
 }
 
 function addAtBoundary({ boundary }: Share, terms: Float64Array, y: Float64Array, width: number): void {
   for (let at = 0; at < terms.length; at++) y[width * boundary[Math.floor(at / width)] + (at % width)] += terms[at]
 }
 
-/** Each rank's rows of the columns that the first rank has. */
-export function scatter({ communicator, partition }: Share, columns: readonly HostVector[] | undefined): HostVector[] {
-  const fields = firstOf(communicator, columns?.map(({ field }) => field)) ?? []
+/** Each rank's rows of the columns that the first rank gets from `read`. */
+export async function scatter(
+  { communicator, partition }: Share,
+  read: () => Promise<readonly HostVector[]>,
+): Promise<readonly HostVector[]> {
+  if (communicator.size === 1) return read()
+  const columns = communicator.rank === 0 ? await read() : undefined
+  const fields =
+    firstOf(
+      communicator,
+      columns?.map(({ field }) => field),
+    ) ?? []
   const [begin, end] = partition.rangeOf(communicator.rank)
   return fields.map((field, at) => {
     const [own, ...others] = columns ? piecesOf(columns[at], partition) : []

@@ -1,25 +1,24 @@
 // Block Jacobi over the ranks: each preconditions its own diagonal block, and all go by the worst outcome.
-import type { BadPivot, Preconditioner } from '../../preconditioners/preconditioner.js'
-import { apart } from '../../runtime/communicator.js'
+import { apart, firstOf, largest, total } from '../../runtime/communicator.js'
 import type { Share } from '../../sparse/distributed/share.js'
+import { common } from '../../sparse/distributed/whole.js'
+import type { Built } from '../preconditioning.js'
 
-type Outcome = Preconditioner | BadPivot
-
-export async function onEachBlock({ communicator, firstRow }: Share, build: () => Promise<Outcome>): Promise<Outcome> {
+/** A bad pivot's row comes back as one of the whole matrix. */
+export async function onEachBlock({ communicator, firstRow }: Share, build: () => Promise<Built>): Promise<Built> {
   const own = await apart(communicator, build)
   if (communicator.size === 1) return own
-  const all = communicator.gather(
-    'badRow' in own
-      ? { failure: { ...own, badRow: firstRow + own.badRow } }
-      : { shift: own.shift ?? 0, diagonal: !!own.diagonal, identity: !!own.identity },
-  )
-  const failure = all.find((each) => each.failure)?.failure
-  if (failure || 'badRow' in own) return failure ?? own
+  const failure = firstOf(communicator, 'apply' in own ? undefined : { ...own, badRow: firstRow + own.badRow })
+  if (failure || !('apply' in own)) return failure ?? own
+  const entries = total(communicator, own.entries ?? 0)
   return {
     ...own,
-    shift: Math.max(...all.map(({ shift = 0 }) => shift)),
+    shift: largest(communicator, own.shift ?? 0),
+    ...(entries > 0 && { entries }),
+    // A singular block does not make A singular.
+    dependentRows: undefined,
     // A solver makes other calls for these, and all ranks must make the same.
-    diagonal: all.every(({ diagonal }) => diagonal) ? own.diagonal : undefined,
-    identity: all.every(({ identity }) => identity),
+    diagonal: common(communicator, !!own.diagonal) ? own.diagonal : undefined,
+    identity: common(communicator, own.identity),
   }
 }

@@ -1,37 +1,65 @@
 // The work of `solve`, at one rank of many.
 import { survey, type World } from '../../backends/index.js'
-import { Pacer } from '../../runtime/pacer.js'
+import type { ReadOptions } from '../../formats/index.js'
+import type { Communicator } from '../../runtime/communicator.js'
+import type { Pacer } from '../../runtime/pacer.js'
 import { collect } from '../../sparse/distributed/whole.js'
-import { writeVectorFile } from '../../formats/index.js'
-import { checkFiles, type Listeners, type SolveFiles } from '../files.js'
-import { deadlineOf, type Settings } from '../options.js'
-import { requireBackend } from '../plan.js'
+import type { Answers, ColumnsRequest } from '../columns.js'
+import { type Listeners, type SolveFiles, solveFilesIn } from '../files.js'
+import type { Settings } from '../options.js'
 import type { Report } from '../report.js'
-import { Stopwatch } from '../stopwatch.js'
-import { System } from '../system.js'
-import { loadShare, loadSharedVectors } from './inputs.js'
+import { Workspace } from '../workspace.js'
+import { type LoadedShare, loadShare } from './inputs.js'
+
+/** Ends the work of a rank that has no rows. */
+class Idle extends Error {}
+
+class RankWorkspace extends Workspace {
+  constructor(
+    private readonly everyone: Communicator,
+    private readonly files: SolveFiles,
+  ) {
+    super()
+  }
+
+  override async load(source: string, settings: Settings, options: ReadOptions): Promise<LoadedShare> {
+    const loaded = await loadShare(source, settings, options, this.everyone, this.files.report !== undefined)
+    if (!loaded) throw new Idle()
+    return loaded
+  }
+
+  /** The first rank gets all of x, if it is to be written. */
+  override async solve(loaded: LoadedShare, request: ColumnsRequest, setupPacer: Pacer): Promise<Answers> {
+    const { share, warnings } = loaded
+    const pacer = share.communicator.pace(request.pacer)
+    const { x, report } = await super.solve(loaded, { ...request, pacer }, setupPacer)
+    const method = { ...report.method, ranks: this.everyone.size }
+    return {
+      x: this.files.output === undefined ? x : x.map((column) => collect(share, column)),
+      report: { ...report, method, warnings: [...warnings, ...report.warnings] },
+    }
+  }
+}
 
 /** Only the first rank writes files, and only it gets the report. */
-export async function solveOnRanks(world: World, files: SolveFiles, given: Settings, listeners: Listeners): Promise<Report | undefined> {
-  const { signal } = listeners
-  const started = performance.now()
-  const stopwatch = new Stopwatch()
+export async function solveOnRanks(
+  world: World,
+  files: SolveFiles,
+  settings: Settings,
+  listeners: Listeners,
+): Promise<Report | undefined> {
+  const workspace = new RankWorkspace(world.communicator, files)
   const first = world.communicator.rank === 0
-  if (first) await checkFiles(files)
-  const settings = await placeRank(given, world)
-  await requireBackend(settings)
-  stopwatch.enter('read')
-  const loaded = await loadShare(files.matrix, settings, { signal }, world.communicator)
-  if (!loaded) return undefined
-  const { rhs, x0 } = await loadSharedVectors(files, loaded, settings, signal)
-  const system = await System.open(loaded, settings, stopwatch, new Pacer(signal))
-  const pacer = loaded.share.communicator.pace(new Pacer(signal, deadlineOf(settings, started)))
-  const { x, report } = await system.solve({ rhs, x0, settings, pacer }).finally(() => system.dispose())
-  if (files.output) {
-    const whole = collect(loaded.share, x)
-    if (first) await writeVectorFile(files.output, whole)
+  const own = first ? files : { ...files, output: undefined, history: undefined, report: undefined }
+  try {
+    const report = await solveFilesIn(workspace, own, await placeRank(settings, world), listeners)
+    return first ? report : undefined
+  } catch (error) {
+    if (error instanceof Idle) return undefined
+    throw error
+  } finally {
+    workspace.clear()
   }
-  return first ? { ...report, method: { ...report.method, ranks: world.communicator.size }, warnings: [...loaded.warnings, ...report.warnings] } : undefined
 }
 
 /** The ranks of a machine take its GPUs in turn. A GPU must be asked for, since ranks may outnumber them by far. */
@@ -40,6 +68,8 @@ async function placeRank(settings: Settings, { localRank }: World): Promise<Sett
   if (device !== undefined) return settings
   if (backend === 'auto') return { ...settings, backend: 'cpu' }
   const found = await survey(backend)
-  const gpus = ('reason' in found ? [] : found).flatMap(({ kind, obstacle }, index) => (kind === 'gpu' && !obstacle ? index : []))
+  const gpus = ('reason' in found ? [] : found).flatMap(({ kind, obstacle }, index) =>
+    kind === 'gpu' && !obstacle ? index : [],
+  )
   return { ...settings, device: gpus[localRank % gpus.length] }
 }

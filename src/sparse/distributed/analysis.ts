@@ -1,7 +1,7 @@
 // The facts about a matrix that no rank can tell from its own block.
-import { anywhere, firstOf, largest } from '../../runtime/communicator.js'
+import { anywhere, firstOf } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
-import type { Inspection } from '../inspection.js'
+import { type Analysis, analyse, unusedUnknowns } from '../analysis.js'
 import { locate } from '../search.js'
 import { SYMMETRY_ROUNDING, type Symmetry, symmetryOf } from '../symmetry.js'
 import { expandRows } from '../transforms.js'
@@ -9,25 +9,63 @@ import type { CsrMatrix, HostVector } from '../types.js'
 import { magnitudeAt } from '../values.js'
 import { atGhosts, type Share } from './share.js'
 import { deliver, transposed } from './slab.js'
-import { rowSum } from './whole.js'
+import { ownRows, sumOverRow, wholeRows, wholeRowsSumToZero } from './whole.js'
 
-/** From the inspection of the share's `block`, which may have been made complex, to that of the whole matrix. */
-export async function inspectWhole(share: Share, block: CsrMatrix, own: Inspection, pacer: Pacer): Promise<Inspection> {
-  const { communicator, coupling, boundary } = share
-  const { rowMax, diagonal } = own
+/** From the analysis of the share's `block`, which may have been made complex. Its lists are of every rank's rows. */
+export async function analyseWhole(share: Share, block: CsrMatrix, own: Analysis, pacer: Pacer): Promise<Analysis> {
+  const { communicator } = share
+  if (communicator.size === 1) return own
+  const { rowMax, infinityNorm } = measureWithCoupling(share, own)
+  const rows = analyse(block, { ...own, rowMax })
+  const [negatedLeast, greatest, norm] = communicator.max(
+    Float64Array.of(-rows.rowMaxRange[0], rows.rowMaxRange[1], infinityNorm),
+  )
+  const signs = communicator.gather(rows.emptyRows.length < block.rows ? [rows.diagonalSign] : []).flat()
+  return {
+    rowMax,
+    diagonal: own.diagonal,
+    infinityNorm: norm,
+    symmetry: await judgeWhole(share, block, own.symmetry, rowMax, pacer),
+    entries: share.entries,
+    rowMaxRange: [-negatedLeast, greatest],
+    diagonalSign: new Set(signs).size === 1 ? signs[0] : 0,
+    zeroDiagonals: wholeRows(share, rows.zeroDiagonals),
+    missingDiagonals: wholeRows(share, rows.missingDiagonals),
+    emptyRows: wholeRows(share, rows.emptyRows),
+    rowsSumToZero: wholeRowsSumToZero(share),
+  }
+}
+
+/** This rank's unknowns whose row is empty, and whose column is too, at every rank. */
+export function ownUnusedUnknowns(share: Share, whole: Analysis): readonly number[] {
+  const sent = new Set(share.sent)
+  return unusedUnknowns(share.block, {
+    ...whole,
+    emptyRows: ownRows(share, whole.emptyRows).filter((row) => !sent.has(row)),
+  })
+}
+
+function measureWithCoupling(share: Share, own: Analysis): Pick<Analysis, 'rowMax' | 'infinityNorm'> {
+  const { coupling, boundary } = share
+  const rowMax = own.rowMax.slice()
   let { infinityNorm } = own
   for (const [at, row] of boundary.entries()) {
     for (let k = coupling.rowPtr[at]; k < coupling.rowPtr[at + 1]; k++) {
       rowMax[row] = Math.max(rowMax[row], magnitudeAt(coupling, k))
     }
-    infinityNorm = Math.max(infinityNorm, rowSum(share, row))
+    infinityNorm = Math.max(infinityNorm, sumOverRow(share, row, magnitudeAt))
   }
-  const symmetry = await judgeWhole(share, block, own.symmetry, rowMax, pacer)
-  return { rowMax, diagonal, infinityNorm: largest(communicator, infinityNorm), symmetry }
+  return { rowMax, infinityNorm }
 }
 
 /** Each rank is sent the mirror images of its coupling. An image with no entry here is noticed where it came from. */
-async function judgeWhole(share: Share, block: CsrMatrix, own: Symmetry, rowMax: Float64Array, pacer: Pacer): Promise<Symmetry> {
+async function judgeWhole(
+  share: Share,
+  block: CsrMatrix,
+  own: Symmetry,
+  rowMax: Float64Array,
+  pacer: Pacer,
+): Promise<Symmetry> {
   const { communicator, partition, firstRow, coupling, boundary, ghosts } = share
   const places = expandRows(coupling.rowPtr)
   const entries = {
