@@ -49,6 +49,11 @@ export function describeMethod(method: Report['method']): string {
     .join(', ')
 }
 
+export function describeBackend({ backend, threads, ranks }: Report['method']): string {
+  const processors = [ranks && count(ranks, 'rank'), backend === 'cpu' && count(threads, 'thread')].filter(Boolean)
+  return processors.length > 0 ? `${backend}, ${processors.join(' of ')}` : backend
+}
+
 function describeColumns({ columns }: Report): string {
   if (!columns) return ''
   const solved = columns.filter(({ converged }) => converged).length
@@ -76,10 +81,7 @@ export function printReport(report: Report, output: string | undefined, stream: 
   for (const attempt of climb) row('tried', describeAttempt(attempt))
   row('method', describeMethod(method))
   if (climb.length > 0 && report.flags?.length) row('next time', report.flags.join(' '))
-  row(
-    'backend',
-    `${method.backend}${method.backend === 'cpu' ? `, ${count(method.threads, 'thread')}` : ''}: ${method.device}`,
-  )
+  row('backend', `${describeBackend(method)}: ${method.device}`)
   const phases = (['read', 'init', 'setup', 'solve'] as const).map((phase) => `${phase} ${duration(seconds[phase])}`)
   row('time', `${duration(seconds.total)}: ${phases.join(', ')}`)
   const others = `scaled ${scientific(report.scaledResidual)}, backward error ${scientific(report.backwardError)}`

@@ -102,14 +102,28 @@ describeUnder('MPICH', (on) => {
   it("names a zero pivot in the last rank's rows by the user's number", async () => {
     const args = [
       'solve',
-      diagonal('pivot.mtx', [1, 1, 1, 1, 1, 1, 1, 0, 1]),
+      fileOf(
+        market(
+          'matrix coordinate real general',
+          '6 6 8',
+          '1 1 1',
+          '2 2 1',
+          '3 3 1',
+          '4 4 1',
+          '5 5 1',
+          '5 6 1',
+          '6 5 1',
+          '6 6 1',
+        ),
+        'pivot.mtx',
+      ),
       '--solver=gmres',
       '--precond=ilu0',
       '--shift=0',
     ]
-    expect(await krylovJson(args, on(3))).toMatchObject({
+    expect(await krylovJson([...args, '--block-size=1'], on(2))).toMatchObject({
       exit: 1,
-      json: { reason: 'zero-pivot', message: expect.stringMatching(/zero pivot in row 8\b/) },
+      json: { reason: 'zero-pivot', message: expect.stringMatching(/zero pivot in row 6\b/) },
     })
   })
 

@@ -2,8 +2,8 @@ import type { Curve } from '../../workflows/curve.js'
 import { pictureOf } from '../../workflows/documents.js'
 import type { LoadedMatrix } from '../../workflows/inputs.js'
 import type { Attempt, Report } from '../../workflows/report.js'
-import { describeMatrix, describeMethod, describeRecipe } from '../summary.js'
-import { count, fineDuration, grouped, scientific } from '../text.js'
+import { describeBackend, describeMatrix, describeMethod, describeRecipe } from '../summary.js'
+import { fineDuration, grouped, scientific } from '../text.js'
 import { convergence, type Series } from './charts.js'
 import { html, type Markup } from './markup.js'
 import { bar, colourOf, facts, figures, heading, key, legend, section, table, verdict, writePage } from './page.js'
@@ -46,7 +46,7 @@ export async function writeSolvePage(path: string, { report, curve, loaded }: So
       'Details',
       facts({
         Method: describeMethod(method),
-        Backend: method.backend === 'cpu' ? `cpu, ${count(method.threads, 'thread')}` : method.backend,
+        Backend: describeBackend(method),
         b: `${report.rhs.source}, of norm ${scientific(report.rhs.norm)}`,
         Residual: `${scientific(report.residualNorm)}, against a tolerance of ${scientific(report.tolerance)}`,
         'Scaled residual': scientific(report.scaledResidual),
