@@ -1,96 +1,73 @@
-// Races krylov against PETSc on the same ranks of the same MPI, and weighs a rank's memory against that of a lone process.
-import { execFileSync } from 'node:child_process'
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
-import { cpus, tmpdir } from 'node:os'
-import { join } from 'node:path'
-import { fileURLToPath } from 'node:url'
-import { parseArgs } from 'node:util'
+// krylov beside PETSc on the same ranks of the same MPI, and a rank's memory beside that of a process on its own.
+import { readFileSync, writeFileSync } from 'node:fs'
+import { cpus } from 'node:os'
+import { dirname, join } from 'node:path'
+import { readMatrix } from '../dist/index.js'
+import { krylovOnCpu, petsc } from './contenders.js'
+import { here, PYTHON, run, scratchFile, writeForPeers } from './programs.js'
+import { markdownTable, median, threeDigits, times } from './table.js'
 
-const USAGE = `usage: node bench/mpi.js [--spec poisson3d:128] [--method cg+jacobi,cg+ic0,gmres+ilu0] [--ranks 2] [--repeat 3]
+const TOLERANCE = 1e-8
 
-PYTHON names a Python with petsc4py and SciPy, and MPIEXEC the launcher, with any flags, of the MPI that PETSc uses.`
+/** The launcher passes on no descriptor, so a shell opens the one that takes the peak, and adds that to a list. */
+const NOTING_PEAK = '"$@" 3>"$0.$$" && echo "$(cat "$0.$$")" >>"$0"'
 
-const text = (fallback) => ({ type: 'string', default: fallback })
-const { values: options } = parseArgs({
-  options: {
-    spec: text('poisson3d:128'),
-    method: text('cg+jacobi,cg+ic0,gmres+ilu0'),
-    ranks: text('2'),
-    repeat: text('3'),
-    help: { type: 'boolean' },
-  },
-})
-const { PYTHON = 'python3', MPIEXEC = 'mpiexec' } = process.env
-const LAUNCHER = [...MPIEXEC.split(' '), '-n', options.ranks]
-const here = (path) => fileURLToPath(new URL(path, import.meta.url))
-
-/** The report that a command prints. A time means nothing unless the system was solved. */
-function reportOf([command, ...args]) {
-  const env = { ...process.env, OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1', PYTHONDONTWRITEBYTECODE: '1' }
-  const report = JSON.parse(execFileSync(command, args, { env, encoding: 'utf8' }))
-  if (!(Number.isFinite(report.relativeResidual) && report.relativeResidual <= 1e-8)) {
-    throw new Error(`${args.join(' ')} left a residual of ${report.relativeResidual}`)
-  }
-  return report
-}
-
-/** With the peak memory of the largest process. A launcher passes on no descriptor, so a shell opens it. */
-function krylov(launcher, method, ...flags) {
+function krylovOnRanks(ranks, source, method) {
   const [solver, precond] = method.split('+')
-  const folder = mkdtempSync(join(tmpdir(), 'krylov-'))
-  const peaks = join(folder, 'peaks')
-  const shell = ['sh', '-c', '"$@" 3>"$0.$$" && echo "$(cat "$0.$$")" >>"$0"', peaks]
+  const peaks = scratchFile('peaks')
+  writeFileSync(peaks, '')
   const node = [process.execPath, '--import', here('peak-memory.js'), here('../bin/run.js')]
-  const solve = ['solve', options.spec, '--solver', solver, '--precond', precond, '--backend', 'cpu', '--threads', '1']
-  try {
-    const report = reportOf([...launcher, ...shell, ...node, ...solve, ...flags, '--json'])
-    return { ...report, peakBytes: Math.max(...readFileSync(peaks, 'utf8').trim().split('\n').map(Number)) }
-  } finally {
-    rmSync(folder, { recursive: true })
-  }
-}
-
-function median(values) {
-  const sorted = values.toSorted((left, right) => left - right)
-  return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.floor(sorted.length / 2)]) / 2
+  const solve = ['solve', source, `--solver=${solver}`, `--precond=${precond}`, '--threads=1', '--mpi=on', '--json']
+  const environment = { KRYLOV_MPI_LIBRARY: join(dirname(PYTHON), '../lib/libmpi.so') }
+  const launch = ['-n', ranks, 'sh', '-c', NOTING_PEAK, peaks, ...node, ...solve]
+  const report = JSON.parse(run(join(dirname(PYTHON), 'mpiexec'), launch, { environment })[1])
+  return { ...report, peakBytes: Math.max(...readFileSync(peaks, 'utf8').split('\n').map(Number)) }
 }
 
 /** The two take turns, so that a drift in clock speed or load falls on both alike. */
-function race(method) {
-  const rounds = Array.from({ length: Number(options.repeat) }, () => [
-    reportOf([...LAUNCHER, PYTHON, here('peers/petsc_mpi.py'), options.spec, method]),
-    krylov(LAUNCHER, method, '--mpi', 'on'),
-  ])
-  const both = (measure) => [0, 1].map((side) => median(rounds.map((round) => measure(round[side]))))
-  const [theirs, ours] = rounds[0]
-  const alone = krylov([], method, '--mpi', 'off')
-  const [theirSeconds, ourSeconds] = both(({ seconds }) => seconds.setup + seconds.solve)
-  const cells = [
-    method,
-    both(({ iterations }) => iterations).join(' / '),
-    ...['setup', 'solve'].map((phase) =>
-      both(({ seconds }) => seconds[phase])
-        .map((value) => value.toFixed(2))
-        .join(' / '),
-    ),
-    `${(theirSeconds / ourSeconds).toFixed(2)}×`,
-    [ours, alone].map(({ peakBytes }) => (peakBytes / 1e6).toFixed(0)).join(' / '),
-    `${((100 * ours.peakBytes) / alone.peakBytes).toFixed(0)}%`,
-  ]
-  return { cells, versions: `${theirs.version} and krylov ${ours.version}` }
-}
-
-function compare() {
-  const races = options.method.split(',').map(race)
-  const headings = ['method', 'iterations', 'set-up s', 'solve s', 'speed-up', 'MB (a rank / alone)', 'share']
-  console.log(
-    `${races[0].versions} (Node ${process.versions.node}) on \`${options.spec}\`, ${options.ranks} ranks on ` +
-      `${cpus()[0].model}. Pairs are PETSc / krylov, and times medians of ${options.repeat}.\n`,
-  )
-  for (const cells of [headings, headings.map(() => '---'), ...races.map(({ cells }) => cells)]) {
-    console.log(`| ${cells.join(' | ')} |`)
+function race(problem, method, ranks, repeat) {
+  const [theirs, ours] = [[], []]
+  for (let round = 0; round < repeat; round++) {
+    theirs.push(...petsc(ranks).solve(problem, [method]))
+    ours.push(krylovOnRanks(ranks, problem.source, method))
   }
+  const missed = [...theirs, ...ours].find(({ relativeResidual }) => !((relativeResidual ?? 1) <= TOLERANCE))
+  if (missed) throw new Error(`${problem.source} by ${method} was left with a residual of ${missed.relativeResidual}.`)
+  const [alone] = krylovOnCpu(1).solve(problem, [method])
+  return { source: problem.source, method, ranks, theirs, ours, alone }
 }
 
-if (options.help) console.log(USAGE)
-else compare()
+const both = (measure, format) => (row) =>
+  [row.theirs, row.ours].map((runs) => format(median(runs, measure))).join(' / ')
+const inAll = ({ seconds }) => seconds.setup + seconds.solve
+const peakOf = (runs) => Math.max(...runs.map(({ peakBytes }) => peakBytes))
+
+const COLUMNS = {
+  matrix: ({ source }) => `\`${source}\``,
+  method: ({ method }) => method,
+  ranks: ({ ranks }) => ranks,
+  iterations: both(({ iterations }) => iterations, String),
+  'set-up s': both(({ seconds }) => seconds.setup, threeDigits),
+  'solve s': both(({ seconds }) => seconds.solve, threeDigits),
+  'speed-up': ({ theirs, ours }) => times(median(theirs, inAll) / median(ours, inAll)),
+  "a rank's peak MB": ({ ours }) => threeDigits(peakOf(ours) / 1e6),
+  'of one process': ({ ours, alone }) => `${((100 * peakOf(ours)) / alone.peakBytes).toFixed(0)}%`,
+}
+
+export async function compareOnRanks({
+  matrices = ['poisson3d:128'],
+  methods = ['cg+jacobi', 'cg+ic0', 'gmres+ilu0'],
+  cores = [2],
+  repeat,
+}) {
+  const rows = []
+  for (const source of matrices) {
+    const problem = { source, file: writeForPeers(await readMatrix(source)) }
+    for (const ranks of cores) rows.push(...methods.map((method) => race(problem, method, ranks, repeat)))
+  }
+  const [{ theirs, ours }] = rows
+  const caption =
+    `${theirs[0].version} and krylov ${ours[0].version} (Node ${process.versions.node}) on ${cpus()[0].model}. ` +
+    `Pairs are PETSc / krylov, and times are medians of ${repeat}.`
+  return `${caption}\n\n${markdownTable(COLUMNS, rows)}`
+}
