@@ -1,5 +1,5 @@
 import type { Pacer } from '../runtime/pacer.js'
-import { allocateCsr, requireIndexable } from '../sparse/assemble-memory.js'
+import { allocateCsr } from '../sparse/assemble-memory.js'
 import type { RowSource } from '../sparse/distributed/slab.js'
 import { type CsrMatrix, type Field, widthOf } from '../sparse/types.js'
 
@@ -43,27 +43,27 @@ interface NodeRows {
 /** An operator's matrix, of which any rows can be made without the others. */
 export class GridMatrix implements RowSource {
   readonly rows: number
+  readonly cols: number
+  readonly field: Field
+  readonly entries: number
   private readonly rowsByFaces: NodeRows[] = []
 
-  /** `name` begins the message if it is too large. */
   constructor(
     private readonly operator: GridOperator,
-    private readonly name: string,
+    readonly name: string,
     private readonly pacer: Pacer,
   ) {
-    const [nx, ny, nz] = operator.nodes
-    this.rows = nx * ny * nz * operator.unknownsPerNode
-    requireIndexable({ rows: this.rows, cols: this.rows, field: operator.field, entries: 0 }, name)
+    const { nodes, unknownsPerNode, field, offsets } = operator
+    const [nx, ny, nz] = nodes
+    this.rows = nx * ny * nz * unknownsPerNode
+    this.cols = this.rows
+    this.field = field
+    const pairs = ([x, y, z]: Offset): number => (nx - Math.abs(x)) * (ny - Math.abs(y)) * (nz - Math.abs(z))
+    this.entries = offsets.reduce((sum, offset) => sum + pairs(offset) * unknownsPerNode ** 2, 0)
   }
 
   whole(): Promise<CsrMatrix> {
-    const { nodes, unknownsPerNode, offsets } = this.operator
-    const [nx, ny, nz] = nodes
-    let entries = 0
-    for (const [x, y, z] of offsets) {
-      entries += (nx - Math.abs(x)) * (ny - Math.abs(y)) * (nz - Math.abs(z)) * unknownsPerNode ** 2
-    }
-    return this.fill(0, this.rows, entries)
+    return this.fill(0, this.rows, this.entries)
   }
 
   async lengths(begin: number, end: number): Promise<Uint8Array> {

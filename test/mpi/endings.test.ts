@@ -75,6 +75,7 @@ for (const label of ['MPICH', 'Open MPI']) {
 describeUnder('MPICH', (on) => {
   it.each([
     ['a bad flag', ['poisson2d:4', '--rtol', 'small'], 'bad-option', /^--rtol must be/],
+    ['a share past the limit', ['poisson3d:1200'], 'too-large', /at each of 2 ranks, has more entries/],
     ['an absent file', [pathOf('absent.mtx')], 'unreadable-file', /no such file/],
     ['a short file', [diagonal('short.mtx', [1.5, 1.5, 1.5], 4)], 'malformed-file', /ends after 3 of the 4 entries/],
     ['a b of the wrong length', ['poisson2d:3', fileOf('1\n2\n', 'b.txt')], 'size-mismatch', /needs 9/],

@@ -20,6 +20,15 @@ const PREDEFINED = {
 } as const
 const ANY_SOURCE = { mpich: -2, openmpi: -1 }
 
+/** For the libraries under MPI, unless the user has set them. */
+const ENVIRONMENT = {
+  // UCX tries its memory hooks out by growing the heap by a page and then shrinking it. In about one process in fifty,
+  // V8's code lies right above the heap, so only the shrinking succeeds, and takes live data with it.
+  UCX_MEM_EVENTS: 'no',
+  // hwloc would start every OpenCL driver just to list its devices, which with PoCL takes 60 MB at each rank.
+  HWLOC_COMPONENTS: '-opencl',
+}
+
 const SIGNATURES = {
   MPI_Init_thread: 'int void* void* int void*',
   MPI_Finalize: 'int',
@@ -46,6 +55,7 @@ export type Mpi = Record<keyof typeof SIGNATURES, NativeFunction> &
 
 /** Loads the library that KRYLOV_MPI_LIBRARY names, or else the first that the system has of these flavours. */
 export function loadMpi(flavours: readonly Flavour[]): Mpi {
+  for (const [name, value] of Object.entries(ENVIRONMENT)) process.env[name] ??= value
   const named = process.env.KRYLOV_MPI_LIBRARY
   const files = named ? [named] : flavours.flatMap((flavour) => FILES[flavour])
   for (const file of files) {

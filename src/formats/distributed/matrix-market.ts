@@ -2,9 +2,8 @@
 import { type Communicator, firstOf, total } from '../../runtime/communicator.js'
 import { KrylovError } from '../../runtime/errors.js'
 import type { Pacer } from '../../runtime/pacer.js'
-import { requireIndexable } from '../../sparse/assemble-memory.js'
 import { type Crew, evenPart } from '../../sparse/distributed/partition.js'
-import { deliver, entriesAt, type Slab } from '../../sparse/distributed/slab.js'
+import { deliver, entriesAt, requireRoomAtRanks, type Slab } from '../../sparse/distributed/slab.js'
 import { findMirroredPair } from '../../sparse/distributed/triangles.js'
 import type { Triplets } from '../../sparse/types.js'
 import { naming, requireFilled } from '../checks.js'
@@ -29,7 +28,7 @@ export async function listsEntries(source: ByteSource): Promise<boolean> {
  */
 export async function readStretch(file: Stored, communicator: Communicator): Promise<Hand | undefined> {
   const lines = new Lines(file.part(0))
-  const header = await readSoundHeader(lines, file.part(0))
+  const header = await readSoundHeader(lines, file.part(0), communicator)
   const first = lines.position
   const [begin, end] = await Promise.all(
     evenPart(file.length - first, communicator).map((at) => lineStartFrom(file, first + at)),
@@ -45,7 +44,7 @@ export async function readStretch(file: Stored, communicator: Communicator): Pro
 /** At the first rank, which holds no more than two ranks' entries at a time. */
 export async function dealEntries(source: ByteSource, communicator: Communicator): Promise<Hand> {
   const lines = new Lines(source)
-  const header = await readSoundHeader(lines, source)
+  const header = await readSoundHeader(lines, source, communicator)
   const hand = await deal(communicator, header, async (begin, end) => {
     const batch = await readBatch(lines, header, end - begin)
     if (begin + batch.rowIdx.length < end) await requireEnd(lines, header, begin + batch.rowIdx.length)
@@ -68,11 +67,10 @@ export async function slabOfListed(
   return naming(place, deliver(batches, crew, pacer, { mirror: pair ? undefined : mirror }))
 }
 
-/** The limit on entries is each rank's, and not the matrix's. */
-async function readSoundHeader(lines: Lines, source: ByteSource): Promise<Header> {
+async function readSoundHeader(lines: Lines, source: ByteSource, communicator: Communicator): Promise<Header> {
   const header = await readHeader(lines)
   requireBytes(header, lines, source)
-  requireIndexable({ ...header, entries: 0 }, `${placeName(lines)}: the matrix`)
+  requireRoomAtRanks(header, `${placeName(lines)}: the matrix`, communicator)
   requireFilled(header, lines)
   return header
 }

@@ -48,7 +48,7 @@ export async function readPetscRows(file: Stored, crew: Crew): Promise<SlabConte
       return fromCompressed({ by: 'row', rows: end - begin, cols, field, starts, indices, values, before }, source)
     })
   }
-  const slab = await takeRows({ rows, lengths, read }, crew)
+  const slab = await takeRows({ name: source.name, rows, cols, field, entries, lengths, read }, crew)
   if (communicator.rank > 0) return { slab }
   const rest = objects.from(at.values + entries * valueBytes)
   return { slab, rhs: (await rest.hasVector(rows)) ? await rest.vector() : undefined }

@@ -2,7 +2,7 @@
 import type { Communicator, Message } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { assembleOwned, MIRROR_SIGNS } from '../assemble.js'
-import { requireIndexable, withMemory } from '../assemble-memory.js'
+import { type CsrShape, csrBytes, requireIndexable, withMemory } from '../assemble-memory.js'
 import { expandRows } from '../transforms.js'
 import { type CsrMatrix, type Mirror, type Triplets, widthOf } from '../types.js'
 import { Census, type Crew, evenPart, type Partition } from './partition.js'
@@ -16,14 +16,25 @@ export interface Slab extends CsrMatrix {
 export type Shape = Pick<Triplets, 'rows' | 'cols' | 'field'>
 
 /** A matrix of which any rows can be had without the others. */
-export interface RowSource {
-  readonly rows: number
+export interface RowSource extends CsrShape {
+  /** What messages call it. */
+  readonly name: string
   lengths(begin: number, end: number): Promise<ArrayLike<number>>
   /** Every rank calls this once, with its own rows. */
   read(begin: number, end: number): Promise<CsrMatrix>
 }
 
+/** Refuses a matrix of which even a fair share is too large, before any time is spent on it. */
+export function requireRoomAtRanks(shape: CsrShape, name: string, { size }: Communicator): void {
+  requireIndexable({ ...shape, entries: 0 }, name)
+  const share = { ...shape, rows: Math.ceil(shape.rows / size), entries: Math.ceil(shape.entries / size) }
+  const subject = `${name}, at each of ${size} ranks,`
+  requireIndexable(share, subject)
+  withMemory(csrBytes(share), subject, () => {})
+}
+
 export async function takeRows(source: RowSource, crew: Crew): Promise<Slab> {
+  requireRoomAtRanks(source, source.name, crew.communicator)
   const census = new Census(source.rows, crew)
   const [begin, end] = evenPart(source.rows, crew.communicator)
   const lengths = await source.lengths(begin, end)
