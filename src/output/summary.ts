@@ -84,8 +84,9 @@ export function printGenerated({ matrix, output }: Generated): void {
 }
 
 export function printDevices({ devices }: DeviceList): void {
-  for (const { backend, index, usable, name, kind, memoryBytes = 0, reason, remedy } of devices) {
-    const text = usable ? `${name} (${kind}, ${formatBytes(memoryBytes)})` : `Not usable. ${reason} ${remedy}`
+  for (const { backend, index, usable, name, kind, memoryBytes, reason, remedy } of devices) {
+    const facts = memoryBytes ? `${kind}, ${formatBytes(memoryBytes)}` : kind
+    const text = usable ? `${name} (${facts})` : `Not usable. ${reason} ${remedy}`
     printRow(process.stdout, `${backend} ${index ?? ''}`, text, usable ? chalk.green : chalk.dim)
   }
 }
