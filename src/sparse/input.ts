@@ -126,13 +126,25 @@ function fromMathjs(matrix: MathjsMatrix): TripletInput {
 
 function indices(name: string, list: unknown, limit: number): Int32Array {
   if (!isList(list)) throw badMatrix(`${name} must be an array or a typed array.`)
+  if (list instanceof Int32Array && areBelow(list, limit)) return list
   for (let k = 0; k < list.length; k++) {
     const index = typeof list[k] === 'bigint' ? Number(list[k]) : (list[k] as number)
     if (!Number.isInteger(index) || index < 0 || index >= limit) {
       throw badMatrix(`${name}[${k}] is ${String(list[k])}, but must be a whole number from 0 to ${limit - 1}.`)
     }
   }
-  return list instanceof Int32Array ? list : Int32Array.from(list, Number)
+  return Int32Array.from(list, Number)
+}
+
+// These two spare large typed arrays the loops that take any list and name the fault, which are several times slower.
+function areBelow(list: Int32Array, limit: number): boolean {
+  for (let k = 0; k < list.length; k++) if (list[k] < 0 || list[k] >= limit) return false
+  return true
+}
+
+function areFinite(list: Float64Array): boolean {
+  for (let k = 0; k < list.length; k++) if (!Number.isFinite(list[k])) return false
+  return true
 }
 
 function isCanonical(rowPtr: Int32Array, colIdx: Int32Array): boolean {
@@ -152,12 +164,13 @@ export function hostValues(name: string, code: 'bad-matrix' | 'bad-vector', list
   const parts: ArrayLike<unknown> = boxed
     ? Array.from(list as Values).flatMap((entry) => (typeof entry === 'number' ? [entry, 0] : [entry?.re, entry?.im]))
     : list
+  const field = parts.length === count ? 'real' : 'complex'
+  if (parts instanceof Float64Array && areFinite(parts)) return { field, values: parts }
   for (let k = 0; k < parts.length; k++) {
     if (Number.isFinite(parts[k])) continue
     const place = `${name}: the entry at index ${boxed ? k >> 1 : k}`
     if (typeof parts[k] === 'number') throw new KrylovError('non-finite-input', `${place} is ${parts[k]}.`)
     throw new KrylovError(code, `${place} is neither a number nor { re, im }.`)
   }
-  const values = parts instanceof Float64Array ? parts : Float64Array.from(parts as ArrayLike<number>)
-  return { field: values.length === count ? 'real' : 'complex', values }
+  return { field, values: Float64Array.from(parts as ArrayLike<number>) }
 }
