@@ -69,7 +69,7 @@ export class BatchPage {
       listing(
         'Jobs that did not converge',
         { Job: 'words', Reason: '', Message: 'words soft' },
-        lines.filter((line) => !line.converged),
+        [...lines.filter(({ ran }) => !ran), ...lines.filter((line) => line.ran && !line.converged)],
         ({ id, reason, message }) => [id, verdict(false, reason), message],
       ),
       convergedJobs(converged),

@@ -1,3 +1,4 @@
+import { costOf } from '../../workflows/bench/race.js'
 import type { Race } from '../../workflows/bench/run.js'
 import { entryLabel, failureLabel, ratioLabel, spreadLabel, tellingKeys } from '../labels.js'
 import { describeMatrix } from '../summary.js'
@@ -8,6 +9,8 @@ import { bar, colourOf, figures, heading, key, legend, section, table, verdict, 
 
 /** Curves that go nowhere are drawn only this much further than the longest that converged. */
 const OVERRUN = 1.5
+/** A bar fades out at this many times the best, or one slow entry would leave the rest too short to compare. */
+const LONGEST_BAR = 6
 
 const COLUMNS = {
   Method: '',
@@ -42,7 +45,8 @@ function article({ source, standings, picture }: Race): Markup {
     points: standings[labels.indexOf(label)].curve.points,
   }))
   const finished = results.flatMap((result) => (result.converged ? result : []))
-  const slowest = Math.max(...finished.map(({ seconds }) => seconds.setup + seconds.solve))
+  const costs = finished.map(costOf)
+  const fullBar = Math.min(Math.max(...costs), LONGEST_BAR * costs[0])
   const lastStep = finished.length > 0 ? OVERRUN * Math.max(...finished.map(({ iterations }) => iterations)) : undefined
   const matrix = results.find((result) => 'matrix' in result)?.matrix
   const { seconds: best, options, command } = results[0].bench
@@ -59,7 +63,8 @@ function article({ source, standings, picture }: Race): Markup {
           [`${colour} pale`, result.seconds.setup],
           [colour, result.seconds.solve],
         ],
-        slowest,
+        fullBar,
+        costOf(result) > fullBar ? 'over' : '',
       ),
       fineDuration(seconds.median),
       seconds.runs.length > 1 && spreadLabel(seconds),

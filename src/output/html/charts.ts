@@ -65,7 +65,7 @@ function pattern({ rows, cols, span, counts }: PatternGrid): Markup {
     }
   }
   const caption =
-    span === 1 ? 'Each square is one entry.' : `Entries in squares of ${grouped(span)} × ${grouped(span)}.`
+    span === 1 ? 'Each square is one entry.' : `A square is ${grouped(span)} × ${grouped(span)}. Bolder is fuller.`
   return html`<figure><svg class="pattern c0" viewBox="0 0 ${cols} ${rows}" shape-rendering="crispEdges" role="img" aria-label="Sparsity pattern">
     ${paths.map((d, shade) => d !== '' && html`<path opacity="${SHADES[shade]}" d="${d}"/>`)}
     </svg><figcaption>${caption}</figcaption></figure>`

@@ -41,6 +41,7 @@ figure { margin: 0 } figcaption { margin-top: 8px }
 .plot .grey { stroke-width: 1 }
 .pattern { display: block; width: 100%; max-width: 280px; background: var(--well); fill: var(--c); outline: 1px solid var(--rule) }
 .bar { display: flex; height: 10px; min-width: 2px } .bar.tall { height: 20px; gap: 2px }
+.bar.over { mask-image: linear-gradient(to right, #000 70%, transparent) }
 .bar span { background: var(--c); min-width: 1px } .pale { opacity: .4 }
 .legend { display: flex; flex-wrap: wrap; gap: 4px 22px; margin-top: 10px; max-width: none }
 .key { display: inline-block; width: 9px; height: 9px; margin-right: 8px; border-radius: 50%; background: var(--c) }

@@ -47,6 +47,7 @@ export interface BatchSummary {
   readonly setAside: number
   readonly seconds: number
   readonly files: { readonly jsonl: string; readonly csv: string }
+  /** The errors first, as those are likelier to be a slip. */
   readonly failures: readonly { id: string; reason: string; message: string }[]
 }
 
@@ -117,13 +118,16 @@ async function runAll(jobs: readonly Job[], processes: number, store: Store, lis
 }
 
 function tally(results: Iterable<Result>, jobs: number) {
-  const counts = { jobs, converged: 0, notConverged: 0, errors: 0, unfinished: jobs }
-  const failures: BatchSummary['failures'][number][] = []
+  const errors: BatchSummary['failures'][number][] = []
+  const short: typeof errors = []
+  let converged = 0
   for (const result of results) {
-    counts.unfinished--
-    counts['error' in result ? 'errors' : result.converged ? 'converged' : 'notConverged']++
-    const message = 'error' in result ? result.error.message : result.message
-    if (!result.converged) failures.push({ id: result.id, reason: reasonOf(result), message: message ?? '' })
+    const named = { id: result.id, reason: reasonOf(result) }
+    if ('error' in result) errors.push({ ...named, message: result.error.message })
+    else if (result.converged) converged++
+    else short.push({ ...named, message: result.message ?? '' })
   }
-  return { ...counts, failures }
+  const failures = [...errors, ...short]
+  const unfinished = jobs - converged - failures.length
+  return { jobs, converged, notConverged: short.length, errors: errors.length, unfinished, failures }
 }
