@@ -6,7 +6,7 @@ import type { Generated } from '../workflows/generate.js'
 import type { Report } from '../workflows/report.js'
 import { count, duration, plain, scientific, wrap } from './text.js'
 
-const LABEL_WIDTH = 10
+export const LABEL_WIDTH = 10
 
 export function paletteOf(stream: NodeJS.WriteStream): ChalkInstance {
   return stream === process.stderr ? chalkStderr : chalk
@@ -65,7 +65,8 @@ export function printJson(document: unknown): void {
 }
 
 /** Leaves out what the report of a solve that fell short says already. */
-export function printWarnings({ warnings, converged, message: verdict }: Report): void {
+export function printWarnings(report: Pick<Report, 'warnings'> & Partial<Pick<Report, 'converged' | 'message'>>): void {
+  const { warnings, converged, message: verdict } = report
   for (const { code, message } of warnings) {
     const repeated = message === verdict || (code === 'badly-scaled' && !converged)
     if (!repeated) printRow(process.stderr, 'warning:', message, chalkStderr.yellow)
@@ -83,8 +84,9 @@ export function printGenerated({ matrix, output }: Generated): void {
 }
 
 export function printDevices({ devices }: DeviceList): void {
-  for (const { backend, index, usable, name, kind, memoryBytes = 0, reason, remedy } of devices) {
-    const text = usable ? `${name} (${kind}, ${formatBytes(memoryBytes)})` : `Not usable. ${reason} ${remedy}`
+  for (const { backend, index, usable, name, kind, memoryBytes, reason, remedy } of devices) {
+    const facts = memoryBytes ? `${kind}, ${formatBytes(memoryBytes)}` : kind
+    const text = usable ? `${name} (${facts})` : `Not usable. ${reason} ${remedy}`
     printRow(process.stdout, `${backend} ${index ?? ''}`, text, usable ? chalk.green : chalk.dim)
   }
 }
