@@ -19,9 +19,9 @@ export default class Batch extends KrylovCommand {
     "The flags of solve override a job file's defaults, and its options take comma lists. Exits 0 if every job converged, and 1 if not."
 
   static override examples = [
-    'krylov batch matrices/jobs.yaml --out results --report results/report.html',
-    "krylov batch runs/*.mtx --rhs '{dir}/{stem}.txt' -o '{id}.npy' --precond jacobi,ilu0",
-    'krylov batch jobs.yaml --out results --resume --shard $SLURM_ARRAY_TASK_ID/16',
+    'krylov batch matrices/jobs.yaml --report results/report.html',
+    "krylov batch runs/*.mtx --rhs '{dir}/{stem}.txt' --precond jacobi,ilu0",
+    'krylov batch jobs.yaml --resume --shard $SLURM_ARRAY_TASK_ID/16',
   ]
 
   static override strict = false

@@ -19,6 +19,8 @@ import { SCHEMA_VERSION, VERSION } from '../workflows/report.js'
 import type { Given } from '../workflows/spelling.js'
 
 const MOST_REPEATS = 1000
+/** It has blocks, and is larger than a cache. */
+const KERNEL_MATRIX = 'elasticity3d:36'
 
 export default class Bench extends KrylovCommand {
   static override summary = 'Race methods and backends on a matrix, and print the command of the fastest.'
@@ -28,17 +30,16 @@ export default class Bench extends KrylovCommand {
     'Exits 0 if some entry converged on every matrix, and 1 if not.'
 
   static override examples = [
-    'krylov bench A.mtx --rhs b.txt',
-    'krylov bench poisson3d:64 --solver cg,gmres --precond jacobi,ic0 --backend cpu,cuda --report race.html',
-    'krylov bench elasticity3d:40 --kernels --precision double,single',
+    'krylov bench A.mtx --rhs b.txt --report race.html',
+    'krylov bench poisson3d:64 --precond jacobi,ic0 --backend cpu,cuda',
+    'krylov bench --kernels --precision double,single',
   ]
 
   static override strict = false
   static override args = {
     matrix: Args.string({
-      required: true,
       ignoreStdin: true,
-      description: 'A file, or a generated problem such as poisson3d:64.',
+      description: `A file, or a generated problem such as poisson3d:64. With --kernels, ${KERNEL_MATRIX} by default.`,
     }),
   }
 
@@ -63,7 +64,10 @@ export default class Bench extends KrylovCommand {
   protected async execute(signal: AbortSignal): Promise<number> {
     const { argv, flags } = await this.parse(Bench, withCsvTarget(this.argv))
     const { rhs, x0, repeat, csv, report, json } = flags
-    const sources = argv as string[]
+    if (argv.length === 0 && !flags.kernels) {
+      throw new KrylovError('bad-option', 'Name a matrix: a file, or a generated problem such as poisson3d:64.')
+    }
+    const sources = argv.length > 0 ? (argv as string[]) : [KERNEL_MATRIX]
     const stdoutTaken = csv === '-' || report === '-'
     if (json && stdoutTaken)
       throw new KrylovError('bad-option', '--json needs stdout, so --csv and --report must name files.')

@@ -14,7 +14,9 @@ export function tellingKeys(all: readonly Given[]): string[] {
 /** Such as `gmres + ilu0, restart 50`. */
 export function methodLabel(options: Given, keys: readonly string[]): string {
   const { solver = 'auto', precond = 'auto' } = options
-  const extras = keys.flatMap((key) => (options[key] === undefined ? [] : `${key} ${options[key]}`))
+  const extras = keys
+    .filter((key) => options[key] !== undefined)
+    .map((key) => (key === 'precision' ? options[key] : `${key} ${options[key]}`))
   return oneLine([solver === 'auto' && precond === 'auto' ? 'auto' : `${solver} + ${precond}`, ...extras].join(', '))
 }
 

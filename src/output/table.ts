@@ -34,11 +34,18 @@ export function printTable(
     const whole = [...widths.values()].reduce((sum, width) => sum + GAP.length + width)
     if (whole > widthOf(stream)) widths.delete(headings.indexOf(heading))
   }
-  for (const { cells, note, paint = String } of [{ cells: headings, paint: paletteOf(stream).dim }, ...rows]) {
+  const all: Row[] = [{ cells: headings, paint: paletteOf(stream).dim }, ...rows]
+  for (const [index, { cells, note, paint = String }] of all.entries()) {
     const line = [...widths]
       .flatMap(([column, width]) => cells[column]?.[column < textColumns ? 'padEnd' : 'padStart'](width) ?? [])
       .join(GAP)
-    const rest = note === undefined ? '' : GAP + wrap(plain(note), line.length + GAP.length, stream)
-    stream.write(`${paint((line + rest).trimEnd())}\n`)
+    const whole = note === undefined ? line : withNote(line, plain(note), note === all[index - 1].note, stream)
+    stream.write(`${paint(whole.trimEnd())}\n`)
   }
+}
+
+/** A note too long for the rest of a terminal's line goes below it, and only once. */
+function withNote(line: string, note: string, repeated: boolean, stream: NodeJS.WriteStream): string {
+  if (!stream.isTTY || line.length + GAP.length + note.length <= widthOf(stream)) return line + GAP + note
+  return repeated ? `${line}${GAP}likewise` : `${line.trimEnd()}\n${GAP}${wrap(note, GAP.length, stream)}`
 }

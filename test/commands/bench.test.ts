@@ -122,6 +122,8 @@ test('a kernel that cannot run on the matrix does not cost the others', async ()
 })
 
 test.each([
+  [[], 'Name a matrix'],
+  [['--kernels', '--backend', 'cpu,gpujs'], 'not on gpujs'],
   [['a.mtx', '--kernels', '--solver', 'cg'], 'no use for --solver'],
   [['a.mtx', '--precond', 'ic0,jacobbi'], '--precond must be one of'],
   [['a.mtx', '--rtol', '1e-3,1e-6'], '--rtol takes one value'],

@@ -98,3 +98,16 @@ test('a page is written when there is nothing to draw, and never over an input',
   expect((await krylov(['solve', 'a.mtx', '--report', 'a.mtx'], { cwd })).exit).toBe(2)
   expect(read('a.mtx')).toBe(INDEFINITE)
 })
+
+test('a note too long for its line goes below it, once', () => {
+  const note = 'The backend is not available on this machine.'
+  const rows = [{ cells: ['a'], note: 'short' }, ...['b', 'c'].map((name) => ({ cells: [name], note }))]
+  expect(shown(30, (stream) => printTable({ headings: ['method', 'time'], textColumns: 1 }, rows, stream))).toEqual([
+    'method  time',
+    'a       short',
+    'b',
+    '  The backend is not available',
+    '  on this machine.',
+    'c       likewise',
+  ])
+})

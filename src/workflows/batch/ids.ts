@@ -21,7 +21,7 @@ export function idsOf(drafts: readonly Draft[]): string[] {
   // Some file systems ignore case.
   const taken = new Map<string, number>()
   return names.map((name, index) => {
-    const told = slug((telling.get(name) ?? []).flatMap((key) => words[index][key] ?? []).join('-'))
+    const told = slug((telling.get(name) ?? []).flatMap((key) => words[index][key] ?? []).join('-')).replace(/_$/, '')
     const wanted = told ? `${name}-${told}` : name
     let id = wanted
     let count = taken.get(wanted.toLowerCase()) ?? 1

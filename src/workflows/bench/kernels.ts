@@ -52,6 +52,8 @@ export function checkKernelFlags({ names, lists }: BenchRequest): void {
     ...(lists.get('precision')?.includes('mixed') ? ['precision mixed'] : []),
   ]
   if (idle) throw new KrylovError('bad-option', `--kernels solves nothing, so it has no use for --${idle}.`)
+  const without = lists.get('backend')?.find((name) => !['auto', ...NAMES].includes(String(name)))
+  if (without) throw new KrylovError('bad-option', `--kernels runs on ${NAMES.join(', ')}, and not on ${without}.`)
 }
 
 export async function timeKernels(
