@@ -52,6 +52,8 @@ export function checkKernelFlags({ names, lists }: BenchRequest): void {
     ...(lists.get('precision')?.includes('mixed') ? ['precision mixed'] : []),
   ]
   if (idle) throw new KrylovError('bad-option', `--kernels solves nothing, so it has no use for --${idle}.`)
+  const without = lists.get('backend')?.find((name) => !['auto', ...NAMES].includes(String(name)))
+  if (without) throw new KrylovError('bad-option', `--kernels runs on ${NAMES.join(', ')}, and not on ${without}.`)
 }
 
 export async function timeKernels(
@@ -76,7 +78,7 @@ export async function timeKernels(
 }
 
 async function listEntries(lists: Lists): Promise<Given[]> {
-  const usable = (await usableBackends()).map(({ backend }) => backend)
+  const usable = (await usableBackends()).flatMap(({ backend, standIn }) => (standIn ? [] : backend))
   const offered = NAMES.filter((name) => usable.includes(name))
   const backends = lists.get('backend')?.flatMap((name): unknown => (name === 'auto' ? offered : name)) ?? offered
   return withoutIdle(combinations(new Map([...lists, ['backend', backends]])))
