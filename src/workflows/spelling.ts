@@ -49,11 +49,10 @@ export function commaList({ schema }: SpelledOption, value: unknown): string[] {
   return items.length > 0 ? [...new Set(items)] : [text]
 }
 
-/** The words that an option takes, as its help shows them beside capitals such as N and FILE. */
+/** The single words that an option takes, as its help lists them. */
 export function wordsOf({ schema }: SpelledOption): string[] {
-  return textOf(schema)
-    .placeholder.split('|')
-    .filter((word) => word === word.toLowerCase())
+  const listed = textOf(schema).expects.replace(/^one of /, '')
+  return listed.split(/,? or |, /).filter((item) => /^\w+$/.test(item))
 }
 
 /** Whether this value of the option is the name of a file to read. */
