@@ -3,10 +3,11 @@ import asc from 'assemblyscript/asc'
 import binaryen from 'assemblyscript/binaryen'
 
 const CPU = 'src/backends/cpu/kernels'
+const AMG = 'src/preconditioners/amg/kernels'
 
 /** The solver kernels are one source, compiled once for each value type against that field's arithmetic. */
-const solverKernels = (entry, field, single) => [
-  `${CPU}/${entry}.ts`,
+const solverKernels = (entry, field, single, folder = CPU) => [
+  `${folder}/${entry}.ts`,
   ...['--lib', `${CPU}/fields/packs.ts,${CPU}/fields/${field}.ts`, '--use', `SINGLE=${Number(single)}`],
   ...['--enable', 'threads', '--sharedMemory', '--maximumMemory', '65536'],
   ...['--disableWarning', '112'], // It takes helpers that pass v128 for exports to JavaScript.
@@ -18,6 +19,8 @@ const MODULES = {
   c64: solverKernels('index', 'complex', true),
   c128: solverKernels('index', 'complex', false),
   scalars: solverKernels('scalars', 'complex', false),
+  'amg-real': solverKernels('index', 'real', false, AMG),
+  'amg-complex': solverKernels('index', 'complex', false, AMG),
   parse: ['src/formats/kernels/index.ts'],
 }
 

@@ -123,6 +123,19 @@ export abstract class Backend {
     this.dot(x, y, out)
   }
 
+  /** r = b − Ax, where r is neither b nor x. */
+  residual(A: Matrix, b: Vector, x: Vector, r: Vector): void {
+    this.multiply(A, x, r)
+    this.axpby(1, b, -1, r)
+  }
+
+  /** y = x + ω·d∘(b − Ax), where y is neither b nor x. */
+  relax(A: Matrix, omega: number, d: Vector, b: Vector, x: Vector, y: Vector): void {
+    this.residual(A, b, x, y)
+    this.pointwise(d, y, y)
+    this.axpby(1, x, omega, y)
+  }
+
   /** x += αp, r −= αq and squares = ‖r‖² */
   advance(alpha: Scalar, p: Vector, q: Vector, x: Vector, r: Vector, squares: Scalar, next?: DiagonalStep): void {
     this.axpby(alpha, p, 1, x)

@@ -31,6 +31,10 @@ function describeMethod({ solver, precond, restart, shift, precision, transpose 
     .join(', ')
 }
 
+function describeLevels({ levels, operatorComplexity }: NonNullable<Report['multigrid']>): string {
+  return `${levels.map(({ rows }) => rows).join(' > ')} rows, operator complexity ${operatorComplexity.toFixed(2)}`
+}
+
 export function printReport(report: Report, output: string | undefined, stream: NodeJS.WriteStream): void {
   const { converged, reason, iterations, matrix, rhs, method, seconds, solutionError, attempts } = report
   const { green, red } = paletteOf(stream).bold
@@ -42,6 +46,7 @@ export function printReport(report: Report, output: string | undefined, stream: 
     row('tried', `${tried.solver} + ${tried.precond}: ${tried.reason} after ${count(tried.iterations, 'iteration')}`)
   }
   row('method', describeMethod(method))
+  if (report.multigrid) row('levels', describeLevels(report.multigrid))
   row(
     'backend',
     `${method.backend}${method.backend === 'cpu' ? `, ${count(method.threads, 'thread')}` : ''}: ${method.device}`,

@@ -1,3 +1,4 @@
+import { amg } from './amg/index.js'
 import { ic0 } from './ic0.js'
 import { ilu0 } from './ilu0.js'
 import { jacobi } from './jacobi.js'
@@ -17,6 +18,7 @@ export const PRECONDITIONERS = {
   jacobi: { build: jacobi, hermitian: false, sweeps: false },
   ic0: { build: ic0, hermitian: true, sweeps: true },
   ilu0: { build: ilu0, hermitian: false, sweeps: true },
+  amg: { build: amg, hermitian: false, sweeps: false },
 } satisfies Record<string, Entry>
 
 export type PreconditionerName = keyof typeof PRECONDITIONERS

@@ -5,6 +5,7 @@ import type { Scope } from '../runtime/scope.js'
 import type { Analysis } from '../sparse/analysis.js'
 import type { BlockPattern } from '../sparse/blocks.js'
 import type { CsrMatrix } from '../sparse/types.js'
+import type { NearNullSpace } from './amg/candidates.js'
 
 /** An approximation M of the matrix that is cheap to solve with. */
 export interface Preconditioner {
@@ -16,6 +17,19 @@ export interface Preconditioner {
   readonly identity?: boolean
   /** The α of A + α·diag(A), if that is what was factored. */
   readonly shift?: number
+  readonly multigrid?: MultigridSummary
+}
+
+export interface MultigridSummary {
+  /** The entries of all levels over those of the finest. */
+  operatorComplexity: number
+  /** Finest first. */
+  levels: { rows: number; nonzeros: number }[]
+}
+
+/** Why a preconditioner cannot be built for this matrix, as a sentence. */
+export interface Unsuited {
+  readonly unsuited: string
 }
 
 /** Why a factorization could not be finished. */
@@ -39,7 +53,11 @@ export interface PreconditionerContext {
   /** Of `host`. */
   readonly analysis: Analysis
   readonly shift: 'auto' | number
+  readonly amgThreshold: number
+  readonly nearNullSpace?: NearNullSpace
+  /** For set-up on the host. */
+  readonly threads: number
   readonly pacer: Pacer
 }
 
-export type PreconditionerBuilder = (context: PreconditionerContext) => Promise<Preconditioner | BadPivot>
+export type PreconditionerBuilder = (context: PreconditionerContext) => Promise<Preconditioner | BadPivot | Unsuited>

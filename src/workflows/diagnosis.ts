@@ -27,6 +27,8 @@ export interface Findings {
   readonly precision: SolvePrecision
   readonly method: Method
   readonly badPivot: BadPivot | undefined
+  /** Why the preconditioner could not be built, if not for a pivot. */
+  readonly unsuited?: string
   readonly b: HostVector
   readonly x: HostVector
   readonly residual: Residual
@@ -80,6 +82,7 @@ export function diagnose(reason: Reason, findings: Findings): { reason: Reason; 
   if (Math.max(norm2(findings.x.values), rhsNorm / analysis.infinityNorm) < UNDERFLOW) {
     return { reason, message: 'x is so small that it does not fit double precision. Rescale the system.' }
   }
+  if (findings.unsuited) return { reason, message: `${findings.unsuited} Try --precond auto.` }
   if (findings.badPivot) return { reason, message: explainPivot(findings.badPivot, findings) }
   return { reason, message: roundingFloor(reason, findings) ?? wrongMethod(findings) ?? explainStop(reason, findings) }
 }

@@ -55,6 +55,12 @@ const METHOD = {
     `auto or ${AT_LEAST_ZERO}`,
     'Factor A + ALPHA diag(A). With auto, only after a bad pivot.',
   ),
+  amgThreshold: option(
+    z.number().min(0).max(1).default(0.02),
+    'THETA',
+    'a number from 0 to 1',
+    'For amg: a connection is strong from THETA sqrt(|a_ii a_jj|) upwards.',
+  ),
   precision: option(
     z.enum(PRECISIONS).optional(),
     PRECISIONS.join('|'),

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import type { MultigridSummary } from '../preconditioners/preconditioner.js'
 import { builtFile } from '../runtime/built.js'
 import type { Symmetry } from '../sparse/symmetry.js'
 import type { CsrMatrix } from '../sparse/types.js'
@@ -68,9 +69,12 @@ export interface Report {
     reorder: string
     scale: string
     shift: number
+    amgThreshold?: number
     restart?: number
     transpose: string
   }
+  /** The levels of `amg`, if that was the preconditioner. */
+  multigrid?: MultigridSummary
   seconds: { read: number; init: number; setup: number; solve: number; total: number }
   attempts: Attempt[]
   warnings: Warning[]

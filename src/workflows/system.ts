@@ -1,6 +1,7 @@
 import type { Device } from '../backends/device.js'
+import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
 import { PRECONDITIONERS } from '../preconditioners/index.js'
-import type { BadPivot, Preconditioner } from '../preconditioners/preconditioner.js'
+import type { BadPivot, Preconditioner, Unsuited } from '../preconditioners/preconditioner.js'
 import { causeOf, KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { Scope, withScope } from '../runtime/scope.js'
@@ -38,6 +39,7 @@ import type { Stopwatch } from './stopwatch.js'
 export interface NamedMatrix {
   readonly matrix: CsrMatrix
   readonly source: string
+  readonly nearNullSpace?: NearNullSpace
 }
 
 export interface Request extends Omit<Observers, 'stopwatch'> {
@@ -58,7 +60,7 @@ export class System {
   private operator!: Operator
   /** The method in use, and then those left to fall back on. */
   private methods: Method[] = []
-  private preconditioner: Preconditioner | BadPivot | undefined
+  private preconditioner: Preconditioner | BadPivot | Unsuited | undefined
   private readonly preconditionerScope = new Scope()
   private readonly warnings: Warning[] = []
 
@@ -85,7 +87,7 @@ export class System {
   }
 
   /** Builds the preconditioner of the method in use, unless that has been done. */
-  async precondition(pacer: Pacer): Promise<Preconditioner | BadPivot> {
+  async precondition(pacer: Pacer): Promise<Preconditioner | BadPivot | Unsuited> {
     if (this.preconditioner) return this.preconditioner
     const { operator, settings, preconditionerScope: scope } = this
     const [{ precond }] = this.methods
@@ -96,7 +98,9 @@ export class System {
       const staged = () => operator.staged(pacer)
       const blocks = preconditionerBlocks(precond, operator.blocks, settings)
       const context = { backend: this.hardware.worker, scope, space, host, scale, staged, blocks, analysis, pacer }
-      this.preconditioner = await PRECONDITIONERS[precond].build({ ...context, shift: settings.shift })
+      const { shift, amgThreshold, threads } = settings
+      const tuning = { shift, amgThreshold, threads, nearNullSpace: this.named.nearNullSpace }
+      this.preconditioner = await PRECONDITIONERS[precond].build({ ...context, ...tuning })
       return this.preconditioner
     } finally {
       operator.unstage()
@@ -182,6 +186,7 @@ export class System {
   private async attempt(refinement: Refinement, pacer: Pacer): Promise<Reason> {
     try {
       const M = await this.precondition(pacer)
+      if ('unsuited' in M) return 'breakdown'
       return 'badRow' in M ? 'zero-pivot' : await refinement.run(SOLVERS[this.methods[0].solver].start, M)
     } catch (error) {
       if (error instanceof KrylovError && error.code === 'interrupted') return pacer.halt ?? 'interrupted'
@@ -202,6 +207,7 @@ export class System {
     const { matrix, source } = this.named
     const [method] = this.methods
     const badPivot = preconditioner && 'badRow' in preconditioner ? preconditioner : undefined
+    const built = preconditioner && 'apply' in preconditioner ? preconditioner : undefined
     const findings: Findings = {
       matrix,
       analysis,
@@ -209,6 +215,7 @@ export class System {
       precision,
       method,
       badPivot,
+      unsuited: preconditioner && 'unsuited' in preconditioner ? preconditioner.unsuited : undefined,
       drifted,
       b: rhs.b,
       x,
@@ -241,10 +248,12 @@ export class System {
         blockSize: preconditionerBlocks(method.precond, blocks, settings)?.size ?? 1,
         reorder: 'none',
         scale: 'none',
-        shift: preconditioner?.shift ?? 0,
+        shift: (built ?? badPivot)?.shift ?? 0,
+        ...(built?.multigrid && { amgThreshold: settings.amgThreshold }),
         ...(SOLVERS[method.solver].restarts && { restart: settings.restart }),
         transpose: settings.transpose,
       },
+      ...(built?.multigrid && { multigrid: built.multigrid }),
       seconds,
       attempts: isAutomatic(settings) ? attempts : [],
       warnings: [...this.warnings, ...warningsFor(findings)],

@@ -211,6 +211,11 @@ export class CpuBackend extends Backend {
     else this.gather(A.bounds.length - 1, [out])
   }
 
+  override relax(A: CpuMatrix, omega: number, d: CpuVector, b: CpuVector, x: CpuVector, y: CpuVector): void {
+    this.multiply(A, x, y)
+    this.elementwise('relax', y.space, [omega, d.address, b.address, x.address, y.address])
+  }
+
   override advance(
     alpha: Scalar,
     p: CpuVector,

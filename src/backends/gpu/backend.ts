@@ -193,6 +193,16 @@ export class GpuBackend extends Backend {
     else this.queue.finishSums(OP.SUM, multiply(this.queue, A, x.buffer, y.buffer, this.queue.shares), [out])
   }
 
+  override residual(A: GpuMatrix, b: GpuVector, x: GpuVector, r: GpuVector): void {
+    if (A.longRows || A.blockSize > 1) super.residual(A, b, x, r)
+    else this.elementwise('relax', r.space, [...A.layout, double(1), null, b.buffer, x.buffer, r.buffer])
+  }
+
+  override relax(A: GpuMatrix, omega: number, d: GpuVector, b: GpuVector, x: GpuVector, y: GpuVector): void {
+    if (A.longRows || A.blockSize > 1) super.relax(A, omega, d, b, x, y)
+    else this.elementwise('relax', y.space, [...A.layout, double(omega), d.buffer, b.buffer, x.buffer, y.buffer])
+  }
+
   override advance(
     alpha: Scalar,
     p: GpuVector,

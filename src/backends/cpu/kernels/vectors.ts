@@ -50,6 +50,23 @@ export function pointwise(_part: usize, begin: usize, end: usize, d: usize, x: u
   }
 }
 
+/** y = x + ω·d∘(b − y) */
+export function relax(
+  _part: usize,
+  begin: usize,
+  end: usize,
+  omega: f64,
+  d: usize,
+  b: usize,
+  x: usize,
+  y: usize,
+): void {
+  for (let at = begin * PACK_BYTES; at < end * PACK_BYTES; at += PACK_BYTES) {
+    const step = f64x2.mul(f64x2.splat(omega), f64x2.sub(loadPack(b + at), loadPack(y + at)))
+    storePack(y + at, addProduct(loadPack(x + at), loadPack(d + at), step))
+  }
+}
+
 /** xᴴy, in two running sums so that one addition need not wait for the last. */
 export function dot(part: usize, begin: usize, end: usize, shares: usize, x: usize, y: usize): void {
   let even = f64x2(0, 0)

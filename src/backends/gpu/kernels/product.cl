@@ -25,6 +25,14 @@ FUNCTION Value multiply_row(int isAligned, int row, int width, IN(int2) shapes, 
   return sum;
 }
 
+FUNCTION Value row_times(unsigned row, IN(int) sliceStarts, IN(int) columns, IN(Value) values, IN(int) aligned,
+                         IN(int2) shapes, IN(Value) x) {
+  int start = sliceStarts[row / SLICE], width = slice_width(sliceStarts, row);
+  Offset at = first_entry(sliceStarts, row);
+  return aligned[row / SLICE] ? multiply_row(1, row, width, shapes + start, columns + at, values + at, x)
+                              : multiply_row(0, row, width, shapes + start, columns + at, values + at, x);
+}
+
 // y = Ax on sliced ELL, a thread a row. Also sums xᴴy if there is somewhere to leave it.
 KERNEL multiply(GUARD, OUT(Scalar) shares, int rows, IN(int) sliceStarts, IN(int) columns, IN(Value) values,
                 IN(int) aligned, IN(int2) shapes, IN(Value) x, OUT(Value) RESTRICT y) {
@@ -32,12 +40,21 @@ KERNEL multiply(GUARD, OUT(Scalar) shares, int rows, IN(int) sliceStarts, IN(int
   if (STOPPED) return;
   Scalar xy = ZERO_SUM;
   for (unsigned row = (unsigned)THREAD_ID; row < (unsigned)rows; row += (unsigned)THREAD_COUNT) {
-    int start = sliceStarts[row / SLICE], width = slice_width(sliceStarts, row);
-    Offset at = first_entry(sliceStarts, row);
-    Value sum = aligned[row / SLICE] ? multiply_row(1, row, width, shapes + start, columns + at, values + at, x)
-                                     : multiply_row(0, row, width, shapes + start, columns + at, values + at, x);
+    Value sum = row_times(row, sliceStarts, columns, values, aligned, shapes, x);
     y[row] = sum;
     if (shares) xy = add_product(xy, x[row], sum);
   }
   if (shares) leave_share(0, xy, room, shares);
+}
+
+// y = b − Ax or, with a diagonal d, y = x + ω·d∘(b − Ax). The layout is that of `multiply`.
+KERNEL relax(GUARD, int rows, IN(int) sliceStarts, IN(int) columns, IN(Value) values, IN(int) aligned, IN(int2) shapes,
+             double omega, IN(Value) d, IN(Value) b, IN(Value) x, OUT(Value) RESTRICT y) {
+  if (STOPPED) return;
+  for (unsigned row = (unsigned)THREAD_ID; row < (unsigned)rows; row += (unsigned)THREAD_COUNT) {
+    // Asked for first, so that they arrive during the product.
+    Value wanted = b[row], weight = d ? d[row] : ZERO;
+    Value left = minus(wanted, row_times(row, sliceStarts, columns, values, aligned, shapes, x));
+    y[row] = d ? plus(x[row], times(from_real(omega), times(weight, left))) : left;
+  }
 }

@@ -1,0 +1,131 @@
+import type { Matrix, Source } from '../../backends/handles.js'
+import { type Scope, withScope } from '../../runtime/scope.js'
+import type { CsrMatrix } from '../../sparse/types.js'
+import type { MultigridSummary, PreconditionerContext, Unsuited } from '../preconditioner.js'
+import { aggregate, coarseCandidates } from './aggregate.js'
+import type { Candidates } from './candidates.js'
+import { coarsen } from './coarsen.js'
+import { denseInverse } from './coarsest.js'
+import type { Level, Smoother } from './cycle.js'
+import { type LevelMatrix, levelMatrixOf, type Measured, measure } from './measure.js'
+import { spectralRadius } from './spectrum.js'
+import type { Workspace } from './workspace.js'
+
+const T = (name: string, fallback: number): number => Number(process.env[name] ?? fallback)
+/** A level of at most this many rows is inverted. */
+export const DIRECT_ROWS = 400
+/** A level may have this share of the rows and of the entries of the one above, and all may have this many times A's. */
+const LIMITS = { rows: 0.8, entries: 1.5, complexity: 4 }
+/** The smoother damps the eigenvalues of D⁻¹A from this share of the largest upwards, with a polynomial of this degree. */
+const SMOOTHING = { from: T('FROM', 0.15), degree: T('DEG', 2) }
+/** The prolongator's damping, times the spectral radius. */
+const DAMPING = T('DAMP', 1.44)
+
+interface Problem {
+  readonly matrix: LevelMatrix
+  readonly candidates: Candidates
+}
+
+/** Builds the levels one after another. Each goes to the backend at once, so the host never holds more than two. */
+export class Hierarchy {
+  readonly levels: Level[] = []
+  private readonly sizes: MultigridSummary['levels'] = []
+
+  constructor(
+    private readonly context: PreconditionerContext,
+    private readonly workspace: Workspace,
+  ) {}
+
+  get summary(): MultigridSummary {
+    const { sizes: levels } = this
+    return { operatorComplexity: this.entries / (levels[0].nonzeros || 1), levels }
+  }
+
+  async build(finest: Problem): Promise<Unsuited | undefined> {
+    let next: Problem | Unsuited | undefined = finest
+    while (next && 'matrix' in next) next = await withScope(this.addLevel.bind(this, next))
+    return next
+  }
+
+  private get entries(): number {
+    return this.sizes.reduce((sum, { nonzeros }) => sum + nonzeros, 0)
+  }
+
+  /** Resolves to the next level's problem, if one is needed. */
+  private async addLevel({ matrix, candidates }: Problem, scratch: Scope): Promise<Problem | Unsuited | undefined> {
+    const { workspace, levels } = this
+    const { backend, scope, space, amgThreshold } = this.context
+    const { rows, colIdx } = matrix.host
+    const threshold = amgThreshold * T('DECAY', 1) ** levels.length
+    this.sizes.push({ rows, nonzeros: colIdx.length })
+    const A = await measure(workspace, scratch, matrix, threshold)
+    if (rows <= DIRECT_ROWS) {
+      levels.push({ inverse: await this.upload(await denseInverse(workspace, A)) })
+      return undefined
+    }
+
+    const aggregation = await aggregate(workspace, scratch, A, candidates, threshold)
+    const length = aggregation.count * aggregation.width
+    if (length > LIMITS.rows * rows) return this.refusal(`its ${rows} rows would only shrink to ${length}`)
+    const { smoother, radius } = await this.smootherOf(A)
+    if (length === 0) {
+      levels.push({ smoother })
+      return undefined
+    }
+
+    const left = LIMITS.complexity * this.sizes[0].nonzeros - this.entries
+    const budget = Math.max(DIRECT_ROWS ** 2, Math.min(left, LIMITS.entries * colIdx.length))
+    // Where smoothing fills the coarse matrix in, as around a graph's hubs, plain aggregation does not.
+    const coarsening =
+      (await coarsen(workspace, A, aggregation, (A.definite ? DAMPING : T('NDAMP', 1.44)) / radius, budget)) ??
+      (await coarsen(workspace, A, aggregation, 0, budget))
+    if (!coarsening) return this.refusal(`its ${colIdx.length} entries would grow to more than ${Math.floor(budget)}`)
+
+    const [b, x] = [0, 1].map(() => backend.vector(scope, { ...space, length }))
+    const [R, minusP] = [await this.upload(coarsening.R), await this.upload(coarsening.P, { scale: -1 })]
+    levels.push({ smoother, transfer: { R, minusP, b, x } })
+    return {
+      matrix: levelMatrixOf(coarsening.coarse, matrix.hermitian),
+      candidates: coarseCandidates(workspace, aggregation),
+    }
+  }
+
+  private refusal(reason: string): Unsuited {
+    return { unsuited: `This matrix does not coarsen: on level ${this.sizes.length} of AMG, ${reason}.` }
+  }
+
+  /** Chebyshev's polynomial, whose roots give the steps. */
+  private async smootherOf(level: Measured): Promise<{ smoother: Smoother; radius: number }> {
+    const { backend, scope, space, pacer } = this.context
+    const { host, hermitian, bound } = level
+    const A = this.levels.length > 0 ? await this.upload(host, { hermitian }) : await this.finestMatrix()
+    const [weights, spare] = [0, 1].map(() => backend.vector(scope, { ...space, length: host.rows }))
+    const inverseD = this.workspace.values(level.inverseDiagonal, host.rows)
+    backend.write(inverseD, weights)
+    const radius = level.definite ? await spectralRadius(backend, A, weights, inverseD, bound, pacer) : bound
+
+    const { degree } = SMOOTHING
+    const from = level.definite ? SMOOTHING.from : T('NFROM', 0.3)
+    const roots = Array.from({ length: degree }, (_, k) => {
+      const cosine = Math.cos((Math.PI * (k + 0.5)) / degree)
+      return (radius * (1 + from + (1 - from) * cosine)) / 2
+    })
+    backend.axpby(1 / roots[0], weights, 0, weights)
+    return { radius, smoother: { A, weights, spare, steps: roots.map((root) => roots[0] / root) } }
+  }
+
+  /** A copy of its own, as a preconditioner may be kept when the system's matrix is replaced. */
+  private async finestMatrix(): Promise<Matrix> {
+    const { backend, scope, space, scale, analysis, blocks, pacer } = this.context
+    const source = { staged: await this.context.staged(), scale, hermitian: analysis.symmetry.exact, blocks }
+    return backend.matrix(scope, source, space.type, pacer)
+  }
+
+  private upload(host: CsrMatrix, traits: Partial<Source> = {}): Promise<Matrix> {
+    const { backend, scope, space, pacer } = this.context
+    return withScope(async (staging) => {
+      const staged = await backend.stage(staging, host, pacer)
+      return backend.matrix(scope, { staged, scale: 1, hermitian: false, ...traits }, space.type, pacer)
+    })
+  }
+}

@@ -1,0 +1,44 @@
+// The candidates B are the vectors that coarse levels must be able to represent, `width` to a row. On each aggregate
+// B = QR, where Q is the tentative prolongator and R holds the next level's candidates. R comes from BᴴB = RᴴR.
+import { addMultiple, int, put, scaled, skip, value } from './arrays'
+
+/** A candidate that keeps less than this of its square on an aggregate depends on those before it. */
+const DEPENDENT = 1e-11
+
+/** Adds rows `begin`…`end` to their aggregates' BᴴB. */
+export function addGram(_part: i32, begin: i32, end: i32, width: i32, aggregates: usize, B: usize, grams: usize): void {
+  for (let row = begin; row < end; row++) {
+    if (int(aggregates, row) < 0) continue
+    const own = skip(B, width * row)
+    const gram = skip(grams, width * width * int(aggregates, row))
+    for (let i = 0; i < width; i++) addMultiple(width, conjugate(value(own, i)), own, skip(gram, width * i))
+  }
+}
+
+/** Overwrites the BᴴB of aggregates `begin`…`end` with R. A dependent candidate gets a row of zeros. */
+export function factorGram(_part: i32, begin: i32, end: i32, width: i32, grams: usize): void {
+  for (let aggregate = begin; aggregate < end; aggregate++) {
+    const R = skip(grams, width * width * aggregate)
+    for (let i = 0; i < width; i++) {
+      const row = skip(R, width * i)
+      const square = realPart(value(row, i))
+      for (let above = 0; above < i; above++) {
+        const factor = scaled(-1, conjugate(value(R, width * above + i)))
+        addMultiple(width - i, factor, skip(R, width * above + i), skip(row, i))
+      }
+      const pivot = realPart(value(row, i))
+      const inverse = pivot > DEPENDENT * square ? 1 / sqrt(pivot) : 0
+      for (let j = 0; j < width; j++) put(row, j, scaled(j < i ? 0 : inverse, value(row, j)))
+    }
+  }
+}
+
+/** Overwrites a row x with xR⁻¹, with zeros for the dependent candidates. */
+export function divideByFactor(width: i32, R: usize, x: usize): void {
+  for (let i = 0; i < width; i++) {
+    const pivot = realPart(value(R, width * i + i))
+    const solved = scaled(pivot > 0 ? 1 / pivot : 0, value(x, i))
+    put(x, i, solved)
+    if (i + 1 < width) addMultiple(width - i - 1, scaled(-1, solved), skip(R, width * i + i + 1), skip(x, i + 1))
+  }
+}

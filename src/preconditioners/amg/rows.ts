@@ -1,0 +1,132 @@
+// Runs the kernels that build a matrix row by row. Threads fill their trays (kernels/tray.ts) a batch at a time, and those
+// are emptied into host arrays in order. No row depends on another, so the matrix is the same for any number of threads.
+import { Scope } from '../../runtime/scope.js'
+import { allocateCsr } from '../../sparse/assemble-memory.js'
+import { type CsrMatrix, MAX_INDEX, type Sparsity } from '../../sparse/types.js'
+import { stripesOf } from './window.js'
+import type { KernelName, Range, Workspace } from './workspace.js'
+
+const TRAY_INTEGERS = 16
+/** The entries that a tray has room for, until a single row needs more. */
+const FIRST_ROOM = 1 << 16
+/** What the trays may take together. Beyond it, fewer threads work. */
+const TRAYS_BYTES = 2 ** 30
+
+export interface Recipe {
+  readonly kernel: KernelName
+  readonly rows: number
+  readonly cols: number
+  /** The rows that the kernel makes at once, as one unit. */
+  readonly height: number
+  /** The most entries that the matrix may have. */
+  readonly budget: number
+  /** A matrix with as many units, whose entries show where the work lies. */
+  readonly guide: Sparsity
+  /** Readies a stripe of units. Returns the kernel's arguments, and how many columns its inner accumulator may meet. */
+  prepare(units: Range): { args: readonly number[]; innerColumns?: number }
+}
+
+/** Resolves to undefined as soon as the matrix has outgrown its budget. */
+export async function buildRows(workspace: Workspace, recipe: Recipe): Promise<CsrMatrix | undefined> {
+  const { rows, cols, height, guide } = recipe
+  const shape = { rows, cols, field: workspace.field, entries: Math.floor(Math.min(recipe.budget, MAX_INDEX)) }
+  // Only the pages in use are ever touched.
+  const matrix = allocateCsr(shape, 'AMG set-up')
+  const trays = new Trays(workspace, workspace.partsFor(guide.colIdx.length), cols)
+  try {
+    for (const [first, last] of stripesOf(guide, (height * guide.rows) / rows)) {
+      const { args, innerColumns = 0 } = recipe.prepare([first, last])
+      trays.widen(innerColumns)
+      for (let begin = first; begin < last; ) {
+        const end = trays.fill(recipe, [begin, last], args)
+        if (!trays.emptyInto(matrix, height * begin)) return undefined
+        begin = end
+        await workspace.pacer.checkpoint()
+      }
+    }
+  } finally {
+    trays.scope.clear()
+  }
+  const entries = matrix.rowPtr[rows]
+  const values = matrix.values.subarray(0, workspace.width * entries)
+  return { ...matrix, colIdx: matrix.colIdx.subarray(0, entries), values }
+}
+
+class Trays {
+  readonly scope = new Scope()
+  private address = 0
+  private count = 0
+  private room = FIRST_ROOM
+  private innerColumns = -1
+  /** The units that each tray gets in a batch. It follows the rows' lengths, so that trays come back about half full. */
+  private share = 16
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly threads: number,
+    private readonly columns: number,
+  ) {}
+
+  widen(innerColumns: number): void {
+    if (innerColumns <= this.innerColumns) return
+    this.innerColumns = innerColumns
+    this.lay()
+  }
+
+  /** Makes the first units of a range, and returns where it stopped. */
+  fill({ kernel, height }: Recipe, [begin, last]: Range, args: readonly number[]): number {
+    for (;;) {
+      const end = Math.min(last, begin + this.share * this.count)
+      this.workspace.run(kernel, [begin, end], this.count, [this.address, ...args])
+      const filled = this.records().map(([entries]) => entries)
+      if (Math.min(...filled) >= 0) {
+        const perUnit = Math.max(height, (Math.max(...filled) * this.count) / (end - begin))
+        this.share = Math.max(1, Math.min(4 * this.share, Math.floor(this.room / 2 / perUnit)))
+        return end
+      }
+      if (this.share === 1) this.room *= 4
+      this.share = Math.ceil(this.share / 4)
+      this.lay()
+    }
+  }
+
+  /** Appends the trays' rows from `firstRow` on. Returns whether they fitted. */
+  emptyInto({ rowPtr, colIdx, values }: CsrMatrix, firstRow: number): boolean {
+    const { workspace } = this
+    let row = firstRow
+    for (const [entries, , rows, lengthsAddress, columnsAddress, valuesAddress] of this.records()) {
+      if (rowPtr[row] + entries > colIdx.length) return false
+      colIdx.set(workspace.integers(columnsAddress >>> 0, entries), rowPtr[row])
+      values.set(workspace.values(valuesAddress >>> 0, entries), workspace.width * rowPtr[row])
+      const lengths = workspace.integers(lengthsAddress >>> 0, rows)
+      for (let i = 0; i < rows; i++, row++) rowPtr[row + 1] = rowPtr[row] + lengths[i]
+    }
+    return true
+  }
+
+  private records(): Int32Array[] {
+    const recordOf = (tray: number) => this.workspace.integers(this.address + 4 * TRAY_INTEGERS * tray, TRAY_INTEGERS)
+    return Array.from({ length: this.count }, (_, tray) => recordOf(tray))
+  }
+
+  /** Replaces the trays with clean ones. */
+  private lay(): void {
+    const { workspace, scope, room, columns, innerColumns } = this
+    const bytesEach = 4 * (columns + innerColumns) + (16 + 3 * workspace.valueBytes) * room
+    this.count = Math.max(1, Math.min(this.threads, Math.floor(TRAYS_BYTES / bytesEach)))
+    scope.clear()
+    this.address = workspace.allocate(scope, 4 * TRAY_INTEGERS * this.count)
+    for (const record of this.records()) record.set(this.layTray())
+  }
+
+  private layTray(): number[] {
+    const { workspace, scope, room } = this
+    const integers = (): number => workspace.allocate(scope, 4 * room)
+    const accumulator = (columns: number): number[] =>
+      columns > 0
+        ? [workspace.zeros(scope, 4 * columns), integers(), workspace.zeros(scope, workspace.valueBytes * room)]
+        : []
+    const output = [integers(), integers(), workspace.allocate(scope, workspace.valueBytes * room)]
+    return [0, room, 0, ...output, ...accumulator(this.columns), ...accumulator(Math.max(1, this.innerColumns))]
+  }
+}

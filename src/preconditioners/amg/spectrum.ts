@@ -1,0 +1,78 @@
+import type { Backend } from '../../backends/backend.js'
+import { type Matrix, scalarAt, VALUE_TYPES, type Vector } from '../../backends/handles.js'
+import type { Pacer } from '../../runtime/pacer.js'
+import { withScope } from '../../runtime/scope.js'
+import { widthOf } from '../../sparse/types.js'
+
+const STEPS = 12
+/** Ritz values approach the radius from below, and a smoother that takes it too small diverges. */
+const MARGIN = 1.08
+
+/**
+ * The spectral radius of D⁻¹A or a little more, for a Hermitian A and a positive D, by Lanczos's method in the inner
+ * product of D⁻¹. It stops early where that shows the known `bound` to be close.
+ */
+export function spectralRadius(
+  backend: Backend,
+  A: Matrix,
+  inverseD: Vector,
+  inverseDValues: Float64Array,
+  bound: number,
+  pacer: Pacer,
+): Promise<number> {
+  const { space } = inverseD
+  return withScope(async (scope) => {
+    let [previous, v, next, z] = [0, 1, 2, 3].map(() => backend.vector(scope, space))
+    const dots = backend.scalars(scope, 2)
+    backend.write(noise(inverseDValues, widthOf(VALUE_TYPES[space.type].field)), v)
+    backend.zero(previous)
+    const [alphas, squaredBetas]: number[][] = [[], []]
+    let [radius, lastSquares] = [0, 1]
+
+    // The vectors are not normalised, which twelve steps can afford.
+    for (let step = 0; step < STEPS && radius < bound; step++) {
+      backend.pointwise(inverseD, v, z)
+      backend.dot(v, z, dots)
+      backend.multiplyDot(A, z, next, scalarAt(dots, 1))
+      const [squares, , curvature] = await backend.readScalars(dots, 2)
+      const [alpha, squaredBeta] = [curvature / squares, squares / lastSquares]
+      if (!Number.isFinite(alpha) || (step > 0 && squaredBeta < 1e-8)) break
+      alphas.push(alpha)
+      squaredBetas.push(step > 0 ? squaredBeta : 0)
+      radius = MARGIN * largestEigenvalue(alphas, squaredBetas, bound)
+      backend.axpby(-alpha, v, 1, next)
+      backend.axpby(-squaredBeta, previous, 1, next)
+      ;[previous, v, next, lastSquares] = [v, next, previous, squares]
+      await pacer.checkpoint()
+    }
+    return radius > 0 ? Math.min(radius, bound) : bound
+  })
+}
+
+/** Fixed pseudo-random values of about unit norm, which weigh alike in every row however the rows are scaled. */
+function noise(inverseD: Float64Array, width: number): Float64Array {
+  const values = new Float64Array(inverseD.length)
+  for (let at = 0, state = 1; at < values.length; at += width) {
+    state = (Math.imul(state, 1664525) + 1013904223) | 0
+    values[at] = state / 2 ** 30 / Math.sqrt(Math.abs(inverseD[at]) * values.length)
+  }
+  return values
+}
+
+/** Of a symmetric tridiagonal matrix, by bisection. It is coarse, so that a backend's rounding rarely shows in it. */
+function largestEigenvalue(diagonal: readonly number[], squaresBeside: readonly number[], bound: number): number {
+  const isAboveAll = (shift: number): boolean => {
+    let pivot = 1
+    return diagonal.every((entry, i) => {
+      pivot = shift - entry - squaresBeside[i] / pivot
+      return pivot > 0
+    })
+  }
+  let [low, high] = [0.5, 2 * bound]
+  while (high > 1.004 * low && Number.isFinite(high)) {
+    const middle = Math.sqrt(low * high)
+    if (isAboveAll(middle)) high = middle
+    else low = middle
+  }
+  return high
+}
