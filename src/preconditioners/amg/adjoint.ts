@@ -38,8 +38,7 @@ export function adjointOf(workspace: Workspace, source: Window): Promise<CsrMatr
         const [columns, values] = [4, valueBytes].map((bytes) => workspace.allocate(stripe, bytes * count))
         const args = [...shown, ...reach, cursors, columns - 4 * from, values - valueBytes * from]
         workspace.run('transposeRows', [begin, end], workspace.partsFor(count), args)
-        result.colIdx.set(workspace.integers(columns, count), from)
-        result.values.set(workspace.values(values, count), workspace.width * from)
+        workspace.fetchEntries(columns, values, count, result, from)
       })
       await pacer.checkpoint()
     }

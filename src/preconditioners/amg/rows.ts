@@ -7,8 +7,12 @@ import { stripesOf } from './window.js'
 import type { KernelName, Range, Workspace } from './workspace.js'
 
 const TRAY_INTEGERS = 16
+/** Kernels use up to this many beyond an accumulator's own. */
+const SPARE_COLUMNS = 4
 /** The entries that a tray has room for, until a single row needs more. */
 const FIRST_ROOM = 1 << 16
+/** So that a stripe a little wider than those before it needs no new trays. */
+const HEADROOM = 1.25
 /** What the trays may take together. Beyond it, fewer threads work. */
 const TRAYS_BYTES = 2 ** 30
 
@@ -32,13 +36,13 @@ export async function buildRows(workspace: Workspace, recipe: Recipe): Promise<C
   const shape = { rows, cols, field: workspace.field, entries: Math.floor(Math.min(recipe.budget, MAX_INDEX)) }
   // Only the pages in use are ever touched.
   const matrix = allocateCsr(shape, 'AMG set-up')
-  const trays = new Trays(workspace, workspace.partsFor(guide.colIdx.length), cols)
+  const trays = new Trays(workspace, recipe)
   try {
     for (const [first, last] of stripesOf(guide, (height * guide.rows) / rows)) {
       const { args, innerColumns = 0 } = recipe.prepare([first, last])
       trays.widen(innerColumns)
       for (let begin = first; begin < last; ) {
-        const end = trays.fill(recipe, [begin, last], args)
+        const end = trays.fill([begin, last], args)
         if (!trays.emptyInto(matrix, height * begin)) return undefined
         begin = end
         await workspace.pacer.checkpoint()
@@ -63,18 +67,18 @@ class Trays {
 
   constructor(
     private readonly workspace: Workspace,
-    private readonly threads: number,
-    private readonly columns: number,
+    private readonly recipe: Recipe,
   ) {}
 
   widen(innerColumns: number): void {
     if (innerColumns <= this.innerColumns) return
-    this.innerColumns = innerColumns
+    this.innerColumns = Math.ceil(HEADROOM * innerColumns)
     this.lay()
   }
 
   /** Makes the first units of a range, and returns where it stopped. */
-  fill({ kernel, height }: Recipe, [begin, last]: Range, args: readonly number[]): number {
+  fill([begin, last]: Range, args: readonly number[]): number {
+    const { kernel, height } = this.recipe
     for (;;) {
       const end = Math.min(last, begin + this.share * this.count)
       this.workspace.run(kernel, [begin, end], this.count, [this.address, ...args])
@@ -91,13 +95,13 @@ class Trays {
   }
 
   /** Appends the trays' rows from `firstRow` on. Returns whether they fitted. */
-  emptyInto({ rowPtr, colIdx, values }: CsrMatrix, firstRow: number): boolean {
+  emptyInto(matrix: CsrMatrix, firstRow: number): boolean {
+    const { rowPtr, colIdx } = matrix
     const { workspace } = this
     let row = firstRow
     for (const [entries, , rows, lengthsAddress, columnsAddress, valuesAddress] of this.records()) {
       if (rowPtr[row] + entries > colIdx.length) return false
-      colIdx.set(workspace.integers(columnsAddress >>> 0, entries), rowPtr[row])
-      values.set(workspace.values(valuesAddress >>> 0, entries), workspace.width * rowPtr[row])
+      workspace.fetchEntries(columnsAddress >>> 0, valuesAddress >>> 0, entries, matrix, rowPtr[row])
       const lengths = workspace.integers(lengthsAddress >>> 0, rows)
       for (let i = 0; i < rows; i++, row++) rowPtr[row + 1] = rowPtr[row] + lengths[i]
     }
@@ -111,9 +115,11 @@ class Trays {
 
   /** Replaces the trays with clean ones. */
   private lay(): void {
-    const { workspace, scope, room, columns, innerColumns } = this
-    const bytesEach = 4 * (columns + innerColumns) + (16 + 3 * workspace.valueBytes) * room
-    this.count = Math.max(1, Math.min(this.threads, Math.floor(TRAYS_BYTES / bytesEach)))
+    const { workspace, scope, room, recipe, innerColumns } = this
+    const { valueBytes } = workspace
+    const bytesEach = (5 + valueBytes * recipe.height) * (recipe.cols + innerColumns) + (8 + valueBytes) * room
+    const threads = workspace.partsFor(recipe.guide.colIdx.length)
+    this.count = Math.max(1, Math.min(threads, Math.floor(TRAYS_BYTES / bytesEach)))
     scope.clear()
     this.address = workspace.allocate(scope, 4 * TRAY_INTEGERS * this.count)
     for (const record of this.records()) record.set(this.layTray())
@@ -121,12 +127,13 @@ class Trays {
 
   private layTray(): number[] {
     const { workspace, scope, room } = this
-    const integers = (): number => workspace.allocate(scope, 4 * room)
-    const accumulator = (columns: number): number[] =>
-      columns > 0
-        ? [workspace.zeros(scope, 4 * columns), integers(), workspace.zeros(scope, workspace.valueBytes * room)]
-        : []
-    const output = [integers(), integers(), workspace.allocate(scope, workspace.valueBytes * room)]
-    return [0, room, 0, ...output, ...accumulator(this.columns), ...accumulator(Math.max(1, this.innerColumns))]
+    const { valueBytes } = workspace
+    const accumulator = (columns: number): number[] => [
+      workspace.zeros(scope, columns),
+      workspace.allocate(scope, 4 * (columns + SPARE_COLUMNS)),
+      workspace.zeros(scope, valueBytes * this.recipe.height * (columns + SPARE_COLUMNS)),
+    ]
+    const output = [4, 4, valueBytes].map((bytes) => workspace.allocate(scope, bytes * room))
+    return [0, room, 0, ...output, ...accumulator(this.recipe.cols), ...accumulator(this.innerColumns)]
   }
 }

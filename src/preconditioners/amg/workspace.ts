@@ -4,7 +4,7 @@ import type { Pacer } from '../../runtime/pacer.js'
 import { Pool } from '../../runtime/pool.js'
 import type { Scope } from '../../runtime/scope.js'
 import { WASM_PAGE_BYTES, wasmModule } from '../../runtime/wasm.js'
-import { type Field, widthOf } from '../../sparse/types.js'
+import { type CsrMatrix, type Field, widthOf } from '../../sparse/types.js'
 
 const PAGES = 1 << 16
 /** The compiler assumes that nothing lies below this. */
@@ -76,9 +76,14 @@ export class Workspace {
   /** The address of a copy. */
   put(scope: Scope, array: Int32Array | Float64Array): number {
     const address = this.allocate(scope, array.byteLength)
-    if (array instanceof Int32Array) this.integers(address, array.length).set(array)
-    else this.reals(address, array.length).set(array)
+    bytesOf(array).copy(Buffer.from(this.memory.buffer, address, array.byteLength))
     return address
+  }
+
+  /** Copies `count` columns and values out, to a matrix's entries from `at` on. */
+  fetchEntries(columns: number, values: number, count: number, matrix: CsrMatrix, at: number): void {
+    bytesOf(this.integers(columns, count)).copy(bytesOf(matrix.colIdx.subarray(at, at + count)))
+    bytesOf(this.values(values, count)).copy(bytesOf(matrix.values.subarray(this.width * at, this.width * (at + count))))
   }
 
   integers(address: number, count: number): Int32Array {
@@ -108,6 +113,11 @@ export class Workspace {
   runHere(name: KernelName, [begin, end]: Range, args: readonly number[]): number {
     return this.pool.runHere(this.pool.find(`amg.${name}`), begin, end, args) as number
   }
+}
+
+/** A buffer copies shared memory whole, where a typed array goes through it a byte or a word at a time. */
+function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Buffer {
+  return Buffer.from(buffer, byteOffset, byteLength)
 }
 
 function orOutOfMemory<Result>(reserve: () => Result): Result {

@@ -33,11 +33,15 @@ export function factorGram(_part: i32, begin: i32, end: i32, width: i32, grams: 
   }
 }
 
-/** Overwrites a row x with xR⁻¹, with zeros for the dependent candidates. */
+/** x over a diagonal entry of R, or zero if that belongs to a dependent candidate. */
+export function quotient(x: Value, pivot: Value): Value {
+  return scaled(realPart(pivot) > 0 ? 1 / realPart(pivot) : 0, x)
+}
+
+/** Overwrites a row x with xR⁻¹. */
 export function divideByFactor(width: i32, R: usize, x: usize): void {
   for (let i = 0; i < width; i++) {
-    const pivot = realPart(value(R, width * i + i))
-    const solved = scaled(pivot > 0 ? 1 / pivot : 0, value(x, i))
+    const solved = quotient(value(x, i), value(R, width * i + i))
     put(x, i, solved)
     if (i + 1 < width) addMultiple(width - i - 1, scaled(-1, solved), skip(R, width * i + i + 1), skip(x, i + 1))
   }

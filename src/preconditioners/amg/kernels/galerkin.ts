@@ -1,17 +1,15 @@
 // The coarse matrix RAP, an aggregate at a time: its rows of RA are summed and then multiplied by P, so that neither RA
 // nor AP is ever stored. An aggregate's `width` rows of R share a pattern, and P's columns come in runs of `width`.
-import { addMultiple, int, put, real, scaled, setInt, skip, value } from './arrays'
-import { claim, emit, INNER, keysOf, marksOf, OUTER, overflow, slotsOf, sumsOf, trayOf } from './tray'
+import { addMultiple, int, put, real, scaled, skip, value } from './arrays'
+import { emit, INNER, keysOf, mark, marksOf, OUTER, sumsOf, trayOf, unmark } from './tray'
 
 /** A diagonal entry that is this small beside the terms it was summed from is rounding error. */
 const CANCELLED = 1e-13
 
-/** Sums an aggregate's rows of scale·RA. Returns the next free slot, or 0 if there were too few. */
+/** Sums an aggregate's rows of scale·RA, and returns how many columns they have. */
 function restrictRows(
   width: i32,
   aggregate: i32,
-  tray: usize,
-  marks: usize,
   rStarts: usize,
   rColumns: usize,
   rValues: usize,
@@ -19,67 +17,61 @@ function restrictRows(
   columns: usize,
   values: usize,
   scale: f64,
+  marks: usize,
+  keys: usize,
+  sums: usize,
+  spare: usize,
 ): i32 {
-  const keys = keysOf(tray, INNER)
-  const sums = sumsOf(tray, INNER)
-  const slots = slotsOf(tray, width)
   const first = int(rStarts, width * aggregate)
   const length = int(rStarts, width * aggregate + 1) - first
-  let next = 1
+  let count = 0
   for (let at = first; at < first + length; at++) {
     const row = int(rColumns, at)
-    const to = int(starts, row + 1)
-    if (next + to - int(starts, row) >= slots) return 0
-    // Slot 0 is spare, and holds this column of R.
     const r = scaled(scale, value(rValues, at))
-    if (width > 1) for (let i = 0; i < width; i++) put(sums, i, scaled(scale, value(rValues, at + length * i)))
-    for (let k = int(starts, row); k < to; k++) {
-      const slot = claim(marks, keys, int(columns, k), next)
-      next += <i32>(slot === next)
-      if (width === 1) addMultiple(1, r, skip(values, k), skip(sums, slot))
-      else addMultiple(width, value(values, k), sums, skip(sums, width * slot))
+    if (width > 1) for (let i = 0; i < width; i++) put(spare, i, scaled(scale, value(rValues, at + length * i)))
+    for (let k = int(starts, row), to = int(starts, row + 1); k < to; k++) {
+      const column = int(columns, k)
+      if (width === 1) addMultiple(1, r, skip(values, k), skip(sums, column))
+      else addMultiple(width, value(values, k), spare, skip(sums, width * column))
+      count = mark(marks, keys, count, column)
     }
   }
-  return next
+  return count
 }
 
-/** Multiplies the inner accumulator's slots below `count` by P, and clears them. The diagonal block gets slot 1. */
+/** Multiplies the inner accumulator by P into the outer one, and clears it. Returns the outer one's count. */
 function prolongRows(
   width: i32,
   aggregate: i32,
   tray: usize,
   innerMarks: usize,
-  count: i32,
+  innerSums: usize,
+  innerCount: i32,
   starts: usize,
   columns: usize,
   values: usize,
 ): i32 {
   const innerKeys = keysOf(tray, INNER)
-  const innerSums = sumsOf(tray, INNER)
   const marks = marksOf(tray, OUTER)
   const keys = keysOf(tray, OUTER)
   const sums = sumsOf(tray, OUTER)
-  const slots = slotsOf(tray, width * width)
-  let next = claim(marks, keys, width * aggregate, 1) + 1
-  for (let inner = 1; inner < count; inner++) {
-    const row = int(innerKeys, inner)
-    const left = skip(innerSums, width * inner)
+  let count = mark(marks, keys, 0, width * aggregate)
+  for (let at = 0; at < innerCount; at++) {
+    const row = int(innerKeys, at)
+    const left = skip(innerSums, width * row)
     const first = value(left, 0)
-    const to = int(starts, row + 1)
-    if (next + to - int(starts, row) >= slots) return 0
-    for (let k = int(starts, row); k < to; k += width) {
-      const slot = claim(marks, keys, int(columns, k), next)
-      next += <i32>(slot === next)
-      const block = skip(sums, width * width * slot)
+    for (let k = int(starts, row), to = int(starts, row + 1); k < to; k += width) {
+      const column = int(columns, k)
+      const block = skip(sums, width * column)
       addMultiple(width, first, skip(values, k), block)
-      if (width > 1)
-        for (let i = 1; i < width; i++) addMultiple(width, value(left, i), skip(values, k), skip(block, width * i))
+      if (width > 1) for (let i = 1; i < width; i++) addMultiple(width, value(left, i), skip(values, k), skip(block, width * i))
+      count = mark(marks, keys, count, column)
     }
-    setInt(innerMarks, row, 0)
+    unmark(innerMarks, row)
     if (width === 1) put(left, 0, fromReal(0))
     else for (let i = 0; i < width; i++) put(left, i, fromReal(0))
   }
-  return next
+  return count
 }
 
 /** Σ|rᵢ|²|aᵢᵢ| over a row of R: what its diagonal entry would be if nothing cancelled. */
@@ -94,7 +86,7 @@ function uncancelled(row: i32, starts: usize, columns: usize, values: usize, sca
 }
 
 /**
- * The rows of aggregates `begin`…`end`. P's window starts at row `firstColumn`. An unknown that is a null vector by
+ * The rows of aggregates `begin`…`end`. An unknown that is a null vector by
  * itself, or stands for a dependent candidate, gets a diagonal entry that is safe to divide by.
  */
 export function galerkin(
@@ -117,27 +109,26 @@ export function galerkin(
   weights: usize,
 ): void {
   const tray = trayOf(trays, part)
-  const marks = marksOf(tray, INNER) - 4 * <usize>firstColumn
-  const diagonalBlock = skip(sumsOf(tray, OUTER), width * width)
+  // The inner accumulator is for the columns from `firstColumn` on, after one that holds a column of R.
+  const spare = sumsOf(tray, INNER)
+  const marks = marksOf(tray, INNER) - <usize>firstColumn
+  const keys = keysOf(tray, INNER)
+  const sums = skip(spare, width * (1 - firstColumn))
   for (let own = begin; own < end; own++) {
-    let next = 0
-    // The call with a constant is compiled for it.
+    let count = 0
+    // A call with a constant is compiled for it.
     if (width === 1) {
-      const count = restrictRows(1, own, tray, marks, rStarts, rColumns, rValues, starts, columns, values, scale)
-      if (count > 0) next = prolongRows(1, own, tray, marks, count, pStarts, pColumns, pValues)
+      count = restrictRows(1, own, rStarts, rColumns, rValues, starts, columns, values, scale, marks, keys, sums, spare)
+      count = prolongRows(1, own, tray, marks, sums, count, pStarts, pColumns, pValues)
     } else {
-      const count = restrictRows(width, own, tray, marks, rStarts, rColumns, rValues, starts, columns, values, scale)
-      if (count > 0) next = prolongRows(width, own, tray, marks, count, pStarts, pColumns, pValues)
-    }
-    if (next === 0) {
-      overflow(tray)
-      return
+      count = restrictRows(width, own, rStarts, rColumns, rValues, starts, columns, values, scale, marks, keys, sums, spare)
+      count = prolongRows(width, own, tray, marks, sums, count, pStarts, pColumns, pValues)
     }
     for (let i = 0; i < width; i++) {
+      const diagonal = skip(sumsOf(tray, OUTER), width * (width * own + i) + i)
       const size = uncancelled(width * own + i, rStarts, rColumns, rValues, scale, weights)
-      if (magnitude(value(diagonalBlock, width * i + i)) > CANCELLED * size) continue
-      put(diagonalBlock, width * i + i, fromReal(size > 0 ? size : 1))
+      if (magnitude(value(diagonal, 0)) <= CANCELLED * size) put(diagonal, 0, fromReal(size > 0 ? size : 1))
     }
-    if (!(width === 1 ? emit(tray, next, 1, 1) : emit(tray, next, width, width))) return
+    if (!(width === 1 ? emit(tray, count, 1, 1) : emit(tray, count, width, width))) return
   }
 }

@@ -1,9 +1,9 @@
 // P = (I − ωD⁻¹A)Q, kept to the aggregates of each node's strong neighbours. What a weak neighbour would add elsewhere
 // goes to the node's own aggregate, as if that reached so far, and so P still gives (I − ωD⁻¹A)B for any candidates.
-import { addMultiple, int, real, scaled, skip, value } from './arrays'
-import { divideByFactor } from './candidates'
+import { addMultiple, int, put, real, scaled, skip, value } from './arrays'
+import { divideByFactor, quotient } from './candidates'
 import { strengthOf } from './strength'
-import { claim, emit, keysOf, marksOf, OUTER, overflow, slotsOf, sumsOf, trayOf } from './tray'
+import { emit, isMarked, keysOf, mark, marksOf, OUTER, sumsOf, trayOf } from './tray'
 
 /**
  * The rows of nodes `begin`…`end`, `size` to a node and with `width` columns to an aggregate. The first matrix is A, and
@@ -35,43 +35,37 @@ export function prolongate(
   const marks = marksOf(tray, OUTER)
   const keys = keysOf(tray, OUTER)
   const sums = sumsOf(tray, OUTER)
-  const area = size * width
-  const slots = slotsOf(tray, area)
   for (let node = begin; node < end; node++) {
     const own = int(aggregates, size * node)
+    let count = own < 0 ? 0 : mark(marks, keys, 0, width * own)
     const from = int(linkStarts, node)
-    const to = own < 0 || omega === 0 ? from : int(linkStarts, node + 1)
-    if (to - from + 2 >= slots) {
-      overflow(tray)
-      return
-    }
-    let next = own < 0 ? 1 : claim(marks, keys, width * own, 1) + 1
-    for (let k = from; k < to; k++) {
+    for (let k = from, to = own < 0 || omega === 0 ? from : int(linkStarts, node + 1); k < to; k++) {
       const aggregate = int(aggregates, size * int(links, k))
       if (aggregate < 0 || strengthOf(linkValues, k, weights, node, int(links, k)) < real(floors, node)) continue
-      next += <i32>(claim(marks, keys, width * aggregate, next) === next)
+      count = mark(marks, keys, count, width * aggregate)
     }
 
     for (let i = 0, row = size * node; i < size && own >= 0; i++, row++) {
       const inverse = value(inverseDiagonal, row)
       const step = scaled(-omega, adjoint ? conjugate(inverse) : inverse)
       const first = skip(sums, width * i)
-      if (width === 1) smoothRow(1, area, row, step, starts, columns, values, aggregates, B, marks, first)
-      else smoothRow(width, area, row, step, starts, columns, values, aggregates, B, marks, first)
-      for (let slot = 1; slot < next; slot++) {
-        const factor = skip(factors, width * int(keys, slot))
-        if (width === 1) divideByFactor(1, factor, skip(first, area * slot))
-        else divideByFactor(width, factor, skip(first, area * slot))
+      // A call with constants is compiled for them.
+      if (size * width === 1) smoothRow(1, 1, row, step, starts, columns, values, aggregates, B, marks, first)
+      else smoothRow(size, width, row, step, starts, columns, values, aggregates, B, marks, first)
+      for (let at = 0; at < count; at++) {
+        const column = int(keys, at)
+        if (size * width === 1) put(sums, column, quotient(value(sums, column), value(factors, column)))
+        else divideByFactor(width, skip(factors, width * column), skip(first, size * column))
       }
     }
-    if (!(area === 1 ? emit(tray, next, 1, 1) : emit(tray, next, size, width))) return
+    if (!(size * width === 1 ? emit(tray, count, 1, 1) : emit(tray, count, size, width))) return
   }
 }
 
-/** Sums a row of B + step·AB by aggregate. The row's own has slot 1. */
+/** Sums a row of B + step·AB by aggregate. */
 function smoothRow(
+  size: i32,
   width: i32,
-  area: i32,
   row: i32,
   step: Value,
   starts: usize,
@@ -82,13 +76,13 @@ function smoothRow(
   marks: usize,
   sums: usize,
 ): void {
-  addMultiple(width, fromReal(1), skip(B, width * row), skip(sums, area))
+  const own = width * int(aggregates, row)
+  addMultiple(width, fromReal(1), skip(B, width * row), skip(sums, size * own))
   for (let k = int(starts, row), to = int(starts, row + 1); k < to; k++) {
     const column = int(columns, k)
-    const aggregate = int(aggregates, column)
-    if (aggregate < 0) continue
-    const slot = int(marks, width * aggregate)
-    const sum = skip(sums, area * (slot | <i32>(slot === 0)))
+    const its = width * int(aggregates, column)
+    if (its < 0) continue
+    const sum = skip(sums, size * (isMarked(marks, its) ? its : own))
     addMultiple(width, times(step, value(values, k)), skip(B, width * column), sum)
   }
 }

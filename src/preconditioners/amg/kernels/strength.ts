@@ -1,7 +1,7 @@
 // The strength of a connection is sᵢⱼ = |aᵢⱼ|wᵢwⱼ with the weights w = |diag(A)|^−½. It is strong for i if it reaches
 // i's floor: the threshold, or less in a row where nothing comes near that.
 import { int, put, real, scaled, setReal, value } from './arrays'
-import { claim, emit, keysOf, marksOf, OUTER, overflow, slotsOf, sumsOf, trayOf } from './tray'
+import { emit, keysOf, mark, marksOf, OUTER, sumsOf, trayOf } from './tray'
 
 /** A connection this close to its row's strongest is strong whatever the threshold. */
 const NEAR_STRONGEST = 0.5
@@ -77,26 +77,20 @@ export function condense(
   const keys = keysOf(tray, OUTER)
   const sums = sumsOf(tray, OUTER)
   for (let node = begin; node < end; node++) {
-    let next = 1
+    let count = 0
     for (let row = size * node; row < size * (node + 1); row++) {
-      const to = int(starts, row + 1)
-      if (next + to - int(starts, row) >= slotsOf(tray, 1)) {
-        overflow(tray)
-        return
-      }
-      for (let k = int(starts, row); k < to; ) {
+      for (let k = int(starts, row), to = int(starts, row + 1); k < to; ) {
         const other = int(columns, k) / size
         let squares: f64 = 0
         for (; k < to && int(columns, k) < size * (other + 1); k++) {
           const strength = strengthOf(values, k, weights, row, int(columns, k))
           squares += strength * strength
         }
-        const slot = claim(marks, keys, other, next)
-        next += <i32>(slot === next)
-        put(sums, slot, plus(value(sums, slot), fromReal(squares)))
+        count = mark(marks, keys, count, other)
+        put(sums, other, plus(value(sums, other), fromReal(squares)))
       }
     }
-    for (let slot = 1; slot < next; slot++) put(sums, slot, fromReal(sqrt(realPart(value(sums, slot)))))
-    if (!emit(tray, next, 1, 1)) return
+    for (let at = 0; at < count; at++) put(sums, int(keys, at), fromReal(sqrt(realPart(value(sums, int(keys, at))))))
+    if (!emit(tray, count, 1, 1)) return
   }
 }

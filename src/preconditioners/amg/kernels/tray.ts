@@ -1,13 +1,14 @@
 // Each part builds rows on a tray of its own: a record of integers and addresses, in the order of `layTray` in ../rows.ts.
-// A row is summed in an accumulator, which has `marks` (each column's slot, or 0), `keys` (each slot's column) and `sums`
-// (each slot's block of values). Slots count from 1. Marks and sums are zero between rows.
+// Rows are summed in an accumulator. For each column that has a byte in `marks` and, in `sums`, a value for each of the
+// rows; `keys` lists the marked columns. Marks and sums are zero between rows.
 import { int, put, setInt, skip, value } from './arrays'
 
 const TRAY_BYTES: usize = 64
+/** Up to this many keys, comparing all with all is quicker than any sort that must guess branches. */
+const FEW_KEYS = 160
 
 /** How many entries the tray holds, or −1 once they have outgrown it. */
 const FILLED = 0
-/** How many entries it has room for, and how many values each accumulator has. */
 const ROOM = 1
 const ROWS = 2
 const LENGTHS = 3
@@ -36,66 +37,87 @@ export function sumsOf(tray: usize, accumulator: i32): usize {
   return <usize>int(tray, accumulator + 2)
 }
 
-/** How many slots of `area` values an accumulator has. */
-export function slotsOf(tray: usize, area: i32): i32 {
-  return int(tray, ROOM) / area
+export function isMarked(marks: usize, column: i32): bool {
+  return load<u8>(marks + <usize>column) !== 0
 }
 
-export function overflow(tray: usize): void {
-  setInt(tray, FILLED, -1)
+export function unmark(marks: usize, column: i32): void {
+  store<u8>(marks + <usize>column, 0)
 }
 
-/** A column's slot, which is `next` if it had none. Whether it had is not predictable, so nothing branches on it. */
-export function claim(marks: usize, keys: usize, column: i32, next: i32): i32 {
-  const held = int(marks, column)
-  const slot = held | (next & -(<i32>(held === 0)))
-  setInt(marks, column, slot)
-  setInt(keys, next, column)
-  return slot
+/** Lists a column after `count` keys unless it is marked, and returns the new count. A branch would be guessed wrong. */
+export function mark(marks: usize, keys: usize, count: i32, column: i32): i32 {
+  const held = <i32>load<u8>(marks + <usize>column)
+  store<u8>(marks + <usize>column, 1)
+  setInt(keys, count, column)
+  return count + 1 - held
 }
 
-/** Shell's sort of keys 1…`next`, which for a short row is insertion. */
-function sortKeys(keys: usize, next: i32): void {
+/** Puts each key after as many as are smaller. There is room for four more keys. */
+function rankKeys(keys: usize, count: i32, sorted: usize): void {
+  const end = keys + 4 * <usize>count
+  v128.store(end, i32x4.splat(i32.MAX_VALUE))
+  for (let at = keys; at < end; at += 16) {
+    const four = v128.load(at)
+    let ranks = i32x4.splat(0)
+    for (let other = keys; other < end; other += 4) ranks = i32x4.sub(ranks, i32x4.gt_s(four, v128.load32_splat(other)))
+    setInt(sorted, i32x4.extract_lane(ranks, 0), int(at, 0))
+    setInt(sorted, i32x4.extract_lane(ranks, 1), int(at, 1))
+    setInt(sorted, i32x4.extract_lane(ranks, 2), int(at, 2))
+    setInt(sorted, i32x4.extract_lane(ranks, 3), int(at, 3))
+  }
+}
+
+function shellSort(keys: usize, count: i32, sorted: usize): void {
+  for (let at = 0; at < count; at++) setInt(sorted, at, int(keys, at))
   let gap = 1
-  while (gap < next / 16) gap = 3 * gap + 1
+  while (gap < count / 9) gap = 3 * gap + 1
   for (; gap > 0; gap /= 3) {
-    for (let from = 1 + gap; from < next; from++) {
-      const key = int(keys, from)
+    for (let from = gap; from < count; from++) {
+      const key = int(sorted, from)
       let to = from
-      for (; to > gap && int(keys, to - gap) > key; to -= gap) setInt(keys, to, int(keys, to - gap))
-      setInt(keys, to, key)
+      for (; to >= gap && int(sorted, to - gap) > key; to -= gap) setInt(sorted, to, int(sorted, to - gap))
+      setInt(sorted, to, key)
     }
   }
 }
 
-/** Moves the outer accumulator's blocks of `height` by `width` to the tray's rows. Returns whether they fitted. */
-export function emit(tray: usize, next: i32, height: i32, width: i32): bool {
-  const marks = marksOf(tray, OUTER)
-  const keys = keysOf(tray, OUTER)
-  const sums = sumsOf(tray, OUTER)
-  const length = (next - 1) * width
+/**
+ * Moves the outer accumulator to the tray, as `height` rows. Each key is the first of `width` columns, whose sums lie row
+ * after row. Returns whether they fitted.
+ */
+export function emit(tray: usize, count: i32, height: i32, width: i32): bool {
+  const length = count * width
   const first = int(tray, FILLED)
-  if (first + height * length > int(tray, ROOM)) {
-    overflow(tray)
+  if (height * length >= int(tray, ROOM) - first) {
+    setInt(tray, FILLED, -1)
     return false
   }
-  sortKeys(keys, next)
-  const columns = <usize>int(tray, COLUMNS)
-  const values = <usize>int(tray, VALUES)
-  for (let rank = 1; rank < next; rank++) {
-    const column = int(keys, rank)
-    const block = skip(sums, height * width * int(marks, column))
-    setInt(marks, column, 0)
-    for (let i = 0; i < height; i++) {
-      for (let j = 0, at = first + i * length + (rank - 1) * width; j < width; j++, at++) {
-        setInt(columns, at, column + j)
-        put(values, at, value(block, i * width + j))
-        put(block, i * width + j, fromReal(0))
-      }
-    }
+  const columns = <usize>int(tray, COLUMNS) + 4 * <usize>first
+  const values = skip(<usize>int(tray, VALUES), first)
+  const marks = marksOf(tray, OUTER)
+  const sums = sumsOf(tray, OUTER)
+  if (count <= FEW_KEYS) rankKeys(keysOf(tray, OUTER), count, columns)
+  else shellSort(keysOf(tray, OUTER), count, columns)
+  // Backwards, as the columns spread over the sorted keys.
+  for (let rank = count - 1; rank >= 0; rank--) {
+    const column = int(columns, rank)
+    if (height === 1 && width === 1) take(1, column, sums, rank, columns, values)
+    else for (let i = 0; i < height; i++) take(width, column, skip(sums, (height - 1) * column + width * i), length * i + width * rank, columns, values)
+    unmark(marks, column)
   }
   for (let i = 0; i < height; i++) setInt(<usize>int(tray, LENGTHS), int(tray, ROWS) + i, length)
   setInt(tray, ROWS, int(tray, ROWS) + height)
   setInt(tray, FILLED, first + height * length)
   return true
+}
+
+/** Moves `width` sums, from that of `column` on, to the entries from `at` on. */
+function take(width: i32, column: i32, sums: usize, at: i32, columns: usize, values: usize): void {
+  let j = 0
+  do {
+    setInt(columns, at + j, column + j)
+    put(values, at + j, value(sums, column + j))
+    put(sums, column + j, fromReal(0))
+  } while (++j < width)
 }
