@@ -1,7 +1,7 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
 import { locate, seek } from '../../sparse/search.js'
-import { widthOf } from '../../sparse/types.js'
+import { type CsrMatrix, widthOf } from '../../sparse/types.js'
 import { patternOf, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
 import type { Heap, Reals } from './heap.js'
 
@@ -66,28 +66,42 @@ export function rowEnds(heap: Heap, { starts, reversed }: Rows, rows: number): I
 /** Copies the selected entries in, scaled and rounded to `type`. */
 export async function fillRows(heap: Heap, source: Source, target: Rows, type: ValueType, pacer: Pacer): Promise<void> {
   if (source.blocks) return fillBlockRows(heap, source, target, type, pacer)
-  const { rows, field, colIdx, values } = source.staged.host
-  const { scale } = source
-  const complex = field === 'complex'
-  const begins = rowBegins(heap, target, rows)
+  const { host } = source.staged
+  const begins = rowBegins(heap, target, host.rows)
   const columns = heap.integers(target.columns, target.count)
   const reals = heap.reals(target.values, target.count, type)
-  await pacer.inSlices(rows, (begin, end) => {
+  await pacer.inSlices(host.rows, (begin, end) => {
+    // Entries that follow one another on both sides, as whole rows do, are copied as one run.
+    let [from, to, at] = [0, 0, 0]
     for (let row = begin; row < end; row++) {
       let next = begins[row]
       for (const stretch of target.selection) {
-        for (let k = stretch[0](row), to = stretch[1](row); k < to; k++, next++) {
-          columns[next] = colIdx[k]
-          if (complex) {
-            reals[2 * next] = scale * values[2 * k]
-            reals[2 * next + 1] = scale * values[2 * k + 1]
-          } else {
-            reals[next] = scale * values[k]
-          }
+        const first = stretch[0](row)
+        if (first !== to || next !== at + to - from) {
+          copyEntries(host, source.scale, from, to, columns, reals, at)
+          from = first
+          at = next
         }
+        to = stretch[1](row)
+        next += to - first
       }
     }
+    copyEntries(host, source.scale, from, to, columns, reals, at)
   })
+}
+
+function copyEntries(
+  { field, colIdx, values }: CsrMatrix,
+  scale: number,
+  from: number,
+  to: number,
+  columns: Int32Array,
+  reals: Reals,
+  at: number,
+): void {
+  const width = widthOf(field)
+  for (let k = from; k < to; k++) columns[at - from + k] = colIdx[k]
+  for (let k = width * from, next = width * at; k < width * to; k++) reals[next++] = scale * values[k]
 }
 
 async function fillBlockRows(heap: Heap, source: Source, target: Rows, type: ValueType, pacer: Pacer): Promise<void> {

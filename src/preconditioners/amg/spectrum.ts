@@ -7,6 +7,8 @@ import { widthOf } from '../../sparse/types.js'
 const STEPS = 12
 /** Ritz values approach the radius from below, and a smoother that takes it too small diverges. */
 const MARGIN = 1.08
+/** From this share of a bound on, the bound serves as well as the radius. */
+const CLOSE = 0.92
 
 /**
  * The spectral radius of D⁻¹A or a little more, for a Hermitian A and a positive D, by Lanczos's method in the inner
@@ -30,7 +32,7 @@ export function spectralRadius(
     let [radius, lastSquares] = [0, 1]
 
     // The vectors are not normalised, which twelve steps can afford.
-    for (let step = 0; step < STEPS && radius < bound; step++) {
+    for (let step = 0; step < STEPS && radius < CLOSE * bound; step++) {
       backend.pointwise(inverseD, v, z)
       backend.dot(v, z, dots)
       backend.multiplyDot(A, z, next, scalarAt(dots, 1))
@@ -45,7 +47,7 @@ export function spectralRadius(
       ;[previous, v, next, lastSquares] = [v, next, previous, squares]
       await pacer.checkpoint()
     }
-    return radius > 0 ? Math.min(radius, bound) : bound
+    return radius > 0 && radius < CLOSE * bound ? radius : bound
   })
 }
 

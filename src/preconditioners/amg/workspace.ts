@@ -83,7 +83,9 @@ export class Workspace {
   /** Copies `count` columns and values out, to a matrix's entries from `at` on. */
   fetchEntries(columns: number, values: number, count: number, matrix: CsrMatrix, at: number): void {
     bytesOf(this.integers(columns, count)).copy(bytesOf(matrix.colIdx.subarray(at, at + count)))
-    bytesOf(this.values(values, count)).copy(bytesOf(matrix.values.subarray(this.width * at, this.width * (at + count))))
+    bytesOf(this.values(values, count)).copy(
+      bytesOf(matrix.values.subarray(this.width * at, this.width * (at + count))),
+    )
   }
 
   integers(address: number, count: number): Int32Array {

@@ -1,6 +1,6 @@
 // The coarse matrix RAP, an aggregate at a time: its rows of RA are summed and then multiplied by P, so that neither RA
 // nor AP is ever stored. An aggregate's `width` rows of R share a pattern, and P's columns come in runs of `width`.
-import { addMultiple, int, put, real, scaled, skip, value } from './arrays'
+import { addMultiple, int, put, real, scaled, skip, VALUE, value } from './arrays'
 import { emit, INNER, keysOf, mark, marksOf, OUTER, sumsOf, trayOf, unmark } from './tray'
 
 /** A diagonal entry that is this small beside the terms it was summed from is rounding error. */
@@ -29,10 +29,12 @@ function restrictRows(
     const row = int(rColumns, at)
     const r = scaled(scale, value(rValues, at))
     if (width > 1) for (let i = 0; i < width; i++) put(spare, i, scaled(scale, value(rValues, at + length * i)))
-    for (let k = int(starts, row), to = int(starts, row + 1); k < to; k++) {
-      const column = int(columns, k)
-      if (width === 1) addMultiple(1, r, skip(values, k), skip(sums, column))
-      else addMultiple(width, value(values, k), spare, skip(sums, width * column))
+    const end = columns + 4 * <usize>int(starts, row + 1)
+    let entry = skip(values, int(starts, row))
+    for (let next = columns + 4 * <usize>int(starts, row); next < end; next += 4, entry += VALUE) {
+      const column = int(next, 0)
+      if (width === 1) addMultiple(1, r, entry, skip(sums, column))
+      else addMultiple(width, value(entry, 0), spare, skip(sums, width * column))
       count = mark(marks, keys, count, column)
     }
   }
@@ -60,11 +62,13 @@ function prolongRows(
     const row = int(innerKeys, at)
     const left = skip(innerSums, width * row)
     const first = value(left, 0)
-    for (let k = int(starts, row), to = int(starts, row + 1); k < to; k += width) {
-      const column = int(columns, k)
+    const end = columns + 4 * <usize>int(starts, row + 1)
+    let run = skip(values, int(starts, row))
+    for (let next = columns + 4 * <usize>int(starts, row); next < end; next += 4 * width, run = skip(run, width)) {
+      const column = int(next, 0)
       const block = skip(sums, width * column)
-      addMultiple(width, first, skip(values, k), block)
-      if (width > 1) for (let i = 1; i < width; i++) addMultiple(width, value(left, i), skip(values, k), skip(block, width * i))
+      addMultiple(width, first, run, block)
+      if (width > 1) for (let i = 1; i < width; i++) addMultiple(width, value(left, i), run, skip(block, width * i))
       count = mark(marks, keys, count, column)
     }
     unmark(innerMarks, row)
@@ -121,7 +125,21 @@ export function galerkin(
       count = restrictRows(1, own, rStarts, rColumns, rValues, starts, columns, values, scale, marks, keys, sums, spare)
       count = prolongRows(1, own, tray, marks, sums, count, pStarts, pColumns, pValues)
     } else {
-      count = restrictRows(width, own, rStarts, rColumns, rValues, starts, columns, values, scale, marks, keys, sums, spare)
+      count = restrictRows(
+        width,
+        own,
+        rStarts,
+        rColumns,
+        rValues,
+        starts,
+        columns,
+        values,
+        scale,
+        marks,
+        keys,
+        sums,
+        spare,
+      )
       count = prolongRows(width, own, tray, marks, sums, count, pStarts, pColumns, pValues)
     }
     for (let i = 0; i < width; i++) {

@@ -45,12 +45,12 @@ export function unmark(marks: usize, column: i32): void {
   store<u8>(marks + <usize>column, 0)
 }
 
-/** Lists a column after `count` keys unless it is marked, and returns the new count. A branch would be guessed wrong. */
+/** Lists a column after `count` keys unless it is marked, and returns the new count. */
 export function mark(marks: usize, keys: usize, count: i32, column: i32): i32 {
-  const held = <i32>load<u8>(marks + <usize>column)
+  if (isMarked(marks, column)) return count
   store<u8>(marks + <usize>column, 1)
   setInt(keys, count, column)
-  return count + 1 - held
+  return count + 1
 }
 
 /** Puts each key after as many as are smaller. There is room for four more keys. */
@@ -103,7 +103,9 @@ export function emit(tray: usize, count: i32, height: i32, width: i32): bool {
   for (let rank = count - 1; rank >= 0; rank--) {
     const column = int(columns, rank)
     if (height === 1 && width === 1) take(1, column, sums, rank, columns, values)
-    else for (let i = 0; i < height; i++) take(width, column, skip(sums, (height - 1) * column + width * i), length * i + width * rank, columns, values)
+    else
+      for (let i = 0; i < height; i++)
+        take(width, column, skip(sums, (height - 1) * column + width * i), length * i + width * rank, columns, values)
     unmark(marks, column)
   }
   for (let i = 0; i < height; i++) setInt(<usize>int(tray, LENGTHS), int(tray, ROWS) + i, length)
