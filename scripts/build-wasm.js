@@ -21,7 +21,8 @@ const MODULES = {
   scalars: solverKernels('scalars', 'complex', false),
   'amg-real': solverKernels('index', 'real', false, AMG),
   'amg-complex': solverKernels('index', 'complex', false, AMG),
-  parse: ['src/formats/kernels/index.ts'],
+  scan: ['src/formats/kernels/scan.ts', '--enable', 'threads', '--sharedMemory', '--maximumMemory', '65536'],
+  print: ['src/formats/kernels/print.ts'],
 }
 
 const COMMON = ['-O3', '--noAssert', '--runtime', 'stub', '--enable', 'simd', '--importMemory', '--initialMemory', '1']

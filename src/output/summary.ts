@@ -6,7 +6,7 @@ import type { Generated } from '../workflows/generate.js'
 import type { Report } from '../workflows/report.js'
 import { count, duration, plain, scientific, wrap } from './text.js'
 
-const LABEL_WIDTH = 10
+export const LABEL_WIDTH = 10
 
 export function paletteOf(stream: NodeJS.WriteStream): ChalkInstance {
   return stream === process.stderr ? chalkStderr : chalk
@@ -70,7 +70,8 @@ export function printJson(document: unknown): void {
 }
 
 /** Leaves out what the report of a solve that fell short says already. */
-export function printWarnings({ warnings, converged, message: verdict }: Report): void {
+export function printWarnings(report: Pick<Report, 'warnings'> & Partial<Pick<Report, 'converged' | 'message'>>): void {
+  const { warnings, converged, message: verdict } = report
   for (const { code, message } of warnings) {
     const repeated = message === verdict || (code === 'badly-scaled' && !converged)
     if (!repeated) printRow(process.stderr, 'warning:', message, chalkStderr.yellow)
