@@ -1,4 +1,4 @@
-import { Args } from '@oclif/core'
+import { Args, Flags } from '@oclif/core'
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
 import { SPEC_NAMES } from '../gallery/index.js'
 import { printGenerated } from '../output/summary.js'
@@ -7,7 +7,10 @@ import { generateFile } from '../workflows/generate.js'
 
 export default class Generate extends KrylovCommand {
   static override summary = 'Write a generated matrix to a file.'
-  static override examples = ['krylov generate poisson3d:64 poisson.mtx.gz']
+  static override examples = [
+    'krylov generate poisson3d:64 poisson.mtx.gz',
+    'krylov generate elasticity3d:20 cube.mtx --coordinates nodes.txt',
+  ]
 
   static override args = {
     spec: Args.string({
@@ -22,12 +25,21 @@ export default class Generate extends KrylovCommand {
     }),
   }
 
-  static override flags = { json: jsonFlag }
+  static override flags = {
+    coordinates: Flags.string({
+      helpValue: 'FILE',
+      summary: "Also write the nodes' positions, for solve's --coordinates.",
+    }),
+    json: jsonFlag,
+  }
 
   protected async execute(signal: AbortSignal): Promise<number> {
     const { args, flags } = await this.parse(Generate)
-    if (flags.json && args.out === '-') throw new KrylovError('bad-option', '--json needs stdout, so OUT cannot be -.')
-    const generated = await generateFile(args.spec, args.out, signal)
+    const files = { output: args.out, coordinates: flags.coordinates }
+    if (flags.json && Object.values(files).includes('-')) {
+      throw new KrylovError('bad-option', '--json needs stdout, so OUT cannot be -, nor can --coordinates.')
+    }
+    const generated = await generateFile(args.spec, files, signal)
     if (flags.json) this.printJson(generated)
     else printGenerated(generated)
     return 0

@@ -17,6 +17,7 @@ export function elasticity(n: number): GridOperator {
     nodes: [n + 1, n + 1, n],
     unknownsPerNode: 3,
     field: 'real',
+    placement: { first: [0, 0, 1], cells: n },
     offsets: BOX,
     coupling(offset, [x, y, z], i, j) {
       // The clamped nodes are gone, but the cells above them are not.

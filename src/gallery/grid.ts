@@ -1,6 +1,6 @@
 import type { Pacer } from '../runtime/pacer.js'
 import { allocateCsr } from '../sparse/assemble-memory.js'
-import { type CsrMatrix, type Field, widthOf } from '../sparse/types.js'
+import { type CsrMatrix, type Field, type HostVector, widthOf } from '../sparse/types.js'
 
 export type PerAxis<Value> = readonly [x: Value, y: Value, z: Value]
 
@@ -18,6 +18,8 @@ export interface GridOperator {
   readonly nodes: PerAxis<number>
   readonly unknownsPerNode: number
   readonly field: Field
+  /** The first node's place in cells, and the cells along a unit edge. By default, the nodes are the inner ones. */
+  readonly placement?: { readonly first: PerAxis<number>; readonly cells: number }
   /** In the order of `BOX`, which makes the columns ascend. */
   readonly offsets: readonly Offset[]
   /** The value, as [re] or [re, im], in the row of a node's unknown i and the column of its neighbour's unknown j. */
@@ -62,6 +64,19 @@ export async function gridMatrix(operator: GridOperator, name: string, pacer: Pa
     }
   })
   return matrix
+}
+
+/** The nodes' positions in the unit square or cube, as a vector for each axis. */
+export function gridCoordinates({ nodes, placement }: GridOperator): HostVector[] {
+  const [nx, ny, nz] = nodes
+  const { first, cells } = placement ?? { first: [1, 1, 1], cells: nx + 1 }
+  const strides = placement || nz > 1 ? [1, nx, nx * ny] : [1, nx]
+  return strides.map((stride, axis) => ({
+    field: 'real',
+    values: new Float64Array(nx * ny * nz).map(
+      (_, node) => (first[axis] + (Math.floor(node / stride) % nodes[axis])) / cells,
+    ),
+  }))
 }
 
 /** Bit 0 is set on an axis's lower face and bit 1 on its upper one. */

@@ -1,8 +1,8 @@
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
-import type { CsrMatrix } from '../sparse/types.js'
+import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import { elasticity } from './elasticity.js'
-import { BOX, type GridOperator, gridMatrix, STAR } from './grid.js'
+import { BOX, type GridOperator, gridCoordinates, gridMatrix, STAR } from './grid.js'
 import { stencil } from './stencil.js'
 
 const PROBLEMS = new Map<string, (n: number) => GridOperator>([
@@ -24,6 +24,11 @@ export function isSpec(text: string): boolean {
 /** The matrix of a spec such as `poisson3d:64`. */
 export async function generate(spec: string, pacer: Pacer): Promise<CsrMatrix> {
   return gridMatrix(parseSpec(spec), spec, pacer)
+}
+
+/** Where its nodes are, as a vector for each axis. */
+export function coordinatesOf(spec: string): HostVector[] {
+  return gridCoordinates(parseSpec(spec))
 }
 
 export function parseSpec(spec: string): GridOperator {

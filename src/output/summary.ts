@@ -83,9 +83,10 @@ export function printError(message: string): void {
   process.stderr.write(`${chalkStderr.red(label)}${wrap(plain(message), label.length, process.stderr)}\n`)
 }
 
-export function printGenerated({ matrix, output }: Generated): void {
-  const stream = output === '-' ? process.stderr : process.stdout
+export function printGenerated({ matrix, output, coordinates }: Generated): void {
+  const stream = output === '-' || coordinates === '-' ? process.stderr : process.stdout
   stream.write(`Wrote ${plain(output === '-' ? matrix.source : output)}: ${describeMatrix(matrix)}\n`)
+  if (coordinates && coordinates !== '-') stream.write(`Wrote ${plain(coordinates)}: the positions of its nodes\n`)
 }
 
 export function printDevices({ devices }: DeviceList): void {

@@ -1,20 +1,39 @@
-import { checkOutput, writeMatrixFile } from '../formats/index.js'
-import { generate } from '../gallery/index.js'
+import { resolve } from 'node:path'
+import { checkOutput, writeMatrixFile, writeVectorFile } from '../formats/index.js'
+import { coordinatesOf, generate } from '../gallery/index.js'
+import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { inspect } from '../sparse/inspection.js'
 import { describeMatrix, type Report, SCHEMA_VERSION, VERSION } from './report.js'
 
 export interface Generated extends Pick<Report, 'schemaVersion' | 'version' | 'matrix'> {
   readonly output: string
+  /** The file of the nodes' positions, if one was asked for. */
+  readonly coordinates?: string
 }
 
 /** Writes a generated matrix, as its lower triangle if it is symmetric. */
-export async function generateFile(spec: string, output: string, signal?: AbortSignal): Promise<Generated> {
+export async function generateFile(
+  spec: string,
+  { output, coordinates }: Pick<Generated, 'output' | 'coordinates'>,
+  signal?: AbortSignal,
+): Promise<Generated> {
   await checkOutput(output, 'matrix', [])
+  if (coordinates !== undefined) await checkOutput(coordinates, 'vector', [])
+  if (coordinates !== undefined && resolve(coordinates) === resolve(output)) {
+    throw new KrylovError('bad-output', 'OUT and --coordinates cannot be the same file.')
+  }
   const pacer = new Pacer(signal)
   const matrix = await generate(spec, pacer)
   const { symmetry } = await inspect(matrix, pacer)
   const mirror = symmetry.kind === 'general' ? undefined : symmetry.kind
   await writeMatrixFile(output, matrix, { signal, mirror, comment: `krylov generate ${spec}` })
-  return { schemaVersion: SCHEMA_VERSION, version: VERSION, matrix: describeMatrix(spec, matrix, symmetry), output }
+  if (coordinates !== undefined) await writeVectorFile(coordinates, coordinatesOf(spec), signal)
+  return {
+    schemaVersion: SCHEMA_VERSION,
+    version: VERSION,
+    matrix: describeMatrix(spec, matrix, symmetry),
+    output,
+    coordinates,
+  }
 }

@@ -8,6 +8,7 @@ import { PRECONDITIONERS } from '../preconditioners/index.js'
 import { KrylovError } from '../runtime/errors.js'
 import { SOLVERS } from '../solvers/index.js'
 import { MAX_BLOCK_SIZE } from '../sparse/blocks.js'
+import type { VectorInput } from '../sparse/input.js'
 import { INPUT } from './input-options.js'
 import { choice, option, textOf } from './option.js'
 
@@ -60,6 +61,18 @@ const METHOD = {
     'THETA',
     'a number from 0 to 1',
     'For amg: a connection is strong from THETA sqrt(|a_ii a_jj|) upwards.',
+  ),
+  nearNullSpace: option(
+    z.union([z.string().min(1), z.array(z.custom<VectorInput>()).min(1)]).optional(),
+    'FILE',
+    'a file of columns (in the library, also a list of vectors)',
+    'For amg: vectors that A nearly annuls. [default: a constant for each unknown of a block]',
+  ),
+  coordinates: option(
+    z.union([z.string().min(1), z.array(z.custom<ArrayLike<number>>()).min(1)]).optional(),
+    'FILE',
+    'a file with a row for each node (in the library, also a list of [x, y, z])',
+    'For amg: where the nodes are, which gives the rigid-body modes of elasticity.',
   ),
   precision: option(
     z.enum(PRECISIONS).optional(),

@@ -10,6 +10,7 @@ import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import { inField } from '../sparse/values.js'
 import { diagnose, type Findings, warningsFor } from './diagnosis.js'
 import { Hardware } from './hardware.js'
+import { loadNearNullSpace } from './near-null-space.js'
 import { Operator } from './operator.js'
 import type { Settings } from './options.js'
 import {
@@ -39,7 +40,6 @@ import type { Stopwatch } from './stopwatch.js'
 export interface NamedMatrix {
   readonly matrix: CsrMatrix
   readonly source: string
-  readonly nearNullSpace?: NearNullSpace
 }
 
 export interface Request extends Omit<Observers, 'stopwatch'> {
@@ -68,10 +68,11 @@ export class System {
     private named: NamedMatrix,
     private readonly settings: Settings,
     private readonly stopwatch: Stopwatch,
+    private readonly nearNullSpace: NearNullSpace | undefined,
   ) {}
 
   static async open(named: NamedMatrix, settings: Settings, stopwatch: Stopwatch, pacer: Pacer): Promise<System> {
-    const system = new System(named, settings, stopwatch)
+    const system = new System(named, settings, stopwatch, await loadNearNullSpace(settings, named.matrix, pacer))
     stopwatch.enter('init')
     const devices = await planDevices(named.matrix, settings, pacer)
     for (const device of devices) {
@@ -99,7 +100,7 @@ export class System {
       const blocks = preconditionerBlocks(precond, operator.blocks, settings)
       const context = { backend: this.hardware.worker, scope, space, host, scale, staged, blocks, analysis, pacer }
       const { shift, amgThreshold, threads } = settings
-      const tuning = { shift, amgThreshold, threads, nearNullSpace: this.named.nearNullSpace }
+      const tuning = { shift, amgThreshold, threads, nearNullSpace: this.nearNullSpace }
       this.preconditioner = await PRECONDITIONERS[precond].build({ ...context, ...tuning })
       return this.preconditioner
     } finally {

@@ -24,7 +24,11 @@ function device(mode: Mode, runner: string): Device {
 }
 
 async function webGpuDevice(): Promise<Device> {
-  const unusable = (obstacle: Obstacle): Device => ({ ...device('webgpu', 'no adapter'), memoryBytes: undefined, obstacle })
+  const unusable = (obstacle: Obstacle): Device => ({
+    ...device('webgpu', 'no adapter'),
+    memoryBytes: undefined,
+    obstacle,
+  })
   let gpu: GPU
   try {
     gpu = (await import(PEER)).create([])
