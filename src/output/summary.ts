@@ -31,6 +31,10 @@ export function describeMethod({ solver, precond, restart, shift, precision, tra
     .join(', ')
 }
 
+function describeLevels({ levels, operatorComplexity }: NonNullable<Report['multigrid']>): string {
+  return `${levels.map(({ rows }) => rows).join(' > ')} rows, operator complexity ${operatorComplexity.toFixed(2)}`
+}
+
 export function printReport(report: Report, output: string | undefined, stream: NodeJS.WriteStream): void {
   const { converged, reason, iterations, matrix, rhs, method, seconds, solutionError, attempts } = report
   const { green, red } = paletteOf(stream).bold
@@ -42,6 +46,7 @@ export function printReport(report: Report, output: string | undefined, stream: 
     row('tried', `${tried.solver} + ${tried.precond}: ${tried.reason} after ${count(tried.iterations, 'iteration')}`)
   }
   row('method', describeMethod(method))
+  if (report.multigrid) row('levels', describeLevels(report.multigrid))
   row(
     'backend',
     `${method.backend}${method.backend === 'cpu' ? `, ${count(method.threads, 'thread')}` : ''}: ${method.device}`,
@@ -78,9 +83,10 @@ export function printError(message: string): void {
   process.stderr.write(`${chalkStderr.red(label)}${wrap(plain(message), label.length, process.stderr)}\n`)
 }
 
-export function printGenerated({ matrix, output }: Generated): void {
-  const stream = output === '-' ? process.stderr : process.stdout
+export function printGenerated({ matrix, output, coordinates }: Generated): void {
+  const stream = output === '-' || coordinates === '-' ? process.stderr : process.stdout
   stream.write(`Wrote ${plain(output === '-' ? matrix.source : output)}: ${describeMatrix(matrix)}\n`)
+  if (coordinates && coordinates !== '-') stream.write(`Wrote ${plain(coordinates)}: the positions of its nodes\n`)
 }
 
 export function printDevices({ devices }: DeviceList): void {
