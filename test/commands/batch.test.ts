@@ -85,6 +85,20 @@ test('--resume redoes what is missing or changed, and nothing else', async () =>
   expect(idsOf(results('results/earlier.jsonl')).sort()).toEqual(['dropped', 'edited', 'late', 'lost', 'tighter'])
 })
 
+test("an option's file is an input like any other", async () => {
+  const { cwd, write, results } = folderWith({
+    'in/a.mtx': diagonal(1, 2),
+    'in/a-modes.txt': '1\n1\n',
+    'in/jobs.yaml': '- {matrix: a.mtx, precond: amg, near-null-space: "{stem}-modes.txt"}',
+  })
+  const run = async () => (await krylovJson(['batch', 'in/jobs.yaml', '--resume'], { cwd })).json
+  expect(await run()).toMatchObject({ converged: 1, kept: 0 })
+  expect(results()[0].job['near-null-space']).toBe('in/a-modes.txt')
+  expect(await run()).toMatchObject({ converged: 1, kept: 1 })
+  write('in/a-modes.txt', '1\n1\n1\n')
+  expect(await run()).toMatchObject({ errors: 1, kept: 0 })
+})
+
 test('a result outlives a change of its id, but not a later format', async () => {
   const { cwd, read, write, results } = folderWith()
   const run = (precond) => krylovJson(['batch', 'poisson2d:4', '--precond', precond, '--resume'], { cwd })

@@ -93,19 +93,18 @@ test('--kernels counts the bytes of each kernel, and sets its speed against the 
   expect(exit).toBe(0)
   const [{ kernels }, absent] = json.results
   expect(absent).toMatchObject({ kernels: [], error: { code: 'backend-unavailable' } })
-  const MiB = 2 ** 20
   // The matrix has 54 rows, and 196 blocks of 3 × 3.
   expect(kernels.map(({ kernel, blockSize, bytes }) => [kernel, blockSize, bytes])).toEqual([
-    ['copy', undefined, 256 * MiB],
+    ['copy', undefined, 320e6],
     ['product', 1, 1764 * 12 + 55 * 4 + 2 * 54 * 8],
     ['sweeps', 1, 1764 * 12 + 55 * 4 + 4 * 54 * 8],
     ['product', 3, 196 * 76 + 19 * 4 + 2 * 54 * 8],
     ['sweeps', 3, 196 * 76 + 19 * 4 + 4 * 54 * 8],
-    ['dot', undefined, 256 * MiB],
-    ['axpy', undefined, 384 * MiB],
-    ['gemv', undefined, 132 * MiB + 256],
-    ['gemv-transposed', undefined, 132 * MiB + 256],
-    ['sparse-axpby', undefined, 268 * MiB],
+    ['dot', undefined, 320e6],
+    ['axpy', undefined, 480e6],
+    ['gemv', undefined, 165e6 + 256],
+    ['gemv-transposed', undefined, 165e6 + 256],
+    ['sparse-axpby', undefined, 335e6],
   ])
   const rates = kernels.map(({ bytes, seconds }) => bytes / seconds.median / 1e9)
   expect(kernels.map(({ gigabytesPerSecond }) => gigabytesPerSecond)).toEqual(rates)

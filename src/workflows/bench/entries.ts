@@ -76,7 +76,10 @@ export async function listEntries(matrix: CsrMatrix, lists: Lists, pacer: Pacer)
  */
 function methodsFor(analysis: Analysis, lists: Lists): Given[] {
   const definite = !analysis.symmetry.asymmetry && analysis.diagonalSign !== 0
-  const firstChoice = (solver: unknown): Method => planMethods(analysis, settingsOf({ solver }))[0]
+  const firstChoice = (solver: unknown): Method => {
+    const planned = planMethods(analysis, settingsOf({ solver }))
+    return planned.find(({ precond }) => precond !== 'none') ?? planned[0]
+  }
   const solvers = Object.entries(SOLVERS).flatMap(([name, { hermitian }]) => (definite || !hermitian ? name : []))
   const partnersOf = (solver: unknown): unknown[] => {
     // A factor for Hermitian matrices goes with their solvers, and a general factor with the others.

@@ -6,7 +6,7 @@ import type { BlockPattern } from '../../sparse/blocks.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 
 /** Each long vector is larger than a cache. */
-const VECTOR_BYTES = 2 ** 27
+const VECTOR_BYTES = 160e6
 const INDEX_BYTES = 4
 /** The dense matrix is tall and thin, as a Krylov basis is. */
 const GEMV_COLUMNS = 32

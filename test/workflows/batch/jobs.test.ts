@@ -66,6 +66,11 @@ jobs:
     expect(await jobsOf(JSON.stringify([{ matrix: 'a.mtx', ...defaults }]), {}, 'jobs.json')).toMatchObject([defaults])
   })
 
+  test('splits a flag at its commas, unless the option takes them', async () => {
+    const jobs = await jobsOf('- a.mtx', { variable: 'K,f', precond: 'none, ic0', coordinates: 'x,y.txt' })
+    expect(jobs).toMatchObject(['none', 'ic0'].map((precond) => ({ precond, variable: 'K,f', coordinates: 'x,y.txt' })))
+  })
+
   test('tells namesakes apart by what differs', async () => {
     const jobs = await jobsOf(`
 - { matrix: "**/K.mtx", output: "{1}/x.txt" }
