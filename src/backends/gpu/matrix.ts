@@ -35,7 +35,10 @@ export function buildMatrix(queue: Queue, scope: Scope, source: Source<GpuCsr>, 
     fillSlices(queue, pattern, values, slices)
 
     const { rows, cols } = source.staged.host
-    const layout = [...slices.arrays, ...(size > 1 ? [cols] : alignSlices(queue, scope, pattern, values, slices))]
+    const layout = [
+      ...slices.arrays,
+      ...(size > 1 ? [cols] : alignSlices(queue, scope, pattern, values, slices, source.hermitian)),
+    ]
     const longRows = keepLongRows(queue, scope, pattern, values, longest, type)
     return { rows, cols, type, blockSize: size, layout, longRows }
   })
@@ -53,13 +56,21 @@ export function multiply(queue: Queue, A: GpuMatrix, x: bigint, y: bigint, share
 }
 
 /** See kernels/shapes.cl. Returns which slices are aligned, and their shapes. */
-function alignSlices(queue: Queue, scope: Scope, pattern: GpuPattern, values: bigint, slices: Slices): bigint[] {
+function alignSlices(
+  queue: Queue,
+  scope: Scope,
+  pattern: GpuPattern,
+  values: bigint,
+  slices: Slices,
+  hermitian: boolean,
+): bigint[] {
   const { rowPtr, colIdx } = pattern
   const { places: rows, longest } = slices.selection
   const [starts, , sliceValues] = slices.arrays
   const count = Math.ceil(rows / SLICE)
-  const shapes = [queue.allocate(scope, 4 * count), queue.allocate(scope, 8 * slices.totalWidth)]
+  const shapes = [queue.allocate(scope, 4 * count), queue.allocate(scope, 16 * slices.totalWidth)]
   queue.launch('any', 'find_shapes', groupsFor(count), [rows, longest, rowPtr, colIdx, starts, ...shapes])
+  if (hermitian) queue.launch('any', 'find_images', groupsFor(count), [count, starts, ...shapes])
   queue.launch(slices.module, 'align_values', groupsFor(rows), [rows, rowPtr, starts, ...shapes, values, sliceValues])
   return shapes
 }

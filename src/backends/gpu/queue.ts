@@ -11,6 +11,8 @@ import { GROUP_SIZE, PROGRAM_LENGTH } from './source.js'
 const SCALAR_SLOTS = 2 * packedOffset(MAX_COLUMNS) + (1 << 15)
 /** Room for the shares of one kernel's sums. */
 export const SHARE_SLOTS = 1 << 16
+/** Bundling launches costs as much as making them this many times, which a short GMRES solve never does. */
+const PLAIN_REPLAYS = 2
 /** The most work-groups in a launch whose threads loop. It is the same on every device, and so is the order of a sum. */
 export const MAX_GROUPS = 2048
 
@@ -119,10 +121,13 @@ export class Queue {
     } finally {
       this.recording = undefined
     }
-    const replay = this.driver.bundle(scope, launches)
+    let replays = 0
+    let bundled: Replay | undefined
     return () => {
       this.flush()
-      replay()
+      if (replays++ === PLAIN_REPLAYS) bundled = this.driver.bundle(scope, launches)
+      if (bundled) bundled()
+      else for (const launch of launches) this.driver.launch(launch)
     }
   }
 

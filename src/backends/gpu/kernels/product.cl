@@ -2,40 +2,39 @@
 
 #define PRODUCT_BATCH 4
 
-// One row of a slice times x. Columns come from `shapes` if the slice is aligned. A batch's loads are all under way
+// One row of a slice times x. Its columns come from the shapes if the slice is aligned. A batch's loads are all under way
 // before any of them is used.
-FUNCTION Value multiply_row(int isAligned, int row, int width, IN(int2) shapes, IN(int) columns, IN(Value) values,
-                            IN(Value) x) {
+FUNCTION Value multiply_row(int isAligned, int row, int from, int to, IN(int4) shapes, IN(int) columns,
+                            IN(Value) values, IN(Value) x) {
   Value sum = ZERO;
-  for (int left = width; left > 0; left -= PRODUCT_BATCH) {
+#pragma unroll 1
+  for (int first = from; first < to; first += PRODUCT_BATCH) {
     Value entry[PRODUCT_BATCH], element[PRODUCT_BATCH];
 #pragma unroll
-    for (int k = 0; k < PRODUCT_BATCH; k++) entry[k] = k < left ? STREAM(values + k * SLICE) : ZERO;
-#pragma unroll
-    for (int k = 0; k < PRODUCT_BATCH; k++) {
-      int column = k >= left ? -1 : isAligned ? column_in_shape(shapes[k], row) : STREAM(columns + k * SLICE);
-      element[k] = column < 0 ? ZERO : x[column];
+    for (int i = 0; i < PRODUCT_BATCH; i++) {
+      int k = min(first + i, to - 1);
+      Offset at = (Offset)k * SLICE + (row & (SLICE - 1));
+      int column = first + i >= to ? -1 : isAligned ? column_in_shape(shapes[k], row) : STREAM(columns + at);
+      if (isAligned) entry[i] = column < 0 ? ZERO : entry_in_shape(shapes[k], k, row, values);
+      else entry[i] = first + i >= to ? ZERO : STREAM(values + at);
+      element[i] = column < 0 ? ZERO : x[column];
     }
 #pragma unroll
-    for (int k = 0; k < PRODUCT_BATCH; k++) sum = plus(sum, times(entry[k], element[k]));
-    shapes += PRODUCT_BATCH;
-    columns += PRODUCT_BATCH * SLICE;
-    values += PRODUCT_BATCH * SLICE;
+    for (int i = 0; i < PRODUCT_BATCH; i++) sum = plus(sum, times(entry[i], element[i]));
   }
   return sum;
 }
 
 FUNCTION Value row_times(unsigned row, IN(int) sliceStarts, IN(int) columns, IN(Value) values, IN(int) aligned,
-                         IN(int2) shapes, IN(Value) x) {
-  int start = sliceStarts[row / SLICE], width = slice_width(sliceStarts, row);
-  Offset at = first_entry(sliceStarts, row);
-  return aligned[row / SLICE] ? multiply_row(1, row, width, shapes + start, columns + at, values + at, x)
-                              : multiply_row(0, row, width, shapes + start, columns + at, values + at, x);
+                         IN(int4) shapes, IN(Value) x) {
+  int from = sliceStarts[row / SLICE], to = sliceStarts[row / SLICE + 1];
+  return aligned[row / SLICE] ? multiply_row(1, row, from, to, shapes, columns, values, x)
+                              : multiply_row(0, row, from, to, shapes, columns, values, x);
 }
 
 // y = Ax on sliced ELL, a thread a row. Also sums xᴴy if there is somewhere to leave it.
 KERNEL multiply(GUARD, OUT(Scalar) shares, int rows, IN(int) sliceStarts, IN(int) columns, IN(Value) values,
-                IN(int) aligned, IN(int2) shapes, IN(Value) x, OUT(Value) RESTRICT y) {
+                IN(int) aligned, IN(int4) shapes, IN(Value) x, OUT(Value) RESTRICT y) {
   SHARED Scalar room[GROUP_SIZE];
   if (STOPPED) return;
   Scalar xy = ZERO_SUM;
@@ -48,7 +47,7 @@ KERNEL multiply(GUARD, OUT(Scalar) shares, int rows, IN(int) sliceStarts, IN(int
 }
 
 // y = b − Ax or, with a diagonal d, y = x + ω·d∘(b − Ax). The layout is that of `multiply`.
-KERNEL relax(GUARD, int rows, IN(int) sliceStarts, IN(int) columns, IN(Value) values, IN(int) aligned, IN(int2) shapes,
+KERNEL relax(GUARD, int rows, IN(int) sliceStarts, IN(int) columns, IN(Value) values, IN(int) aligned, IN(int4) shapes,
              double omega, IN(Value) d, IN(Value) b, IN(Value) x, OUT(Value) RESTRICT y) {
   if (STOPPED) return;
   for (unsigned row = (unsigned)THREAD_ID; row < (unsigned)rows; row += (unsigned)THREAD_COUNT) {
