@@ -57,7 +57,7 @@ const METHOD = {
     'Factor A + ALPHA diag(A). With auto, only after a bad pivot.',
   ),
   amgThreshold: option(
-    z.number().min(0).max(1).default(0.02),
+    z.number().min(0).max(1).default(0.04),
     'THETA',
     'a number from 0 to 1',
     'For amg: a connection is strong from THETA sqrt(|a_ii a_jj|) upwards.',

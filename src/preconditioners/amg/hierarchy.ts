@@ -11,15 +11,17 @@ import { type LevelMatrix, levelMatrixOf, type Measured, measure } from './measu
 import { spectralRadius } from './spectrum.js'
 import type { Workspace } from './workspace.js'
 
-const T = (name: string, fallback: number): number => Number(process.env[name] ?? fallback)
 /** A level of at most this many rows is inverted. */
 export const DIRECT_ROWS = 400
 /** A level may have this share of the rows and of the entries of the one above, and all may have this many times A's. */
 const LIMITS = { rows: 0.8, entries: 1.5, complexity: 4 }
-/** The smoother damps the eigenvalues of D⁻¹A from this share of the largest upwards, with a polynomial of this degree. */
-const SMOOTHING = { from: T('FROM', 0.15), degree: T('DEG', 2) }
+/**
+ * The smoother is a polynomial of this degree that damps the eigenvalues of D⁻¹A from a share of the largest upwards.
+ * Where they may be complex, a narrower interval keeps it from amplifying those far from the real axis.
+ */
+const SMOOTHING = { degree: 2, fromIfDefinite: 0.15, from: 0.3 }
 /** The prolongator's damping, times the spectral radius. */
-const DAMPING = T('DAMP', 1.44)
+const DAMPING = 1.44
 
 interface Problem {
   readonly matrix: LevelMatrix
@@ -54,9 +56,8 @@ export class Hierarchy {
   /** Resolves to the next level's problem, if one is needed. */
   private async addLevel({ matrix, candidates }: Problem, scratch: Scope): Promise<Problem | Unsuited | undefined> {
     const { workspace, levels } = this
-    const { backend, scope, space, amgThreshold } = this.context
+    const { backend, scope, space, amgThreshold: threshold } = this.context
     const { rows, colIdx } = matrix.host
-    const threshold = amgThreshold * T('DECAY', 1) ** levels.length
     this.sizes.push({ rows, nonzeros: colIdx.length })
     const A = await measure(workspace, scratch, matrix, threshold)
     if (rows <= DIRECT_ROWS) {
@@ -77,7 +78,7 @@ export class Hierarchy {
     const budget = Math.max(DIRECT_ROWS ** 2, Math.min(left, LIMITS.entries * colIdx.length))
     // Where smoothing fills the coarse matrix in, as around a graph's hubs, plain aggregation does not.
     const coarsening =
-      (await coarsen(workspace, A, aggregation, (A.definite ? DAMPING : T('NDAMP', 1.44)) / radius, budget)) ??
+      (await coarsen(workspace, A, aggregation, DAMPING / radius, budget)) ??
       (await coarsen(workspace, A, aggregation, 0, budget))
     if (!coarsening) return this.refusal(`its ${colIdx.length} entries would grow to more than ${Math.floor(budget)}`)
 
@@ -105,7 +106,7 @@ export class Hierarchy {
     const radius = level.definite ? await spectralRadius(backend, A, weights, inverseD, bound, pacer) : bound
 
     const { degree } = SMOOTHING
-    const from = level.definite ? SMOOTHING.from : T('NFROM', 0.3)
+    const from = level.definite ? SMOOTHING.fromIfDefinite : SMOOTHING.from
     const roots = Array.from({ length: degree }, (_, k) => {
       const cosine = Math.cos((Math.PI * (k + 0.5)) / degree)
       return (radius * (1 + from + (1 - from) * cosine)) / 2
