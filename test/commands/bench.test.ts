@@ -56,7 +56,7 @@ test('failures stay in the table with their reason, after those that converged',
     /ic0, device 0 .* 1\.00×\n.*none, device 0 .*max-iter: .* in 25 steps\n.*device 9 .*no device 9/,
   )
   expect(stdout).toMatch(/\nkrylov solve poisson2d:20 --solver cg --precond ic0 --backend cpu .*--max-iter 25.*\n$/)
-  expect((await bench(['poisson2d:20', '--max-iter', 1])).exit).toBe(1)
+  expect((await bench(['poisson2d:20', '--max-iter', 0])).exit).toBe(1)
 })
 
 test('a hopeless entry is cut off, and not repeated', async () => {
@@ -71,6 +71,11 @@ test('a hopeless entry is cut off, and not repeated', async () => {
   )
   expect(json.results).toMatchObject([{ converged: true }, { reason: 'time-limit', bench: { cutOff: true } }])
   expect(json.results[1].bench.seconds).toBeUndefined()
+})
+
+test("a preconditioner's own flag multiplies its entries alone", async () => {
+  const { json } = await bench(['poisson2d:6', '--solver', 'cg', '--precond', 'ic0,amg', '--amg-threshold', '0,0.1'])
+  expect(pairsOf(json).sort()).toEqual(['cg+amg', 'cg+amg', 'cg+ic0'])
 })
 
 test('precisions race to one tolerance', async () => {

@@ -12,6 +12,17 @@ import { combinations, commaList, type Given, readValue, SPELLED_OPTIONS, settin
 
 const MOST_ENTRIES = 1000
 
+/** Flags that only one preconditioner reads. */
+const READERS = {
+  omega: 'ssor',
+  'fill-level': 'iluk',
+  'drop-tol': 'ilut',
+  'fill-factor': 'ilut',
+  'amg-threshold': 'amg',
+  'near-null-space': 'amg',
+  coordinates: 'amg',
+}
+
 /** The values of each option that was given, by its flag. */
 export type Lists = ReadonlyMap<string, readonly unknown[]>
 
@@ -104,10 +115,11 @@ function methodsFor(analysis: Analysis, lists: Lists): Given[] {
 /** Leaves out options that do nothing in an entry, so that it does not run once for each of their values. */
 export function withoutIdle(entries: readonly Given[]): Given[] {
   const trimmed = entries.map((given) => {
-    const { solver, backend } = settingsOf(given)
+    const { solver, precond, backend } = settingsOf(given)
     const idle = [
       solver !== 'auto' && !SOLVERS[solver].restarts && 'restart',
       !['auto', 'cpu'].includes(backend) && 'threads',
+      ...Object.entries(READERS).map(([flag, reader]) => !['auto', reader].includes(precond) && flag),
     ]
     return Object.fromEntries(Object.entries(given).filter(([flag]) => !idle.includes(flag)))
   })
