@@ -1,14 +1,9 @@
+import { prepareToFill } from '../runtime/huge-pages.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { allocateCsr } from './assemble-memory.js'
 import { canonicalRows } from './assemble-rows.js'
+import { scatter } from './assemble-scatter.js'
 import type { CsrMatrix, Mirror, Triplets } from './types.js'
-
-/** What mirroring multiplies the real and the imaginary part by. */
-const MIRROR_SIGNS: Record<Mirror, readonly [number, number]> = {
-  symmetric: [1, 1],
-  hermitian: [1, -1],
-  skew: [-1, -1],
-}
 
 /**
  * Canonical CSR from triplets, which are left as they are. Repeated positions add up in input order and zeros stay
@@ -24,11 +19,15 @@ export async function assemble(triplets: Triplets, pacer: Pacer, mirror?: Mirror
     })
   }
   const matrix = allocateCsr({ rows, cols, field, entries }, 'The matrix')
+  await prepareToFill([matrix.rowPtr, matrix.colIdx, matrix.values], { eager: true })
 
   // A counting sort by row. cursors[row] is first the row's length, then its start, and once the row is filled its
   // end, which is what rowPtr[row + 1] must be.
   const cursors = matrix.rowPtr.subarray(1)
-  await pacer.inSlices(given, (begin, end) => countRows(triplets, begin, end, cursors, mirror))
+  await pacer.inSlices(given, (begin, end) => {
+    countRows(rowIdx, begin, end, cursors)
+    if (mirror) countImages(triplets, begin, end, cursors)
+  })
   let start = 0
   await pacer.inSlices(rows, (begin, end) => {
     for (let row = begin; row < end; row++) {
@@ -37,7 +36,7 @@ export async function assemble(triplets: Triplets, pacer: Pacer, mirror?: Mirror
       start += length
     }
   })
-  await pacer.inSlices(given, (begin, end) => scatter(triplets, begin, end, cursors, matrix, mirror))
+  await pacer.inSlices(given, (begin, end) => scatter(triplets, begin, end, matrix, mirror))
   return canonicalRows(matrix, pacer)
 }
 
@@ -60,8 +59,12 @@ export async function assembleOwned(triplets: Triplets, pacer: Pacer, mirror?: M
 function markRowStarts(rowIdx: Int32Array, begin: number, end: number, rowPtr: Int32Array): boolean {
   let row = begin === 0 ? 0 : rowIdx[begin - 1]
   for (let entry = begin; entry < end; entry++) {
-    if (rowIdx[entry] < row) return false
-    while (row < rowIdx[entry]) rowPtr[++row] = entry
+    const next = rowIdx[entry]
+    if (next === row) continue
+    if (next < row) return false
+    rowPtr[++row] = entry
+    if (row < next) rowPtr.fill(entry, row, next + 1)
+    row = next
   }
   return true
 }
@@ -72,51 +75,10 @@ function countOffDiagonal(rowIdx: Int32Array, colIdx: Int32Array, begin: number,
   return count
 }
 
-function countRows(
-  { rowIdx, colIdx }: Triplets,
-  begin: number,
-  end: number,
-  counts: Int32Array,
-  mirror?: Mirror,
-): void {
-  for (let entry = begin; entry < end; entry++) {
-    counts[rowIdx[entry]]++
-    if (mirror && rowIdx[entry] !== colIdx[entry]) counts[colIdx[entry]]++
-  }
+function countRows(rowIdx: Int32Array, begin: number, end: number, counts: Int32Array): void {
+  for (let entry = begin; entry < end; entry++) counts[rowIdx[entry]]++
 }
 
-function scatter(
-  from: Triplets,
-  begin: number,
-  end: number,
-  cursors: Int32Array,
-  to: CsrMatrix,
-  mirror?: Mirror,
-): void {
-  const { rowIdx, colIdx: givenColumns, values: givenValues } = from
-  const { colIdx, values } = to
-  const complex = from.field === 'complex'
-  const [realSign, imaginarySign] = MIRROR_SIGNS[mirror ?? 'symmetric']
-  for (let entry = begin; entry < end; entry++) {
-    const row = rowIdx[entry]
-    const column = givenColumns[entry]
-    const at = cursors[row]++
-    colIdx[at] = column
-    if (complex) {
-      values[2 * at] = givenValues[2 * entry]
-      values[2 * at + 1] = givenValues[2 * entry + 1]
-    } else {
-      values[at] = givenValues[entry]
-    }
-    if (!mirror || row === column) continue
-
-    const image = cursors[column]++
-    colIdx[image] = row
-    if (complex) {
-      values[2 * image] = realSign * givenValues[2 * entry]
-      values[2 * image + 1] = imaginarySign * givenValues[2 * entry + 1]
-    } else {
-      values[image] = realSign * givenValues[entry]
-    }
-  }
+function countImages({ rowIdx, colIdx }: Triplets, begin: number, end: number, counts: Int32Array): void {
+  for (let entry = begin; entry < end; entry++) if (rowIdx[entry] !== colIdx[entry]) counts[colIdx[entry]]++
 }

@@ -1,5 +1,6 @@
 import { Arena } from '../../runtime/arena.js'
 import { KrylovError } from '../../runtime/errors.js'
+import { adviseHugePages } from '../../runtime/huge-pages.js'
 import type { Scope } from '../../runtime/scope.js'
 import { formatBytes } from '../../runtime/units.js'
 import { WASM_PAGE_BYTES } from '../../runtime/wasm.js'
@@ -8,7 +9,6 @@ import { type Space, VALUE_TYPES, type ValueType, type Vector } from '../handles
 const MAX_PAGES = 1 << 16
 /** The compiler assumes that nothing lies below this, and kernels take address 0 to mean "none". */
 const FIRST_ADDRESS = 1024
-const MADV_HUGEPAGE = 14
 const CACHE_LINE = 64
 /** Room after each array. Kernels may overhang into it, and it keeps arrays of equal size out of the same cache sets. */
 const GAP_BYTES = 5 * CACHE_LINE
@@ -60,14 +60,10 @@ export class Heap {
     return address
   }
 
-  /** Asks Linux for 2 MB pages, which are quicker to fill and to stream through. It is only ever a hint. */
   async useHugePages(): Promise<void> {
-    if (this.hugePages || process.platform !== 'linux') return
+    if (this.hugePages) return
     this.hugePages = true
-    const native = await import('../../runtime/native.js').catch(() => undefined)
-    const libc = native?.bindLibrary(['libc.so.6'], { madvise: 'int uint64 size_t int' })
-    if (native)
-      libc?.madvise(native.addressOf(Buffer.from(this.memory.buffer)), MAX_PAGES * WASM_PAGE_BYTES, MADV_HUGEPAGE)
+    await adviseHugePages(this.memory.buffer, MAX_PAGES * WASM_PAGE_BYTES)
   }
 
   clear(address: number, bytes: number): void {

@@ -1,3 +1,4 @@
+import { prepareToFill } from '../../runtime/huge-pages.js'
 import { formatBytes } from '../../runtime/units.js'
 import { withMemory } from '../../sparse/assemble-memory.js'
 import { MAX_INDEX } from '../../sparse/types.js'
@@ -38,6 +39,7 @@ export class Cursor {
     const size = sizeOf(type)
     this.require(size * count, what)
     const numbers = withMemory(size * count, `${this.source.name}: the ${what}`, () => new ARRAYS[type](count))
+    await prepareToFill([numbers])
     for (let at = 0; at < count; at += NUMBERS_PER_STEP) {
       const step = numbers.subarray(at, at + NUMBERS_PER_STEP)
       const bytes = bytesOf(step)

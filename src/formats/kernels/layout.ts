@@ -4,6 +4,12 @@
 export const SMALLEST_EXPONENT: i32 = -327
 export const LARGEST_EXPONENT: i32 = 324
 
+/** 16 zeros, then 16 bytes that keep a digit's value: the 16 from offset k on keep the last k. */
+export const DIGIT_MASKS: usize = 64
+
+/** Five vectors of constants for digits.ts. V8 would build those in the code anew at each use. */
+export const WEIGHTS: usize = 96
+
 /** The bytes in which the printer lays out digits. */
 export const DIGITS: usize = 256
 

@@ -1,11 +1,11 @@
 // Scans lines of up to two indices, then values. It takes only plain lines and never fails: it stops in front of
 // anything else, and the host, which knows every spelling and every message, reads that one line.
 //
-// The text must end in a line break, which stops every loop here, and have eight readable bytes after it.
+// The text must end in a line break, which stops every loop here, and have 16 readable bytes on either side.
 
 import { nearestDouble } from './decimal'
+import { joinDigits, joinPair, joinRun, leadingDigits, nonDigits } from './digits'
 import { BATCH, INDICES, TENS, VALUES } from './layout'
-import { twice } from './words'
 
 const TAB: u32 = 0x09
 const LF: u32 = 0x0a
@@ -52,13 +52,21 @@ export function scan(
     const indices = area + INDICES + 4 * usize(records)
     const values = area + VALUES + 8 * usize(records * valueCount)
     let next = skipBlanks(at)
-    if (indexCount > 0) next = scanIndex(next, indices, rows)
-    if (indexCount > 1) next = scanIndex(skipSeparator(next, separator), indices + 4 * BATCH, cols)
-    for (let field = 0; field < valueCount; field++) {
+    if (indexCount === 1) next = scanIndex(next, indices, rows)
+    if (indexCount === 2) next = scanIndices(next, indices, rows, cols, separator)
+    let field = 0
+    for (; field < valueCount; field++) {
       if (field + indexCount > 0) next = skipSeparator(next, separator)
       const value = readValue(next, decimalMark)
+      // As a branch, this lets the next token be read while the value is still being rounded.
+      if (Number.isNaN(value)) break
       store<f64>(values + 8 * usize(field), value)
-      next = Number.isNaN(value) ? FAILED : tokenEnd
+      next = tokenEnd
+    }
+    if (field < valueCount) break
+    if (byteAt(next) === LF) {
+      at = next + 1
+      continue
     }
     next = skipBlanks(next)
     const lineBreak = byteAt(next++)
@@ -71,9 +79,27 @@ export function scan(
 
 /** Where the next field begins. */
 function skipSeparator(begin: usize, separator: u32): usize {
+  if (byteAt(begin) === separator && byteAt(begin + 1) > SPACE) return begin + 1
   const at = skipBlanks(begin)
   if (separator === SPACE) return at === begin ? FAILED : at
   return byteAt(at) === separator ? skipBlanks(at + 1) : FAILED
+}
+
+/** Stores a row and a column. Most often they lie within 16 bytes, and are then read at once. */
+function scanIndices(begin: usize, target: usize, rows: u32, cols: u32, separator: u32): usize {
+  const stops = nonDigits(begin)
+  const gap = ctz(stops)
+  const end = ctz(stops & (stops - 1))
+  const columnDigits = end - gap - 1
+  if (end < 16 && gap <= 8 && columnDigits - 1 < 8 && byteAt(begin + gap) === separator) {
+    const pair = joinPair(begin + gap, gap, begin + end, columnDigits)
+    const row = u32(pair) - 1
+    const column = u32(pair >> 32) - 1
+    store<u32>(target, row)
+    store<u32>(target, column, 4 * BATCH)
+    if (row < rows && column < cols) return begin + end
+  }
+  return scanIndex(skipSeparator(scanIndex(begin, target, rows), separator), target + 4 * BATCH, cols)
 }
 
 /** Stores a run of digits as an index from 0, and returns where it ends. */
@@ -109,11 +135,10 @@ function readValue(begin: usize, decimalMark: u32): f64 {
   if (byteAt(at) === decimalMark) {
     if (at === first && digitAt(at + 1) >= 10) return f64.NaN
     at++
-    for (let count: u32 = 8; count === 8; at += count) {
-      const bytes = load<u64>(at)
-      count = leadingDigits(bytes)
-      if (digits >= powerOfTen(19 - count)) break
-      digits = powerOfTen(count) * digits + joinDigits(bytes, count)
+    const count = ctz(nonDigits(at))
+    if (digits < powerOfTen(19 - count)) {
+      at += count
+      digits = powerOfTen(count) * digits + joinRun(at, count)
       exponent -= count
     }
     for (let digit = digitAt(at); digit < 10; digit = digitAt(++at)) {
@@ -139,7 +164,7 @@ function readValue(begin: usize, decimalMark: u32): f64 {
   }
   tokenEnd = at
 
-  const magnitude = digits === 0 || exponent === 0 ? f64(digits) : nearestDouble(digits, exponent)
+  const magnitude = exponent === 0 || digits === 0 ? f64(digits) : nearestDouble(digits, exponent)
   if (dropped !== 0 && magnitude !== nearestDouble(digits + 1, exponent)) return f64.NaN
   // Signs come in no order, so a branch on them would often be mispredicted.
   return reinterpret<f64>(reinterpret<u64>(magnitude) | (u64(sign === MINUS) << 63))
@@ -155,6 +180,7 @@ function digitAt(at: usize): u32 {
 }
 
 function skipBlanks(begin: usize): usize {
+  if (byteAt(begin) > SPACE) return begin
   let at = begin
   while (byteAt(at) === SPACE || byteAt(at) === TAB) at++
   return at
@@ -162,18 +188,4 @@ function skipBlanks(begin: usize): usize {
 
 function powerOfTen(exponent: u32): u64 {
   return load<u64>(8 * exponent, TENS)
-}
-
-/** How many of eight bytes are digits before one is not. The sum flags those above '9', the difference below '0'. */
-function leadingDigits(bytes: u64): u32 {
-  return u32(ctz(((bytes + twice(0x46464646)) | (bytes - twice(0x30303030))) & twice(0x80808080))) >> 3
-}
-
-/** The number in the first 0 to 8 bytes: neighbours are joined into numbers of two, four and eight digits. */
-function joinDigits(bytes: u64, count: u32): u64 {
-  // In two shifts, since one by 64 would do nothing.
-  const ones = ((bytes - twice(0x30303030)) << (32 - 4 * count)) << (32 - 4 * count)
-  const twos = (10 * ones + (ones >> 8)) & twice(0x00ff00ff)
-  const fours = (100 * twos + (twos >> 16)) & twice(0x0000ffff)
-  return (10_000 * fours + (fours >> 32)) & 0xffffffff
 }

@@ -4,6 +4,8 @@ import { WASM_PAGE_BYTES } from '../../runtime/wasm.js'
 
 const SMALLEST_EXPONENT = -327
 const LARGEST_EXPONENT = 324
+const DIGIT_MASKS = 64
+const WEIGHTS = 96
 const TENS = 512
 const FIVES = 1024
 
@@ -23,6 +25,10 @@ export function kernelMemory(
   roundsUp: (exponent: number) => boolean,
 ): WebAssembly.Memory {
   const memory = reserve(Math.ceil(bytes / WASM_PAGE_BYTES), shared)
+  new Uint8Array(memory.buffer, DIGIT_MASKS + 16, 16).fill(0x0f)
+  // Each vector repeats one word: 127 − '9', 127 − 10, and the factors 10, 100 and 10000, each beside a 1.
+  const weights = [0x46464646, 0x75757575, 0x0a010a01, 0x00010064, 0x00012710]
+  for (const [at, word] of weights.entries()) new Uint32Array(memory.buffer, WEIGHTS + 16 * at, 4).fill(word)
   const words = new BigUint64Array(memory.buffer)
   for (let exponent = 0; exponent < 20; exponent++) words[TENS / 8 + exponent] = 10n ** BigInt(exponent)
   const store = (exponent: number, numerator: bigint, denominator: bigint): void => {

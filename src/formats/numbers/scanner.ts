@@ -1,4 +1,5 @@
 // From lines to records. The kernel takes the plain lines, on several threads, and the host the odd ones between.
+import { prepareToFill } from '../../runtime/huge-pages.js'
 import { Pool } from '../../runtime/pool.js'
 import { wasmModule } from '../../runtime/wasm.js'
 import { endOfLines, type Lines, MOST_THREADS, SHARE_BYTES } from './lines.js'
@@ -8,6 +9,8 @@ import type { Records } from './records.js'
 
 /** Less text than this is not worth a thread. */
 const LEAST_SHARE = 1 << 17
+/** So many will outlast the start of a thread. */
+const MANY_VALUES = 1 << 21
 /** How many lines the host reads between two looks at the signal. */
 const HOST_LINES = 1 << 14
 
@@ -31,10 +34,15 @@ let memory: WebAssembly.Memory | undefined
 /** Appends records until they are full or the text ends. */
 export async function readRecords(lines: Lines, records: Records, syntax: RecordSyntax): Promise<void> {
   // The reciprocal of a power below 2⁶⁴ is rounded up, so that a quotient which is exact does not come out just short.
-  memory ??= kernelMemory({ bytes: TEXT + TEXT_BYTES + 8, shared: true }, (exponent) => exponent >= -27 && exponent < 0)
+  memory ??= kernelMemory(
+    { bytes: TEXT + TEXT_BYTES + 16, shared: true },
+    (exponent) => exponent >= -27 && exponent < 0,
+  )
   const pool = new Pool({ text: wasmModule('scan') }, memory, lines.threads)
   const scanner = new Scanner(pool, memory.buffer, lines, records, syntax)
   try {
+    if (records.values.length >= MANY_VALUES) void pool.hire(lines.threads)
+    await prepareToFill([records.values, ...records.indices])
     while (records.count < records.capacity && (await lines.fill())) {
       scanner.readLinesAtHand()
       await lines.pacer.checkpoint()

@@ -1,0 +1,27 @@
+// Hints to Linux about large arrays. Nothing depends on whether it takes them.
+import { availableParallelism } from 'node:os'
+
+const MADV_HUGEPAGE = 14
+const MADV_POPULATE_WRITE = 23
+const PAGE_BYTES = 4096n
+
+/** Fewer bytes are filled before huge pages have paid for the asking. */
+const LEAST_BYTES = 1 << 25
+
+/** Asks for 2 MB pages, which are quicker to fill and to stream through. `eager` has another core fetch them now. */
+export async function adviseHugePages(buffer: ArrayBufferLike, bytes: number, eager = false): Promise<void> {
+  if (process.platform !== 'linux') return
+  const native = await import('./native.js').catch(() => undefined)
+  const libc = native?.bindLibrary(['libc.so.6'], { madvise: 'int uint64 size_t int' })
+  if (!native || !libc) return
+  const address = native.addressOf(Buffer.from(buffer))
+  const page = address - (address % PAGE_BYTES)
+  libc.madvise(page, bytes, MADV_HUGEPAGE)
+  if (eager && availableParallelism() > 1) libc.madvise.later(page, bytes, MADV_POPULATE_WRITE).catch(() => {})
+}
+
+/** The same for new arrays, if together they are large. They may be `eager` if they are sure to be filled. */
+export async function prepareToFill(arrays: readonly ArrayBufferView[], { eager = false } = {}): Promise<void> {
+  if (arrays.reduce((sum, array) => sum + array.byteLength, 0) < LEAST_BYTES) return
+  for (const { buffer, byteLength } of arrays) if (byteLength > 0) await adviseHugePages(buffer, byteLength, eager)
+}
