@@ -1,0 +1,88 @@
+// P = (I − ωD⁻¹A)Q, kept to the aggregates of each node's strong neighbours. What a weak neighbour would add elsewhere
+// goes to the node's own aggregate, as if that reached so far, and so P still gives (I − ωD⁻¹A)B for any candidates.
+import { addMultiple, int, put, real, scaled, skip, value } from './arrays'
+import { divideByFactor, quotient } from './candidates'
+import { strengthOf } from './strength'
+import { emit, isMarked, keysOf, mark, marksOf, OUTER, sumsOf, trayOf } from './tray'
+
+/**
+ * The rows of nodes `begin`…`end`, `size` to a node and with `width` columns to an aggregate. The first matrix is A, and
+ * the second its graph of nodes. If A is the `adjoint` of the matrix that D⁻¹ belongs to, that is conjugated.
+ */
+export function prolongate(
+  part: i32,
+  begin: i32,
+  end: i32,
+  trays: usize,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  linkStarts: usize,
+  links: usize,
+  linkValues: usize,
+  weights: usize,
+  floors: usize,
+  size: i32,
+  width: i32,
+  aggregates: usize,
+  B: usize,
+  factors: usize,
+  omega: f64,
+  inverseDiagonal: usize,
+  adjoint: bool,
+): void {
+  const tray = trayOf(trays, part)
+  const marks = marksOf(tray, OUTER)
+  const keys = keysOf(tray, OUTER)
+  const sums = sumsOf(tray, OUTER)
+  for (let node = begin; node < end; node++) {
+    const own = int(aggregates, size * node)
+    let count = own < 0 ? 0 : mark(marks, keys, 0, width * own)
+    const from = int(linkStarts, node)
+    for (let k = from, to = own < 0 || omega === 0 ? from : int(linkStarts, node + 1); k < to; k++) {
+      const aggregate = int(aggregates, size * int(links, k))
+      if (aggregate < 0 || strengthOf(linkValues, k, weights, node, int(links, k)) < real(floors, node)) continue
+      count = mark(marks, keys, count, width * aggregate)
+    }
+
+    for (let i = 0, row = size * node; i < size && own >= 0; i++, row++) {
+      const inverse = value(inverseDiagonal, row)
+      const step = scaled(-omega, adjoint ? conjugate(inverse) : inverse)
+      const first = skip(sums, width * i)
+      // A call with constants is compiled for them.
+      if (size * width === 1) smoothRow(1, 1, row, step, starts, columns, values, aggregates, B, marks, first)
+      else smoothRow(size, width, row, step, starts, columns, values, aggregates, B, marks, first)
+      for (let at = 0; at < count; at++) {
+        const column = int(keys, at)
+        if (size * width === 1) put(sums, column, quotient(value(sums, column), value(factors, column)))
+        else divideByFactor(width, skip(factors, width * column), skip(first, size * column))
+      }
+    }
+    if (!(size * width === 1 ? emit(tray, count, 1, 1) : emit(tray, count, size, width))) return
+  }
+}
+
+/** Sums a row of B + step·AB by aggregate. */
+function smoothRow(
+  size: i32,
+  width: i32,
+  row: i32,
+  step: Value,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  aggregates: usize,
+  B: usize,
+  marks: usize,
+  sums: usize,
+): void {
+  const own = width * int(aggregates, row)
+  addMultiple(width, fromReal(1), skip(B, width * row), skip(sums, size * own))
+  for (let k = int(starts, row), to = int(starts, row + 1); k < to; k++) {
+    const column = int(columns, k)
+    const its = width * int(aggregates, column)
+    if (its < 0) continue
+    const sum = skip(sums, size * (isMarked(marks, its) ? its : own))
+    addMultiple(width, times(step, value(values, k)), skip(B, width * column), sum)
+  }
+}
