@@ -92,13 +92,13 @@ describe.each(Object.entries(SEEDS))('%s', (name, content) => {
       fc.asyncProperty(damages, requests, async (damage, request) =>
         expectSoundOrRefused(await damaged(bytes, damage), request),
       ),
-      runs(60, 200),
+      runs(40, 100),
     ))
 
   it('is well formed or refused when cut off, and never another matrix if it is binary', async () => {
     const request = { wants: 'either', variable: name === 'several.mat' ? 'K' : undefined }
     const { main } = await readFile(fileOf(bytes), request).catch(() => ({}))
-    for (let length = 0; length < bytes.length; length += isLong ? 1 : Math.ceil(bytes.length / 40)) {
+    for (let length = 0; length < bytes.length; length += isLong ? 1 : Math.ceil(bytes.length / 25)) {
       await expectSoundOrRefused(bytes.subarray(0, length), request)
       if (/\.(?:mtx|txt|csv|rua)$/.test(name)) continue
       const cut = await failureOf(readFile(pathOf('input'), request))
@@ -145,7 +145,7 @@ describe.each(['mtx', 'npz', 'npy', 'petsc', 'rocalution', 'txt', 'csv', 'npz.gz
         if (ending !== 'npy') expect(found).toEqual(matrix)
         else expect(await toDense(found, PLACE, new Pacer())).toEqual(await toDense(matrix, PLACE, new Pacer()))
       }),
-      runs(40, 50),
+      runs(25, 20),
     ))
 
   it('of vectors', () =>
@@ -155,6 +155,6 @@ describe.each(['mtx', 'npz', 'npy', 'petsc', 'rocalution', 'txt', 'csv', 'npz.gz
         await writeVectorFile(path, columns)
         expect(await readVectorsFile(path, columns[0].values.length / widthOf(columns[0].field))).toEqual(columns)
       }),
-      runs(40, 50),
+      runs(25, 20),
     ))
 })

@@ -12,6 +12,7 @@ const denseRows = REAL.split('; ').map((line) => line.split(' '))
 describe('a matrix as text', () => {
   it.each([
     ['triplets', PLAIN],
+    ['triplets under a title, as typeset', `Case 2 of 3\n${PLAIN.replaceAll('-', '\u2212')}`],
     ['triplets from 0', listed((row, column, value) => `${row - 1} ${column - 1} ${value}`)],
     ['triplets in reverse', PLAIN.split('\n').reverse().join('\n')],
     [
@@ -71,6 +72,10 @@ describe('a doubt', () => {
 })
 
 it.each([
+  [`1 1 n/a\n${PLAIN}`, {}, /line 1: "n\/a" is not a number/],
+  [`i j v\n1 1 not yet known\n${PLAIN}`, {}, /line 2: "not" is not a number/],
+  ['(4.5),1\n2,3.5\n', {}, /line 1: "\(4.5\)" is not a number.*title/],
+  [`col,row,value\n${PLAIN.replaceAll(' ', ',')}`, {}, /line 1: the header .*--format triplets/],
   [`${PLAIN}\n2 1.5 3`, {}, /line 11: cell 2 should be an index, but is 1.5/],
   [`${PLAIN}\n-1 1 3`, {}, /line 11: cell 1 should be an index/],
   [`${PLAIN}\n2 2`, {}, /line 11: this line has 2 cells/],

@@ -10,12 +10,14 @@ const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i
 /** Fortran writes D or Q for E, and drops the letter to make room for a third digit. */
 const FORTRAN_EXPONENT = /[dq](?=[+-]?\d+$)|(?=[+-]\d{3}$)(?<=\.\d*)/i
 
+const TYPESET_MINUS = '\u2212'
+
 const NOT_FINITE = /^[+-]?(?:nan(?:\(\w*\))?|inf(?:inity)?|1\.#(?:inf|ind|qnan)\d*)$/i
 
 /** The correctly rounded value of a token, which may be infinite or NaN, or undefined if it is no number at all. */
 export function numberIn(token: string): number | undefined {
   if (DECIMAL.test(token)) return Number(token)
-  const respelled = token.replace(FORTRAN_EXPONENT, 'e')
+  const respelled = token.replaceAll(TYPESET_MINUS, '-').replace(FORTRAN_EXPONENT, 'e')
   if (DECIMAL.test(respelled)) return Number(respelled)
   return NOT_FINITE.test(token) ? Number.NaN : undefined
 }

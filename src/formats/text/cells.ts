@@ -25,10 +25,14 @@ export function contentOf(text: string): string {
   return /[^\s,;"]/.test(content) ? content.trim() : ''
 }
 
+/** What stands between separators of any kind. */
+export function wordsOf(content: string): string[] {
+  return content.match(/[^\s,;"]+/g) ?? []
+}
+
 /** Whether a line is made of numbers, however they are separated. Above the first such line, the rest are titles. */
 export function isNumeric(content: string): boolean {
-  const words = content.match(/[^\s,;"]+/g) ?? []
-  return words.every((word) => partsOf(word).every((part) => numberIn(part) !== undefined))
+  return wordsOf(content).every((word) => partsOf(word).every((part) => numberIn(part) !== undefined))
 }
 
 /** The cells of a line without their quotes, and without the empty ones that a spreadsheet leaves at its end. */

@@ -6,12 +6,15 @@ import { readDense, readIndexed, readSized } from './columns.js'
 import { numbersLines } from './indices.js'
 import { withoutRowNames } from './row-names.js'
 import { cellAt, flagFor, isIndex, readTable, sizeLineDoubt, type Table } from './table.js'
+import { refuseDamagedLine, refuseOtherOrder } from './titles.js'
 import { readTriplets } from './triplets.js'
 
 const GROUPED_THOUSANDS = /^[+-]?[1-9]\d{0,2}(?:(?:,|[^\S\t])\d{3})+(?:[.,]\d+)?$/
 
 export async function read(source: ByteSource, request: Request): Promise<Contents> {
-  return { main: await interpret(withoutRowNames(await readTable(source, request))) }
+  const table = await readTable(source, request)
+  if (!table.sizeLine) refuseDamagedLine(table.sample)
+  return { main: await interpret(withoutRowNames(table)) }
 }
 
 function interpret(table: Table): Promise<Data> {
@@ -21,6 +24,7 @@ function interpret(table: Table): Promise<Data> {
   if (request.format === 'indexed') return readIndexed(table)
   if (request.format === 'dense') return readDense(table, false)
   if (request.wants === 'vectors') return guessVectors(table)
+  refuseOtherOrder(table)
   return holdsTriplets(table) ? readTriplets(table) : guessDense(table)
 }
 

@@ -7,7 +7,9 @@ const SAMPLE_LINES = 1000
 const SAMPLE_CHARACTERS = 1 << 16
 
 const INDEX_SUFFIX = '(?:s|_?ind[a-z]{0,4}|_?idx)?'
-const INDEX_NAMES = `(?<![a-z])(?:row|r|i)${INDEX_SUFFIX}\\W{1,9}(?:col|column|c|j)${INDEX_SUFFIX}\\W{1,9}`
+export const ROW_NAME = `(?:row|r|i)${INDEX_SUFFIX}`
+export const COLUMN_NAME = `(?:col|column|c|j)${INDEX_SUFFIX}`
+const INDEX_NAMES = `(?<![a-z])${ROW_NAME}\\W{1,9}${COLUMN_NAME}\\W{1,9}`
 
 /** Words above the numbers that say what the columns are. The first that fits counts. */
 const LABELS = {

@@ -9,7 +9,7 @@ import { Lines, LONGEST_LINE } from '../numbers/lines.js'
 import { BYTES_PER_VALUE, numberIn } from '../numbers/parse.js'
 import { Records } from '../numbers/records.js'
 import { readRecords } from '../numbers/scanner.js'
-import { cellsOf, contentOf, parseCell, partsOf } from './cells.js'
+import { cellsOf, contentOf, parseCell, partsOf, wordsOf } from './cells.js'
 import { dialectOf } from './dialect.js'
 import { type Row, readSample, type Sample } from './sample.js'
 
@@ -104,7 +104,7 @@ function withoutSizeLine(sample: Sample, request: Request): Pick<Table, 'sample'
 
 /** One to three whole numbers, if that is what the line is. */
 function sizesIn({ content }: Row): number[] | undefined {
-  const sizes = (content.match(/[^\s,;"]+/g) ?? []).map((word) => numberIn(word) ?? Number.NaN)
+  const sizes = wordsOf(content).map((word) => numberIn(word) ?? Number.NaN)
   return sizes.length <= 3 && sizes.every(isIndex) ? sizes : undefined
 }
 
