@@ -37,9 +37,10 @@ function fileOf(kind, megabytes) {
   return path
 }
 
-/** Each run is a fresh process. The two take turns, so that a drift in clock speed or load falls on both alike. */
+/** Each run is a fresh process on the same cores. The two take turns, so that a drift in load falls on both alike. */
 function race(path, threads) {
-  const run = (program, script) => JSON.parse(execFileSync(program, [here(script), path, threads]))
+  const cores = ['--cpu-list', `0-${threads - 1}`]
+  const run = (program, script) => JSON.parse(execFileSync('taskset', [...cores, program, here(script), path, threads]))
   const [theirs, ours] = [[], []]
   for (let round = 0; round < Number(flags.repeat); round++) {
     theirs.push(run(PYTHON, 'peers/read.py'))
