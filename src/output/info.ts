@@ -1,6 +1,6 @@
 import chalk from 'chalk'
 import type { Info } from '../workflows/info.js'
-import { LABEL_WIDTH, printRow } from './summary.js'
+import { describeRecipe, LABEL_WIDTH, printRow } from './summary.js'
 import { count, grouped, scientific } from './text.js'
 
 const SHADES = '░▒▓█'
@@ -52,11 +52,9 @@ export function printInfo(info: Info): void {
       some(info.vectors[role as keyof Info['vectors']], noun, plural),
     ),
   )
-  for (const [turn, { solver, precond, why }] of info.plan.entries()) {
-    row(
-      turn === 0 ? 'solve' : '',
-      turn === 0 ? `${solver} + ${precond}, as ${why}` : `failing that, ${solver} + ${precond}`,
-    )
+  for (const [turn, method] of info.plan.entries()) {
+    const name = describeRecipe({ shift: 0, ...method })
+    row(turn === 0 ? 'solve' : '', turn === 0 ? `${name}, as ${method.why}` : `failing that, ${name}`)
   }
   if (!diagonal) row('solve', 'takes square matrices only')
   if (matrix.nonzeros === 0) return

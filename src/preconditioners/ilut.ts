@@ -14,7 +14,7 @@ async function pivoted(context: PreconditionerContext): Promise<Preconditioner |
   const shift = context.shift === 'auto' ? 0 : context.shift
   const thresholds = { ...tuning, mostEntries }
   const { factor, rowOrder, columnOrder, dependentRows } = await thresholdLu(host, scale, shift, thresholds, pacer)
-  if (dependentRows.length > 0 && context.shift !== 'auto') return { badRow: dependentRows[0], shift }
+  if (dependentRows.length > 0 && context.shift === 0) return { badRow: dependentRows[0], shift }
 
   const M = { ...(await givenFactor(factor, context)), shift, dependentRows }
   const unmoved = rowOrder.every((row, at) => row === at && columnOrder[at] === at)
@@ -29,7 +29,7 @@ function definite(context: PreconditionerContext): Promise<Preconditioner | BadP
     const result = await thresholdCholesky(host, scale, shift, { ...tuning, mostEntries }, pacer)
     if ('badRow' in result) return result.badRow
     const { factor, dependentRows } = result
-    if (dependentRows.length > 0 && context.shift !== 'auto') return dependentRows[0]
+    if (dependentRows.length > 0 && context.shift === 0) return dependentRows[0]
     return { ...(await givenFactor(factor, context)), dependentRows }
   })
 }

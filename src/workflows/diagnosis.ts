@@ -88,7 +88,8 @@ export function diagnose(reason: Reason, findings: Findings): { reason: Reason; 
   const { built } = findings
   if (built && 'badRow' in built) return { reason, message: explainPivot(built, findings) }
   const floor = roundingFloor(reason, findings)
-  const singular = reason !== 'max-iter' && !(floor && findings.best.plain < SOUND) && explainSingular(findings)
+  const stuck = (reason === 'stagnation' || reason === 'breakdown') && !(floor && findings.best.plain < SOUND)
+  const singular = stuck && explainSingular(findings)
   if (singular) return { reason: 'inconsistent', message: singular }
   return { reason, message: floor ?? wrongMethod(findings) ?? explainStop(reason, findings) }
 }
@@ -111,7 +112,7 @@ function explainSingular(findings: Findings): string | undefined {
   if (!isComplete(method) || best.plain <= findings.target || (dependent.length === 0 && !nullSpace)) return undefined
   const seen = dependent.length > 0 ? `the other rows leave nothing of ${nameRows(dependent)}` : 'it has a null space'
   return (
-    `There is no solution: A is singular (${seen}), and b is outside its range, as even a complete factor leaves a ` +
+    `A is singular (${seen}), and b seems to be outside its range, as even a complete factor leaves a ` +
     `residual of ${brief(best.plain)}. Look for a missing constraint or a repeated equation.`
   )
 }

@@ -14,6 +14,8 @@ const SIZEABLE = 2e5
 export const GPU_ENTRIES = 1.5e6
 /** The multiplications of a complete factor: so few that an incomplete one saves nothing, and too many to wait for. */
 const COMPLETE_WORK = { cheap: 2e8, cheapForEachEntry: 500, most: 3e11 }
+/** A shift that makes a singular matrix regular, and leaves its factor all but exact. */
+const NUDGE = 1e-10
 /** A step with a threshold factor takes as long as this many of those multiplications for each entry of the matrix. */
 const STEP_WORK = 8
 
@@ -38,6 +40,8 @@ export interface Method {
   /** Of `ilut`. With 0 and no fill factor it is complete. */
   readonly dropTol?: number
   readonly fillFactor?: number
+  /** Where the policy sets one in place of `--shift auto`. */
+  readonly shift?: number
   readonly why: string
 }
 
@@ -66,14 +70,14 @@ export function isAutomatic({ solver, precond }: Settings): boolean {
   return solver === 'auto' || precond === 'auto'
 }
 
-export function isComplete({ dropTol, fillFactor }: Method): boolean {
-  return dropTol === 0 && fillFactor === undefined
+export function isComplete({ dropTol, fillFactor, shift }: Method): boolean {
+  return dropTol === 0 && fillFactor === undefined && !shift
 }
 
 /** Whether two methods have the same preconditioner. */
-export function preconditionerKey({ solver, precond, reorder, scale, dropTol, fillFactor }: Method): string {
+export function preconditionerKey({ solver, precond, reorder, scale, dropTol, fillFactor, shift }: Method): string {
   const shape = precond === 'iluk' || precond === 'ilut' ? SOLVERS[solver].hermitian : undefined
-  return [precond, reorder, scale, dropTol, fillFactor, shape].join()
+  return [precond, reorder, scale, dropTol, fillFactor, shift, shape].join()
 }
 
 /** The methods that may be tried on a CPU, in order. What the user named is in all of them. */
@@ -178,6 +182,7 @@ function generalLadder(
       why: 'a closer factor should save steps',
     },
     { role: 'complete', ...factor, dropTol: 0, why: 'a complete factor is within reach' },
+    { role: 'complete', ...factor, scale: 'ruiz', dropTol: 0, shift: NUDGE, why: 'the matrix may be singular' },
   ])
 }
 
@@ -193,7 +198,8 @@ function withChoices(sketch: Sketch, settings: Settings): Rung {
   if (precond !== 'ilut') return { role, solver, precond, reorder, scale, why }
   const dropTol = settings.dropTol ?? sketch.dropTol ?? DEFAULTS.dropTol
   const fillFactor = settings.fillFactor ?? (dropTol > 0 ? (sketch.fillFactor ?? DEFAULTS.fillFactor) : undefined)
-  return { role, solver, precond, reorder, scale, dropTol, fillFactor, why }
+  const shift = settings.shift === 'auto' ? sketch.shift : undefined
+  return { role, solver, precond, reorder, scale, dropTol, fillFactor, shift, why }
 }
 
 /** Whether another method might get further than one that ended so. A `--max-iter` that was lowered is a wish to stop. */
@@ -229,18 +235,18 @@ async function isWorthTrying(
   // CG gives way when it has shown the matrix not to be definite, and only then or if it has failed in another way.
   if (SOLVERS[solver].hermitian ? byCg.includes('indefinite') || byCg.includes('zero-pivot') : merelySlow) return false
 
+  const factored = tried.some((each) => isComplete(each.rung) && !['out-of-memory', 'zero-pivot'].includes(each.ending))
   if (role === 'again') {
     const same = tried.find(
       (each) => each.rung.solver === solver && preconditionerKey(each.rung) === preconditionerKey(rung),
     )
-    const factored = tried.some(
-      (each) => isComplete(each.rung) && !['out-of-memory', 'zero-pivot'].includes(each.ending),
-    )
     return same?.ending === 'too-slow' && !factored
   }
   if (role !== 'stronger' && role !== 'complete') return true
+  if (rung.shift && !factored) return false
+  if (role === 'complete')
+    return rung.fillFactor !== undefined || (await facts.completeWork(rung)) <= COMPLETE_WORK.most
   const work = await workOfNextComplete(rung, ladder, facts)
-  if (role === 'complete') return work <= COMPLETE_WORK.most || !isComplete(rung)
   return work > Math.max(COMPLETE_WORK.cheap, COMPLETE_WORK.cheapForEachEntry * facts.analysis.entries)
 }
 

@@ -123,8 +123,8 @@ export class Preconditioning {
     pacer: Pacer,
   ): PreconditionerContext {
     const { host, scale, analysis, workingSpace: space, hardware } = operator
-    const { shift, omega, fillLevel } = this.settings
-    const { dropTol = 0, fillFactor = Number.POSITIVE_INFINITY } = method
+    const { omega, fillLevel } = this.settings
+    const { shift = this.settings.shift, dropTol = 0, fillFactor = Number.POSITIVE_INFINITY } = method
     return {
       ...{ backend: hardware.worker, scope: this.scope, space, host, scale, blocks, analysis, shift, pacer },
       staged: () => operator.staged(pacer),
@@ -147,7 +147,7 @@ export class Preconditioning {
 }
 
 function mostEntries({ hardware: { device, worker }, host }: Operator): number {
-  const onDevice = worker.name === 'cpu' ? CPU_BYTES : device.memoryBytes
+  const onDevice = worker.name === 'cpu' ? CPU_BYTES : (device.memoryBytes ?? CPU_BYTES)
   return Math.min(SHARE_OF_HOST * machineMemory(), SHARE_OF_DEVICE * onDevice) / (4 + 8 * widthOf(host.field))
 }
 

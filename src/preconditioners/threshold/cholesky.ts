@@ -76,7 +76,7 @@ export async function thresholdCholesky(
   await row.repeat(pacer, () => {
     row.clear()
     row.add(colIdx, values, seek(matrix, index, index), rowPtr[index + 1], scale, 0)
-    row.multiplyEntry(index, 1 + shift)
+    if (shift > 0) row.shift(index, shift, 0)
     subtractEarlierRows(index)
     const pivot = row.re(index)
     const diagonal = roots[index] ** 2

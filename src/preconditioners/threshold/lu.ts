@@ -20,7 +20,7 @@ export interface PivotedFactor {
   readonly dependentRows: readonly number[]
 }
 
-/** Factors scale·(A + shift·diag(A)). */
+/** Factors scale·(A + shift·diag(A)), where a row's largest magnitude stands in for a diagonal entry of zero. */
 export async function thresholdLu(
   matrix: CsrMatrix,
   scale: number,
@@ -89,9 +89,9 @@ class Elimination {
     const { rowPtr, colIdx, values } = this.matrix
     row.clear()
     row.add(colIdx, values, rowPtr[index], rowPtr[index + 1], this.scale, 0)
-    row.multiplyEntry(index, 1 + this.shift)
     let size = 0
     for (let at = 0; at < row.count; at++) size = Math.max(size, row.size(row.columns[at]))
+    if (this.shift > 0) row.shift(index, this.shift, size)
     const lowerCount = this.subtractEarlierRows(this.thresholds.dropTol * size)
 
     let [largest, pivot, candidates] = [0, NONE, 0]

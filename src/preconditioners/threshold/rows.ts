@@ -129,9 +129,10 @@ export class WorkingRow {
     this.count = 0
   }
 
-  multiplyEntry(column: number, factor: number): void {
-    const width = widthOf(this.field)
-    for (let part = 0; part < width; part++) this.values[width * column + part] *= factor
+  /** Adds `share` of an entry to itself or, if it is zero, that share of `standIn`. */
+  shift(column: number, share: number, standIn: number): void {
+    const entry = this.size(column) > 0 ? [this.re(column), this.im(column)] : [standIn, 0]
+    this.add(Int32Array.of(column), Float64Array.from(entry), 0, 1, share, 0)
   }
 
   /** Adds re + i·im times the entries `from`…`to` of some rows. Nearly all of a factorization's time is spent here. */
