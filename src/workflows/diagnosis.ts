@@ -56,7 +56,7 @@ function isRealSymmetric({ matrix, analysis }: Findings): boolean {
 
 /** The rows that a complete factor has shown to be combinations of the others, empty ones aside. */
 export function dependentRows({ method, built, analysis }: Findings): number[] {
-  if (!built || 'badRow' in built || !isComplete(method)) return []
+  if (!built || !('apply' in built) || !isComplete(method)) return []
   return (built.dependentRows ?? []).filter((row) => analysis.rowMax[row] > 0).sort((a, b) => a - b)
 }
 
@@ -86,6 +86,7 @@ export function diagnose(reason: Reason, findings: Findings): { reason: Reason; 
     return { reason, message: 'x is so small that it does not fit double precision. Rescale the system.' }
   }
   const { built } = findings
+  if (built && 'unsuited' in built) return { reason, message: `${built.unsuited} Try --precond auto.` }
   if (built && 'badRow' in built) return { reason, message: explainPivot(built, findings) }
   const floor = roundingFloor(reason, findings)
   const stuck = (reason === 'stagnation' || reason === 'breakdown') && !(floor && findings.best.plain < SOUND)

@@ -1,4 +1,5 @@
 // Carries out the policy. Every decision to try another method is taken here.
+import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { SOLVERS } from '../solvers/index.js'
@@ -42,9 +43,10 @@ export class Ladder {
 
   constructor(
     private readonly settings: Settings,
+    nearNullSpace: NearNullSpace | undefined,
     private readonly stopwatch: Stopwatch,
   ) {
-    this.preconditioning = new Preconditioning(settings)
+    this.preconditioning = new Preconditioning(settings, nearNullSpace)
   }
 
   /** The method that the next right-hand side starts with. */
@@ -134,7 +136,7 @@ export class Ladder {
     try {
       this.stopwatch.enter('setup')
       built = await this.preconditioning.build(this.operator, rung, pacer)
-      if ('badRow' in built) return outcome('zero-pivot')
+      if (!('apply' in built)) return outcome('badRow' in built ? 'zero-pivot' : 'unsuited')
       const patience = await patienceWith(rung, this.rungs, this.factsFor(pacer))
       return outcome(await refinement.run(SOLVERS[rung.solver].start, built, patience))
     } catch (error) {

@@ -90,6 +90,24 @@ const METHOD = {
     'auto, none, constant, or a file of columns (in the library, also a list of vectors)',
     'What x is kept orthogonal to: none, constant, or the columns of FILE. With auto, the constant if it is null.',
   ),
+  amgThreshold: option(
+    z.number().min(0).max(1).default(0.02),
+    'THETA',
+    'a number from 0 to 1',
+    'For amg: a connection is strong from THETA sqrt(|a_ii a_jj|) upwards.',
+  ),
+  nearNullSpace: option(
+    z.union([z.string().min(1), z.array(z.custom<VectorInput>()).min(1)]).optional(),
+    'FILE',
+    'a file of columns (in the library, also a list of vectors)',
+    'For amg: vectors that A nearly annuls. [default: a constant for each unknown of a block]',
+  ),
+  coordinates: option(
+    z.union([z.string().min(1), z.array(z.custom<ArrayLike<number>>()).min(1)]).optional(),
+    'FILE',
+    'a file with a row for each node (in the library, also a list of [x, y, z])',
+    'For amg: where the nodes are, which gives the rigid-body modes of elasticity.',
+  ),
   precision: option(
     z.enum(PRECISIONS).optional(),
     PRECISIONS.join('|'),

@@ -26,6 +26,7 @@ const PATIENCE = {
   // Restarted GMRES never speeds up, so it can be judged early. The others often start on a plateau.
   restarted: { grace: 30, steps: 300 },
   growing: { grace: 150, steps: 500 },
+  multigrid: { grace: 30, steps: 300 },
   complete: { grace: 30, steps: 300 },
   last: { grace: 1000, steps: DEFAULTS.maxIter },
 } satisfies Record<string, Patience>
@@ -45,7 +46,7 @@ export interface Method {
   readonly why: string
 }
 
-type Role = 'named' | 'glance' | 'diagonal' | 'quick' | 'stronger' | 'complete' | 'again' | 'last'
+type Role = 'named' | 'glance' | 'diagonal' | 'multigrid' | 'quick' | 'stronger' | 'complete' | 'again' | 'last'
 
 export interface Rung extends Method {
   readonly role: Role
@@ -91,7 +92,7 @@ export function planLadder(facts: Pick<Facts, 'analysis' | 'onGpu'>, settings: S
   const keys = all.map((rung) => rung.solver + preconditionerKey(rung))
   const rungs = all.filter((_, at) => keys.indexOf(keys[at]) === at)
   const again = rungs
-    .filter(({ role }) => role === 'quick' || role === 'stronger')
+    .filter(({ role }) => role === 'multigrid' || role === 'quick' || role === 'stronger')
     .map((rung): Rung => ({ ...rung, role: 'again', why: 'it was gaining, and nothing stronger is within reach' }))
   const last = rungs.filter(({ role }) => role === 'last')
   return [...rungs.filter(({ role }) => role !== 'last'), ...again.reverse(), ...last]
@@ -144,6 +145,12 @@ function definiteLadder(
     analysis.entries >= SIZEABLE && { role: 'glance', solver, precond: 'none', why: 'a few steps may spare a set-up' },
     onGpu && { role: 'diagonal', solver, precond: 'jacobi', why: 'it needs no sweep, which is slow on a GPU' },
     { role: 'quick', solver, precond: 'ic0', why },
+    analysis.entries >= SIZEABLE && {
+      role: 'multigrid',
+      solver,
+      precond: 'amg',
+      why: 'its steps do not grow with the mesh',
+    },
     { role: 'stronger', ...factor, why: 'more fill should save steps' },
     { role: 'complete', ...factor, dropTol: 0, why: 'a complete factor is within reach' },
   ])
@@ -230,7 +237,7 @@ async function isWorthTrying(
   if (role === 'named') return true
   const byCg = tried.filter((each) => SOLVERS[each.rung.solver].hermitian).map(({ ending }) => ending)
   const merelySlow =
-    byCg.length > 0 && byCg.every((ending) => ['too-slow', 'max-iter', 'out-of-memory'].includes(ending))
+    byCg.length > 0 && byCg.every((ending) => ['too-slow', 'max-iter', 'unsuited', 'out-of-memory'].includes(ending))
   if (role === 'last') return !merelySlow || tried.at(-1)?.ending === 'out-of-memory'
   // CG gives way when it has shown the matrix not to be definite, and only then or if it has failed in another way.
   if (SOLVERS[solver].hermitian ? byCg.includes('indefinite') || byCg.includes('zero-pivot') : merelySlow) return false

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import type { MultigridSummary } from '../preconditioners/preconditioner.js'
 import { builtFile } from '../runtime/built.js'
 import type { Symmetry } from '../sparse/symmetry.js'
 import type { CsrMatrix } from '../sparse/types.js'
@@ -20,8 +21,8 @@ export type Reason =
   | 'inconsistent'
   | 'interrupted'
 
-/** How an attempt ended. `too-slow` means that it was given up for its rate of convergence. */
-export type Ending = Reason | 'too-slow' | 'out-of-memory'
+/** How an attempt ended. `too-slow` is for its rate of convergence, and `unsuited` for a matrix that does not coarsen. */
+export type Ending = Reason | 'too-slow' | 'unsuited' | 'out-of-memory'
 
 export interface Warning {
   code: string
@@ -41,6 +42,7 @@ export interface Recipe {
   /** With 0 and no `fillFactor`, `ilut` is a complete factor. */
   dropTol?: number
   fillFactor?: number
+  amgThreshold?: number
 }
 
 /** A method that `auto` tried. */
@@ -87,6 +89,8 @@ export interface Report {
     factorEntries?: number
     transpose: string
   }
+  /** The levels of `amg`, if that was the preconditioner. */
+  multigrid?: MultigridSummary
   seconds: { read: number; init: number; setup: number; solve: number; total: number }
   attempts: Attempt[]
   /** The words that, added to the command, go straight to the method that `auto` won with. */

@@ -6,6 +6,7 @@ import type { Operator } from './operator.js'
 import { DEFAULTS, type Settings } from './options.js'
 import { preconditionerBlocks } from './plan.js'
 import { deservesRetry, isAutomatic, isComplete, type Method } from './policy.js'
+import type { Built } from './preconditioning.js'
 import type { Result } from './pursuit.js'
 import { type Attempt, describeMatrix, type Reason, type Report, SCHEMA_VERSION, VERSION } from './report.js'
 import { errorAgainst } from './rhs.js'
@@ -47,7 +48,7 @@ export function writeReport(
     blockSize: preconditionerBlocks(method, operator, settings)?.size ?? 1,
     reorder: method.reorder,
     scale: method.scale,
-    shift: built?.shift ?? 0,
+    shift: shiftOf(built),
     ...tuningOf(method, settings),
     ...(built && 'entries' in built && { factorEntries: built.entries }),
     transpose: settings.transpose,
@@ -68,6 +69,7 @@ export function writeReport(
     rhs: { source: rhs.source, norm: rhsNorm },
     matrix: describeMatrix(source, matrix, analysis.symmetry),
     method: described,
+    ...(built && 'multigrid' in built && { multigrid: built.multigrid }),
     seconds,
     attempts: isAutomatic(settings) ? outcomes.map((outcome) => attemptOf(outcome, settings)) : [],
     ...(isAutomatic(settings) && converged && telling && { flags: flagsFor(described, result, settings) }),
@@ -85,8 +87,13 @@ function tellingOutcome({ outcomes, verdict }: Result, settings: Settings): Outc
   return ran.findLast(({ rung }) => isComplete(rung)) ?? gainer ?? outcomes.findLast(({ refusal }) => !refusal)
 }
 
+function shiftOf(built: Built | undefined): number {
+  return (built && 'shift' in built && built.shift) || 0
+}
+
 function reasonOf(outcome: Outcome | undefined): Reason {
   const ending = outcome?.ending ?? 'stagnation'
+  if (ending === 'unsuited') return 'breakdown'
   // Without an attempt that failed, only a part of b that is out of reach can have kept the residual up.
   return ending === 'too-slow' || ending === 'out-of-memory' || ending === 'rtol' || ending === 'atol'
     ? 'stagnation'
@@ -94,11 +101,15 @@ function reasonOf(outcome: Outcome | undefined): Reason {
 }
 
 /** The numbers that bear on this method. */
-function tuningOf({ solver, precond, dropTol, fillFactor }: Method, { restart, omega, fillLevel }: Settings) {
+function tuningOf(
+  { solver, precond, dropTol, fillFactor }: Method,
+  { restart, omega, fillLevel, amgThreshold }: Settings,
+) {
   return {
     ...(SOLVERS[solver].restarts && { restart }),
     ...(precond === 'ssor' && { omega }),
     ...(precond === 'iluk' && { fillLevel }),
+    ...(precond === 'amg' && { amgThreshold }),
     ...(dropTol !== undefined && { dropTol }),
     ...(fillFactor !== undefined && { fillFactor }),
   }
@@ -106,7 +117,7 @@ function tuningOf({ solver, precond, dropTol, fillFactor }: Method, { restart, o
 
 function attemptOf({ rung, ending, iterations, relativeResidual, built }: Outcome, settings: Settings): Attempt {
   const { solver, precond, reorder, scale, why } = rung
-  const method = { solver, precond, reorder, scale, shift: built?.shift ?? 0, ...tuningOf(rung, settings) }
+  const method = { solver, precond, reorder, scale, shift: shiftOf(built), ...tuningOf(rung, settings) }
   return { ...method, why, reason: ending, iterations, relativeResidual }
 }
 

@@ -1,4 +1,5 @@
 import type { Device } from '../backends/device.js'
+import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
 import { causeOf, KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
@@ -6,6 +7,7 @@ import { inField } from '../sparse/values.js'
 import { Hardware } from './hardware.js'
 import { loadNullSpace } from './inputs.js'
 import { Ladder } from './ladder.js'
+import { loadNearNullSpace } from './near-null-space.js'
 import type { NullSpaceChoice } from './null-space.js'
 import { Operator } from './operator.js'
 import type { Settings } from './options.js'
@@ -46,13 +48,21 @@ export class System {
     private named: NamedMatrix,
     private readonly settings: Settings,
     private readonly nullSpace: NullSpaceChoice,
+    nearNullSpace: NearNullSpace | undefined,
     private readonly stopwatch: Stopwatch,
   ) {
-    this.ladder = new Ladder(settings, stopwatch)
+    this.ladder = new Ladder(settings, nearNullSpace, stopwatch)
   }
 
   static async open(named: NamedMatrix, settings: Settings, stopwatch: Stopwatch, pacer: Pacer): Promise<System> {
-    const system = new System(named, settings, await loadNullSpace(settings, named.matrix.rows), stopwatch)
+    const nullSpace = await loadNullSpace(settings, named.matrix.rows)
+    const system = new System(
+      named,
+      settings,
+      nullSpace,
+      await loadNearNullSpace(settings, named.matrix, pacer),
+      stopwatch,
+    )
     stopwatch.enter('init')
     const devices = await planDevices(named.matrix, settings, pacer)
     for (const device of devices) {
