@@ -22,14 +22,7 @@ export async function solveColumns(system: System, { columns, ...rest }: Columns
     x.push(answer.x)
     reports.push(answer.report)
   }
-  if (reports.length === 1) return { x, report: reports[0] }
-  const report = combine(reports)
-  if (columns.length === 2 && columns[0].rhs.b.field === 'real' && report.matrix.field === 'complex') {
-    const message =
-      'The two columns of b were solved for apart. If they are its real and imaginary parts, head them "re im".'
-    report.warnings.push({ code: 'two-columns', message })
-  }
-  return { x, report }
+  return { x, report: reports.length === 1 ? reports[0] : combine(reports) }
 }
 
 /** The worst column speaks for all, but that steps and times add up. */

@@ -94,16 +94,19 @@ export async function loadVectors(
 function withGuesses(sides: readonly RightHandSide[], guesses: Columns, path: string): Column[] {
   if (guesses.length === 1 || guesses.length === sides.length)
     return sides.map((rhs, at) => ({ rhs, x0: guesses[at] ?? guesses[0] }))
-  const parts = guesses.length === 2 ? ' If two columns of text are real and imaginary parts, label them "re im".' : ''
   const cause = `there are ${guesses.length} columns of vectors, but b has ${sides.length}.`
-  throw errorAt(inputPlace(path), cause + parts, 'size-mismatch')
+  throw errorAt(inputPlace(path), cause, 'size-mismatch')
 }
 
-export async function loadNullSpace({ nullSpace, threads }: Settings, length: number): Promise<NullSpaceChoice> {
-  if (typeof nullSpace !== 'string') return nullSpace.map((vector, at) => toVector(`nullSpace[${at}]`, vector, length))
+export async function loadNullSpace(
+  { nullSpace, threads }: Settings,
+  { rows, field }: CsrMatrix,
+): Promise<NullSpaceChoice> {
+  if (typeof nullSpace !== 'string') return nullSpace.map((vector, at) => toVector(`nullSpace[${at}]`, vector, rows))
   const name = nullSpace.toLowerCase()
   if (name === 'auto' || name === 'none' || name === 'constant') return name
-  return readVectorsFile(nullSpace, length, { ...WITHOUT_FLAG, threads })
+  // Only beside a complex matrix may two columns of text be one vector's parts.
+  return readVectorsFile(nullSpace, rows, { ...WITHOUT_FLAG, format: field === 'real' ? 'dense' : 'auto', threads })
 }
 
 async function loadRhs(

@@ -14,7 +14,7 @@ import { Solution } from './solution.js'
 /** A part of b that is out of reach, and below this share of the tolerance, does not disturb the iteration. */
 const NEGLIGIBLE = 0.01
 /** What the solve of Ad = r must gain for d to show the size of the error. */
-const LOOSE = 1e-3
+const LOOSE = 1e-4
 
 /** All in the operator's field. */
 export interface Goal {

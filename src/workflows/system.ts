@@ -55,7 +55,7 @@ export class System {
   }
 
   static async open(named: NamedMatrix, settings: Settings, stopwatch: Stopwatch, pacer: Pacer): Promise<System> {
-    const nullSpace = await loadNullSpace(settings, named.matrix.rows)
+    const nullSpace = await loadNullSpace(settings, named.matrix)
     const system = new System(
       named,
       settings,

@@ -57,11 +57,15 @@ describe.concurrent('columns', () => {
   })
 
   it('of b that fail are named, and do not cost the others', async () => {
-    const { exit, json } = await krylovJson(['solve', casePath('c10_A.mtx'), table('two.txt', Math.cos, loads[0])])
+    const { exit, json } = await krylovJson([
+      'solve',
+      casePath('c10_A.mtx'),
+      table('bad.txt', Math.cos, loads[0], loads[2]),
+    ])
     expect([exit, json.reason, json.columns.map(({ converged }) => converged)]).toEqual([
       1,
       'inconsistent',
-      [false, true],
+      [false, true, true],
     ])
     expect(json.message).toMatch(/^Column 1 of b: .*rows 17, 41, 67/)
   })

@@ -38,8 +38,9 @@ const sparse = (rows) =>
 const patterns = squares(fc.constantFrom(0, 0, 0, 0, 0, 0, 0, 1), 24)
 
 describe.each(['rcm', 'amd', 'color'])('%s', (name) => {
-  const expectPermutation = async (A) =>
+  const expectPermutation = async (A) => {
     expect((await orderOf(name, A)).sort().join()).toBe(identityOrder(A.rows).join())
+  }
 
   it.each(Object.keys(PATTERNS))('orders every row of %s once', (pattern) =>
     expectPermutation(toCsr(sampleMatrix(pattern, randomSource(42, 'real'), false), 'real')),
@@ -81,7 +82,7 @@ it('the count of fill is that of elimination', () => {
 
 it('amd orders a tree without fill, though its root has thousands of children', async () => {
   const random = randomSource(43, 'real')
-  const tree = Array.from({ length: 5000 }, (_, i) => new Map([[i % 2 ? 0 : random.below(i || 1), number(1)]]))
+  const tree = Array.from({ length: 5000 }, (_, i) => new Map([[i % 2 ? 0 : 2 * random.below(i / 2 || 1), number(1)]]))
   const A = toCsr(tree, 'real')
   expect(await fillOf(A, await orderOf('amd', A))).toBe(2 * 5000 - 1)
 })

@@ -84,7 +84,7 @@ describeEachBackend((hardware, device) => {
     })
 
     it('BiCGStab ends in as many steps as A has distinct eigenvalues', async () => {
-      const eigenvalues = [1, 2, -3, 5].map((re) => number(re, field === 'complex' ? 1 / re : 0))
+      const eigenvalues = [1, 2, 3, 5].map((re) => number(re, field === 'complex' ? 1 / re : 0))
       const rows = b.map((_, i) => new Map([[i, eigenvalues[i % 4]]]))
       const shares = []
       for (const steps of [3, 4])

@@ -151,6 +151,26 @@ describe.runIf(CORPUS)('the corpus', () => {
     )
   })
 
+  describe('with no flags', () => {
+    // Double precision cannot take nos7 to 1e-8 but by luck.
+    const SOLVABLE = SYSTEMS.filter(([name]) => name !== 'nos7')
+
+    it('is solved, with a warning where x is over 1% wrong and seldom elsewhere', async () => {
+      const [unsolved, missed, needless] = [[], [], []]
+      for (const [name, { tags }] of SOLVABLE) {
+        const { converged, solutionError, warnings } = await solveAndVerify(name, {})
+        if (!converged) unsolved.push(name)
+        const wrong = solutionError > 0.01
+        if (!tags.includes('singular') && wrong !== warnings.length > 0) (wrong ? missed : needless).push(name)
+      }
+      expect({ unsolved, missed, needless }).toEqual({ unsolved: [], missed: [], needless: [] })
+    })
+
+    it.each(SOLVABLE.filter(([, entry]) => entry.rhs_file))('%s is solved for its own b', async (name, entry) => {
+      expect((await solveAndVerify(name, {}, entry.rhs_file)).converged).toBe(true)
+    })
+  })
+
   // KRYLOV_CORPUS_STEPS=10000 runs every method to the default limit, which takes several minutes.
   const maxIter = Number(process.env.KRYLOV_CORPUS_STEPS ?? 150)
   it.each(SYSTEMS)('claims no more than the written x has on %s', async (name, entry) => {
