@@ -14,10 +14,16 @@ import {
 } from '../formats/index.js'
 import { generate, isSpec } from '../gallery/index.js'
 import { Pacer } from '../runtime/pacer.js'
-import type { CsrMatrix, HostVector } from '../sparse/types.js'
+import { toVector } from '../sparse/input.js'
+import type { CsrMatrix } from '../sparse/types.js'
+import type { Column } from './columns.js'
+import type { NullSpaceChoice } from './null-space.js'
 import type { Settings } from './options.js'
 import { mirrorAsAsked, orient } from './orient.js'
 import { inventRhs, type RightHandSide } from './rhs.js'
+
+/** For a file that no flag describes, such as x0: the x of a solve can then be handed back under the same flags. */
+const WITHOUT_FLAG: Hints = { formatFlag: '`krylov convert` the file and --format' }
 
 export interface VectorNames {
   readonly rhs?: string
@@ -77,13 +83,30 @@ export async function loadVectors(
   loaded: LoadedMatrix,
   settings: Settings,
   signal?: AbortSignal,
-): Promise<{ rhs: RightHandSide; x0?: HostVector }> {
-  const rhs = await loadRhs(names, loaded, settings, signal)
-  if (names.x0 === undefined) return { rhs }
-  // No flag is x0's, so that the x of a solve can be handed back under the same flags.
-  const hints: Hints = { formatFlag: '`krylov convert` the file and --format' }
-  const options = { ...hints, role: 'guess', threads: settings.threads, signal } as const
-  return { rhs, x0: onlyColumn(await readVectorsFile(names.x0, loaded.matrix.rows, options), names.x0) }
+): Promise<Column[]> {
+  const sides = await loadRhs(names, loaded, settings, signal)
+  if (names.x0 === undefined) return sides.map((rhs) => ({ rhs }))
+  const options = { ...WITHOUT_FLAG, role: 'guess', threads: settings.threads, signal } as const
+  return withGuesses(sides, await readVectorsFile(names.x0, loaded.matrix.rows, options), names.x0)
+}
+
+/** One x0 serves every right-hand side, or each has its own. */
+function withGuesses(sides: readonly RightHandSide[], guesses: Columns, path: string): Column[] {
+  if (guesses.length === 1 || guesses.length === sides.length)
+    return sides.map((rhs, at) => ({ rhs, x0: guesses[at] ?? guesses[0] }))
+  const cause = `there are ${guesses.length} columns of vectors, but b has ${sides.length}.`
+  throw errorAt(inputPlace(path), cause, 'size-mismatch')
+}
+
+export async function loadNullSpace(
+  { nullSpace, threads }: Settings,
+  { rows, field }: CsrMatrix,
+): Promise<NullSpaceChoice> {
+  if (typeof nullSpace !== 'string') return nullSpace.map((vector, at) => toVector(`nullSpace[${at}]`, vector, rows))
+  const name = nullSpace.toLowerCase()
+  if (name === 'auto' || name === 'none' || name === 'constant') return name
+  // Only beside a complex matrix may two columns of text be one vector's parts.
+  return readVectorsFile(nullSpace, rows, { ...WITHOUT_FLAG, format: field === 'real' ? 'dense' : 'auto', threads })
 }
 
 async function loadRhs(
@@ -91,30 +114,23 @@ async function loadRhs(
   loaded: LoadedMatrix,
   { rhsFormat, indexBase, variable, threads }: Settings,
   signal?: AbortSignal,
-): Promise<RightHandSide> {
+): Promise<RightHandSide[]> {
   const { matrix, source } = loaded
   const pacer = new Pacer(signal)
   if (rhs !== undefined) {
     // A single name is the right-hand side's only if the matrix's file had no use for it.
     const [first, second = loaded.variable === undefined ? first : undefined] = namesIn(variable)
     const options = { format: rhsFormat, formatFlag: '--rhs-format', indexBase, variable: second, threads, signal }
-    return { source: rhs, b: onlyColumn(await readVectorsFile(rhs, matrix.rows, options), rhs) }
+    return (await readVectorsFile(rhs, matrix.rows, options)).map((b) => ({ source: rhs, b }))
   }
   if (rhsExpr !== undefined) {
     const { evaluateRhs } = await import('./expression.js')
-    return { source: rhsExpr, b: await evaluateRhs(rhsExpr, matrix.rows, pacer) }
+    return [{ source: rhsExpr, b: await evaluateRhs(rhsExpr, matrix.rows, pacer) }]
   }
-  if (!loaded.rhs) return inventRhs(matrix, pacer)
-  return { source, b: onlyColumn(await toColumns(loaded.rhs, matrix.rows, inputPlace(source), pacer), source) }
+  if (!loaded.rhs) return [await inventRhs(matrix, pacer)]
+  return (await toColumns(loaded.rhs, matrix.rows, inputPlace(source), pacer)).map((b) => ({ source, b }))
 }
 
 function namesIn(variable: string | undefined): (string | undefined)[] {
   return variable?.split(',').map((name) => name.trim()) ?? []
-}
-
-function onlyColumn(columns: Columns, path: string): HostVector {
-  if (columns.length === 1) return columns[0]
-  const parts = columns.length === 2 ? ' If two columns of text are real and imaginary parts, label them "re im".' : ''
-  const cause = `there are ${columns.length} columns of vectors, but a solve takes one. Give each a file of its own.`
-  throw errorAt(inputPlace(path), cause + parts, 'bad-vector')
 }

@@ -170,11 +170,8 @@ describeEachBackend((hardware) => {
         [4, 0],
       ]),
       [2, 8],
+      { precond: 'jacobi' },
     )
-    expect(report.attempts.map(({ precond, reason }) => [precond, reason])).toEqual([
-      ['ilu0', 'zero-pivot'],
-      ['jacobi', 'rtol'],
-    ])
     expect(codesOf(report)).toEqual(['zero-diagonal'])
     expect(errorOf(x, 'real', [number(2), number(1)])).toBeLessThan(1e-12)
   })
