@@ -2,20 +2,28 @@
 import { parseArgs } from 'node:util'
 import { compareCommands } from './commands.js'
 import { compareKernels } from './kernels.js'
+import { compareMultigrid } from './multigrid.js'
 import { compareOnCpu, compareOnGpu } from './solves.js'
 
-const SUITES = { cpu: compareOnCpu, gpu: compareOnGpu, kernels: compareKernels, command: compareCommands }
+const SUITES = {
+  cpu: compareOnCpu,
+  gpu: compareOnGpu,
+  amg: compareMultigrid,
+  kernels: compareKernels,
+  command: compareCommands,
+}
 
 const USAGE = `usage: npm run compare -- SUITE [MATRIX...] [flags]
 
   cpu       solves, against PETSc; the PYTHON variable names a Python with petsc4py and SciPy (python3)
   gpu       solves, against cuSPARSE and cuBLAS; needs nvcc
+  amg       multigrid, against PETSc's GAMG, hypre and PyAMG; that Python also needs pyamg
   kernels   single kernels, against the same; MATRIX must have 3 x 3 blocks
   command   the whole command from file to file, against a SciPy script; and its start-up, against Node's
 
   MATRIX          a real matrix: a file or a generated problem
   --method A,B    of cg+jacobi, cg+ic0 and gmres+ilu0 (all three); for gpu also cg+ic0+color and cg+amg
-  --cores A,B     for cpu: krylov's threads and PETSc's ranks (1)
+  --cores A,B     for cpu: krylov's threads and PETSc's ranks (1); for amg: krylov's threads (1,2)
   --backend A,B   for gpu and kernels (cuda)
   --repeat N      runs of each contender (5)`
 

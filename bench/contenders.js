@@ -4,8 +4,9 @@ import { dirname, join } from 'node:path'
 import { solve } from '../dist/index.js'
 import { buildCuda, here, PYTHON, run, runPeer } from './programs.js'
 
+const environment = { OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1', MKL_NUM_THREADS: '1', BLIS_NUM_THREADS: '1' }
+
 export function petsc(ranks) {
-  const environment = { OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1', MKL_NUM_THREADS: '1', BLIS_NUM_THREADS: '1' }
   // The launcher must be that of PETSc's own MPI, which lies beside its Python.
   const [command, ...launch] = ranks > 1 ? [join(dirname(PYTHON), 'mpiexec'), '-n', ranks, PYTHON] : [PYTHON]
   return {
@@ -13,6 +14,11 @@ export function petsc(ranks) {
     solve: ({ file }, methods) =>
       runPeer(command, [...launch, here('peers/petsc.py'), file, ...methods], { environment }),
   }
+}
+
+/** One of those in peers/multigrid.py, whatever the method. */
+export function multigridPeer(name) {
+  return { name, solve: ({ file }) => runPeer(PYTHON, [here('peers/multigrid.py'), file, name], { environment }) }
 }
 
 export function vendor() {

@@ -6,21 +6,19 @@ import time
 
 import numpy as np
 import pyamg
-from petsc import MAX_ITERATIONS, RELATIVE_TOLERANCE, generate
+from petsc import MAX_ITERATIONS, RELATIVE_TOLERANCE, read_matrix
 from petsc4py import PETSc
 from scipy.sparse import csr_matrix
 
-# Each library runs with its defaults, and with the settings that its manual gives for a 3D Poisson problem.
 PETSC_OPTIONS = {
     "gamg": "-pc_type gamg",
-    "gamg-tuned": "-pc_type gamg -pc_gamg_aggressive_square_graph 0",
     "hypre": "-pc_type hypre",
+    # Aggressive coarsening with short interpolation, which suits a 3D Poisson problem far better than the defaults.
     "hypre-tuned": "-pc_type hypre -pc_hypre_boomeramg_strong_threshold 0.25 -pc_hypre_boomeramg_coarsen_type HMIS "
     "-pc_hypre_boomeramg_interp_type ext+i -pc_hypre_boomeramg_P_max 4 -pc_hypre_boomeramg_agg_nl 1 "
     "-pc_hypre_boomeramg_no_CF -pc_hypre_boomeramg_relax_type_down l1-Gauss-Seidel "
     "-pc_hypre_boomeramg_relax_type_up backward-l1-Gauss-Seidel",
 }
-PYAMG_SOLVERS = {"pyamg": pyamg.smoothed_aggregation_solver, "pyamg-classical": pyamg.ruge_stuben_solver}
 
 
 def prepare_petsc(matrix, name):
@@ -45,8 +43,8 @@ def prepare_petsc(matrix, name):
     return solve, "PETSc {}.{}.{}".format(*PETSc.Sys.getVersion())
 
 
-def prepare_pyamg(matrix, name):
-    hierarchy = PYAMG_SOLVERS[name](csr_matrix(matrix))
+def prepare_pyamg(matrix):
+    hierarchy = pyamg.smoothed_aggregation_solver(csr_matrix(matrix))
 
     def solve(b):
         residuals = []
@@ -59,14 +57,13 @@ def prepare_pyamg(matrix, name):
 def measure(matrix, name):
     b = matrix @ np.ones(matrix.shape[0])
     started = time.perf_counter()
-    solve, version = (prepare_petsc if name in PETSC_OPTIONS else prepare_pyamg)(matrix, name)
+    solve, version = prepare_pyamg(matrix) if name == "pyamg" else prepare_petsc(matrix, name)
     prepared = time.perf_counter()
     x, iterations = solve(b)
     solved = time.perf_counter()
     return {
         "iterations": iterations,
         "relativeResidual": np.linalg.norm(b - matrix @ x) / np.linalg.norm(b),
-        "nonzeros": matrix.nnz,
         "seconds": {"setup": prepared - started, "solve": solved - prepared},
         "version": version,
     }
@@ -74,7 +71,7 @@ def measure(matrix, name):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("matrix", metavar="SPEC", type=generate, help="poisson3d:N or poisson27:N")
-    parser.add_argument("peer", choices=[*PETSC_OPTIONS, *PYAMG_SOLVERS])
+    parser.add_argument("matrix", type=read_matrix, help="a file that ../programs.js wrote")
+    parser.add_argument("peer", choices=[*PETSC_OPTIONS, "pyamg"])
     arguments = parser.parse_args()
     print(json.dumps(measure(arguments.matrix, arguments.peer)))

@@ -1,6 +1,6 @@
 import { complex, lusolve } from 'mathjs'
 import { describe, expect, it } from 'vitest'
-import { dot, ilu0, multiply, number, solveLu, times } from '../reference.js'
+import { axpby, dot, ilu0, multiply, number, solveLu, times } from '../reference.js'
 import { dense, PATTERNS, randomSource, sampleMatrix } from '../samples.js'
 import { describeConformance } from './harness.js'
 
@@ -30,6 +30,29 @@ describeConformance(({ backend, scope, pacer, type, field, put, get, getScalars,
       expectClose(await get(y), expected, 32)
       expectClose(await get(fusedY), expected, 32)
       expectClose(await getScalars(out), [dot(x, expected)], 256)
+    })
+
+    it('forms a residual and relaxes', async () => {
+      const random = randomSource(4, field)
+      const A = sampleMatrix(pattern, random, true)
+      const [d, b, x] = [0, 1, 2].map(() => random.vector(A.length))
+      const left = axpby(number(1), b, number(-1), multiply(A, x))
+      const matrix = await backend.matrix(scope, await stage(A, { hermitian: true }), type, pacer)
+
+      const [r, y] = [poisoned(A.length), poisoned(A.length)]
+      backend.residual(matrix, put(b), put(x), r)
+      backend.relax(matrix, 0.75, put(d), put(b), put(x), y)
+      expectClose(await get(r), left, 32)
+      expectClose(
+        await get(y),
+        axpby(
+          number(1),
+          x,
+          number(0.75),
+          left.map((each, i) => times(d[i], each)),
+        ),
+        32,
+      )
     })
 
     it.each(['ilu0', 'ic0'])('factors by %s, again with a shift, and solves', async (kind) => {

@@ -67,7 +67,7 @@ export class Hierarchy {
 
     const aggregation = await aggregate(workspace, scratch, A, candidates, threshold)
     const length = aggregation.count * aggregation.width
-    if (length > LIMITS.rows * rows) return this.refusal(`its ${rows} rows would only shrink to ${length}`)
+    if (length > LIMITS.rows * rows) return this.refusal(`its ${rows} rows would become ${length}`)
     const { smoother, radius } = await this.smootherOf(A)
     if (length === 0) {
       levels.push({ smoother })

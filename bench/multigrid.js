@@ -1,0 +1,44 @@
+// CG with algebraic multigrid, set-up included, with b = A·ones and to a true residual of 1e-8.
+import { readMatrix } from '../dist/index.js'
+import { krylovOnCpu, multigridPeer } from './contenders.js'
+import { writeForPeers } from './programs.js'
+import { markdownTable, median, threeDigits, times } from './table.js'
+
+const PEERS = { 'PETSc GAMG': 'gamg', hypre: 'hypre', 'hypre, tuned': 'hypre-tuned', PyAMG: 'pyamg' }
+
+export async function compareMultigrid({ matrices = ['poisson3d:100'], cores = [1, 2], repeat }) {
+  const tables = []
+  for (const source of matrices) {
+    const problem = { source, file: writeForPeers(await readMatrix(source)) }
+    const rows = [
+      ...cores.map((count) => [`krylov, ${count} thread${count > 1 ? 's' : ''}`, krylovOnCpu(count)]),
+      ...Object.entries(PEERS).map(([label, name]) => [label, multigridPeer(name)]),
+    ].map(([label, contender]) => ({ label, contender, runs: [] }))
+    for (let round = 0; round < repeat; round++) {
+      for (const { label, contender, runs } of rows) runs.push(checked(label, ...contender.solve(problem, ['cg+amg'])))
+    }
+    tables.push(tableOf(source, rows))
+  }
+  return tables.join('\n\n')
+}
+
+function checked(label, run) {
+  if (!((run.relativeResidual ?? 1) <= 1e-8)) throw new Error(`${label} left a residual of ${run.relativeResidual}.`)
+  return run
+}
+
+function tableOf(source, rows) {
+  const total = ({ runs }) => median(runs, ({ seconds }) => seconds.setup + seconds.solve)
+  const phase = (name) => (row) => threeDigits(median(row.runs, ({ seconds }) => seconds[name]))
+  const columns = {
+    solver: ({ label }) => label,
+    iterations: ({ runs }) => runs[0].iterations,
+    'set-up, s': phase('setup'),
+    'solve, s': phase('solve'),
+    'both, s': (row) => threeDigits(total(row)),
+    'over the first row': (row) => times(total(row) / total(rows[0])),
+  }
+  const versions = [...new Set(rows.map(({ runs }) => runs[0].version))].join(', ')
+  const [{ runs }] = rows
+  return `\`${source}\` on ${runs[0].device}: ${versions}. Medians of ${runs.length}.\n\n${markdownTable(columns, rows)}`
+}

@@ -1,0 +1,116 @@
+// One level's set-up, on matrices large enough for several stripes, against what defines it.
+import { describe, expect, it } from 'vitest'
+import { coordinatesOf } from '../../../src/gallery/index.js'
+import { readMatrix } from '../../../src/index.js'
+import { aggregate, coarseCandidates } from '../../../src/preconditioners/amg/aggregate.js'
+import { candidatesOf, rigidBodyModes } from '../../../src/preconditioners/amg/candidates.js'
+import { coarsen } from '../../../src/preconditioners/amg/coarsen.js'
+import { levelMatrixOf, measure } from '../../../src/preconditioners/amg/measure.js'
+import { stripesOf } from '../../../src/preconditioners/amg/window.js'
+import { Workspace } from '../../../src/preconditioners/amg/workspace.js'
+import { Pacer } from '../../../src/runtime/pacer.js'
+import { withScope } from '../../../src/runtime/scope.js'
+import { diffusion, noise, shuffled, withPhases } from './problems.js'
+
+const OMEGA = 0.6
+
+/** Ax on plain arrays, interleaved if A is complex. */
+function product({ rows, field, rowPtr, colIdx, values }, x) {
+  const y = new Float64Array(field === 'real' ? rows : 2 * rows)
+  for (let row = 0; row < rows; row++) {
+    for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) {
+      const j = colIdx[k]
+      if (field === 'real') y[row] += values[k] * x[j]
+      else {
+        y[2 * row] += values[2 * k] * x[2 * j] - values[2 * k + 1] * x[2 * j + 1]
+        y[2 * row + 1] += values[2 * k] * x[2 * j + 1] + values[2 * k + 1] * x[2 * j]
+      }
+    }
+  }
+  return y
+}
+
+const largest = (x) => x.reduce((most, value) => Math.max(most, Math.abs(value)), 0)
+const distance = (x, y) => largest(x.map((value, at) => value - y[at])) / largest(y)
+const bytesOf = ({ rowPtr, colIdx, values }) =>
+  Buffer.concat([rowPtr, colIdx, values].map((array) => new Uint8Array(array.slice().buffer)))
+
+function oneLevel({ A, hermitian = true, nodeSize = 1, vectors = undefined }, threads, budget = 4 * A.colIdx.length) {
+  return withScope(async (scope) => {
+    const workspace = new Workspace(scope, A.field, threads, new Pacer())
+    const candidates = candidatesOf(A.rows, A.field, nodeSize, vectors)
+    const measured = await measure(workspace, scope, levelMatrixOf(A, hermitian), 0.04)
+    const aggregation = await aggregate(workspace, scope, measured, candidates, 0.04)
+    const inverseD = workspace.values(measured.inverseDiagonal, A.rows).slice()
+    const coarsening = await coarsen(workspace, measured, aggregation, OMEGA, budget)
+    return coarsening && { ...coarsening, inverseD, candidates, next: coarseCandidates(workspace, aggregation) }
+  })
+}
+
+const PROBLEMS = {
+  'weak connections': async () => ({ A: await diffusion([40, 40, 40], (_, axis) => (axis === 2 ? 1e-2 : 1)) }),
+  'no band': async () => ({ A: await shuffled(await readMatrix('poisson3d:40')) }),
+  convection: async () => ({ A: await readMatrix('convdiff3d:44'), hermitian: false }),
+  'complex values': async () => {
+    const { A, smooth } = withPhases(await readMatrix('poisson2d:240'))
+    return { A, vectors: [{ field: 'complex', values: smooth }] }
+  },
+  'rigid-body modes': async () => {
+    const A = await readMatrix('elasticity3d:13')
+    return { A, ...rigidBodyModes(coordinatesOf('elasticity3d:13'), A.rows, 'the nodes') }
+  },
+}
+
+describe.each(Object.keys(PROBLEMS))('with %s', (name) => {
+  it('gives RAP and a P that smooths the candidates, to the same bits on three threads', async () => {
+    const problem = await PROBLEMS[name]()
+    const { A } = problem
+    const parts = A.field === 'real' ? 1 : 2
+    expect([...stripesOf(A)].length).toBeGreaterThan(1)
+    const level = await oneLevel(problem, 1)
+    const { P, R, coarse, inverseD, candidates, next } = level
+
+    const x = noise(parts * coarse.rows)
+    expect(distance(product(coarse, x), product(R, product(A, product(P, x))))).toBeLessThan(1e-13)
+    for (const { rowPtr, colIdx } of [P, R, coarse]) {
+      const starts = new Set(rowPtr)
+      expect(colIdx.every((column, k) => starts.has(k) || colIdx[k - 1] < column)).toBe(true)
+    }
+
+    for (let column = 0; column < candidates.width; column++) {
+      const of = ({ values, width }) => values.filter((_, at) => Math.floor(at / parts) % width === column)
+      const [B, AB] = [of(candidates), product(A, of(candidates))]
+      const smoothed = B.map((value, at) => value - OMEGA * inverseD[at - (at % parts)] * AB[at])
+      expect(distance(product(P, of(next)), smoothed)).toBeLessThan(1e-11)
+    }
+
+    const threaded = await oneLevel(problem, 3)
+    for (const matrix of ['P', 'R', 'coarse'])
+      expect(bytesOf(threaded[matrix]).equals(bytesOf(level[matrix]))).toBe(true)
+  })
+})
+
+it('gives up on a coarse matrix that is one entry over its budget', async () => {
+  const A = await readMatrix('poisson3d:12')
+  const entries = (await oneLevel({ A }, 1)).coarse.colIdx.length
+  expect(await oneLevel({ A }, 1, entries)).toBeDefined()
+  expect(await oneLevel({ A }, 1, entries - 1)).toBeUndefined()
+})
+
+it('takes rigid motions to be null vectors of an elastic body, away from its clamp', async () => {
+  const A = await readMatrix('elasticity3d:3')
+  const { vectors } = rigidBodyModes(coordinatesOf('elasticity3d:3'), A.rows, 'the nodes')
+  expect(vectors).toHaveLength(6)
+  for (const { values } of vectors) expect(largest(product(A, values).subarray(3 * 16))).toBeLessThan(1e-14)
+})
+
+it.each([
+  [2, 2, 3],
+  [3, 2, 3],
+  [3, 1, 1],
+  [3, 4, 7],
+  [3, 6, 6],
+])('gives %i axes and %i unknowns a node %i modes', (axes, nodeSize, modes) => {
+  const positions = Array.from({ length: axes }, () => ({ field: 'real', values: noise(5) }))
+  expect(rigidBodyModes(positions, 5 * nodeSize, 'the nodes')).toMatchObject({ nodeSize, vectors: { length: modes } })
+})
