@@ -9,10 +9,15 @@ import { diffusion, laplacianOf, matrixOf, noise, shuffled, withPhases } from '.
 
 const CG = { solver: 'cg', precond: 'amg', backend: 'cpu', maxIter: 200 }
 
+function relativeResidual(A, b, x) {
+  const { residual, rhs } = trueResidual(A, { field: A.field, values: b }, { field: A.field, values: x })
+  return residual / rhs
+}
+
 /** The report of a solve whose residual has been checked here. */
 async function solved(A, options = {}, b = noise(A.rows * (A.field === 'complex' ? 2 : 1))) {
   const { x, report } = await solve(A, b, { ...CG, ...options })
-  expect(trueResidual(A, b, x)).toBeLessThanOrEqual(options.precision === 'single' ? 1e-5 : 1e-8)
+  expect(relativeResidual(A, b, x)).toBeLessThanOrEqual(options.precision === 'single' ? 1e-5 : 1e-8)
   return report
 }
 
@@ -153,7 +158,7 @@ describe('the hierarchy', () => {
     await system.update(values, { keepPrecond: true })
     const { x, report } = await system.solve(noise(A.rows))
     system.dispose()
-    expect(trueResidual({ ...A, values }, noise(A.rows), x)).toBeLessThanOrEqual(1e-8)
+    expect(relativeResidual({ ...A, values }, noise(A.rows), x)).toBeLessThanOrEqual(1e-8)
     expect(report.iterations).toBeLessThanOrEqual(14)
   })
 })
