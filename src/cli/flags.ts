@@ -12,10 +12,11 @@ const OPTIONS = Object.entries(OPTION_GROUPS).flatMap(([group, options]) =>
 )
 
 /** A flag for each option of a solve. They stay text here: the options' own schema judges them. */
-export const optionFlags: Record<string, Interfaces.OptionFlag<string | undefined>> = Object.fromEntries(
+export const optionFlags: Record<string, Interfaces.Flag<string | boolean | undefined>> = Object.fromEntries(
   OPTIONS.map(({ group, name, schema }) => {
     const { summary, placeholder, expects } = textOf(schema)
     const fallback = schema.parse(undefined)
+    if (fallback === false) return [flagName(name), Flags.boolean({ summary, helpGroup: group })]
     const fits = placeholder.length <= WIDEST_PLACEHOLDER
     const text = [summary, !fits && `NAME is ${expects}.`, fallback !== undefined && `[default: ${fallback}]`]
     const help = { summary: text.filter(Boolean).join(' '), helpValue: fits ? placeholder : 'NAME', helpGroup: group }

@@ -3,12 +3,13 @@ import type { Backend } from '../backends/backend.js'
 import { type Replay, type Scalar, scalarAt } from '../backends/handles.js'
 import type { Halt, Pacer } from '../runtime/pacer.js'
 import type { Scope } from '../runtime/scope.js'
+import { Forecast, type Patience } from './forecast.js'
 import type { Iteration, Watch } from './solver.js'
 
 /** What the backend's stop flag can say. Its value is the position here plus one. */
 const FLAGGED = ['target', 'non-finite', 'divergence', 'indefinite', 'breakdown'] as const
 
-export type Stop = (typeof FLAGGED)[number] | 'stagnation' | 'max-iter' | Halt
+export type Stop = (typeof FLAGGED)[number] | 'stagnation' | 'too-slow' | 'max-iter' | Halt
 
 /** CG's residual may first rise by the square root of the condition number, so only more than that is divergence. */
 const DIVERGENCE = 1e10
@@ -22,6 +23,9 @@ export interface Limits {
   readonly initial: number
   readonly target: number
   readonly maxSteps: number
+  readonly patience?: Patience
+  /** Asked whenever the target is met. If it gives a lower one, a method that does not restart goes on unbroken. */
+  readonly lowerTarget?: (residual: number) => Promise<number | undefined>
   readonly pacer: Pacer
   /** Called when all is ready for the first step. */
   onStart(): void
@@ -33,9 +37,11 @@ export async function iterate(backend: Backend, scope: Scope, iteration: Iterati
   const { period, cycle } = iteration
   // The stop flag, the count of steps, and a ring of their residuals.
   const status = backend.scalars(scope, 2 + BATCH.steps)
-  const watch = stoppingRule(backend, scope, status, limits)
-  const record = (j: number): Replay => backend.record(scope, status, () => iteration.step(j, watch))
+  const lowerTarget = cycle ? undefined : limits.lowerTarget
+  const rule = stoppingRule(backend, scope, status, limits)
+  const record = (j: number): Replay => backend.record(scope, status, () => rule.watch(iteration, j, !!lowerTarget))
   const replays = [record(0)]
+  const forecast = limits.patience && new Forecast(limits.patience, limits.initial, limits.target)
   let steps = 0
   let batch = 1
   let residual = limits.initial
@@ -51,10 +57,19 @@ export async function iterate(backend: Backend, scope: Scope, iteration: Iterati
     batch = performance.now() - started < BATCH.ms ? Math.min(2 * batch, BATCH.steps) : Math.ceil(batch / 2)
     for (; steps < seen[2]; steps++) {
       residual = seen[2 * (2 + (steps % BATCH.steps))]
+      forecast?.record(residual)
       limits.onStep(residual)
     }
     await limits.pacer.breathe()
-    return FLAGGED[seen[0] - 1] ?? (steps === limits.maxSteps ? 'max-iter' : limits.pacer.halt)
+    const flagged = FLAGGED[seen[0] - 1]
+    const target = flagged === 'target' ? await lowerTarget?.(residual) : undefined
+    if (flagged && target === undefined) return flagged
+    if (target !== undefined) {
+      rule.aimAt(target)
+      if (forecast) forecast.target = target
+    }
+    if (steps === limits.maxSteps) return 'max-iter'
+    return limits.pacer.halt ?? (forecast?.tooSlow() ? 'too-slow' : undefined)
   }
 
   limits.onStart()
@@ -62,7 +77,7 @@ export async function iterate(backend: Backend, scope: Scope, iteration: Iterati
     const [first, residualBefore] = [steps, residual]
     const last = cycle ? Math.min(first + period, limits.maxSteps) : limits.maxSteps
     let stop: Stop | undefined
-    while (!stop && steps < last) stop = await runBatch(Math.min(steps + batch, last))
+    while (!stop && steps < last) stop = await runBatch(Math.min(steps + batch, last, forecast?.nextReview ?? last))
     if (steps > first) cycle?.close(steps - first)
     if (stop) return stop
     if (residual > (1 - LEAST_GAIN) * residualBefore) return 'stagnation'
@@ -70,7 +85,7 @@ export async function iterate(backend: Backend, scope: Scope, iteration: Iterati
   }
 }
 
-function stoppingRule(backend: Backend, scope: Scope, status: Scalar, { initial, target }: Limits): Watch {
+function stoppingRule(backend: Backend, scope: Scope, status: Scalar, { initial, target }: Limits) {
   const [zero, goal, ceiling, infinity] = [0, target, DIVERGENCE * initial, Number.POSITIVE_INFINITY].map((value) => {
     const scalar = backend.scalars(scope)
     backend.writeScalar(value, scalar)
@@ -78,16 +93,34 @@ function stoppingRule(backend: Backend, scope: Scope, status: Scalar, { initial,
   })
   const requireLess = (a: Scalar, b: Scalar, otherwise: (typeof FLAGGED)[number]): void =>
     backend.stopUnlessLess(a, b, FLAGGED.indexOf(otherwise) + 1, status)
+  const requirePositive: Watch['requirePositive'] = (value, otherwise) => {
+    requireLess(value, infinity, 'non-finite')
+    requireLess(zero, value, otherwise)
+  }
+  const square = backend.scalars(scope)
+  const requireNonzero = (value: Scalar): void => {
+    backend.unary('conjugate', value, square)
+    backend.binary(square, '*', value, square)
+    requirePositive(square, 'breakdown')
+  }
   return {
-    requirePositive(value, otherwise) {
-      requireLess(value, infinity, 'non-finite')
-      requireLess(zero, value, otherwise)
+    /** Runs step j under the rule. If it is to be `resumable`, the target stops it only at its end. */
+    watch(iteration: Iteration, j: number, resumable: boolean): void {
+      let latest = goal
+      const finishStep = (residual: Scalar): void => {
+        requireLess(residual, infinity, 'non-finite')
+        backend.append(residual, BATCH.steps, scalarAt(status, 1))
+        if (!resumable) requireLess(goal, residual, 'target')
+        requireLess(residual, ceiling, 'divergence')
+        latest = residual
+      }
+      iteration.step(j, { requirePositive, requireNonzero, finishStep })
+      if (resumable) requireLess(goal, latest, 'target')
     },
-    finishStep(residual) {
-      requireLess(residual, infinity, 'non-finite')
-      backend.append(residual, BATCH.steps, scalarAt(status, 1))
-      requireLess(goal, residual, 'target')
-      requireLess(residual, ceiling, 'divergence')
+    /** Lets a run that has met its target go on to another. */
+    aimAt(lower: number): void {
+      backend.writeScalar(lower, goal)
+      backend.writeScalar(0, status)
     },
   }
 }
