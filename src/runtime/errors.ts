@@ -39,3 +39,10 @@ export class KrylovError extends Error {
 export function causeOf(error: KrylovError): ErrorCause {
   return CAUSES[error.code]
 }
+
+/** A backend has no room left. It cannot know what the work needs or what else would do, so its caller may add that. */
+export class BackendFull extends KrylovError {
+  constructor(message: string, options?: ErrorOptions) {
+    super('out-of-memory', message, options)
+  }
+}

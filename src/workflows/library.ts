@@ -80,7 +80,7 @@ export async function solve(A: MatrixInput, b?: VectorInput, options: SolveOptio
   const { x0, signal, onProgress, ...rest } = checked(options)
   const settings = resolveOptions(rest)
   const stopwatch = new Stopwatch()
-  stopwatch.enter('setup')
+  stopwatch.enter('read')
   const { pattern, values } = splitMatrix(A)
   // Without the signal, so that even the earliest abort ends in a report.
   const pacer = new Pacer()
@@ -95,7 +95,7 @@ export async function prepare(A: MatrixInput, options: PrepareOptions = {}): Pro
   const { signal, ...rest } = checked(options)
   const settings = resolveOptions(rest)
   const stopwatch = new Stopwatch()
-  stopwatch.enter('setup')
+  stopwatch.enter('read')
   const given = splitMatrix(A)
   const pattern = structuredClone(given.pattern)
   const ownMatrix = (values: Values, pacer: Pacer): Promise<CsrMatrix> =>

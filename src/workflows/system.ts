@@ -7,6 +7,7 @@ import { inField } from '../sparse/values.js'
 import { Hardware } from './hardware.js'
 import { loadNullSpace } from './inputs.js'
 import { Ladder } from './ladder.js'
+import { explainShortage } from './memory.js'
 import { loadNearNullSpace } from './near-null-space.js'
 import type { NullSpaceChoice } from './null-space.js'
 import { Operator } from './operator.js'
@@ -79,7 +80,7 @@ export class System {
 
   /** Builds the preconditioner of the method in use, unless that has been done. */
   precondition(pacer: Pacer): Promise<void> {
-    return this.ladder.prepare(pacer)
+    return this.ladder.prepare(pacer).catch(this.fail)
   }
 
   /** Lets the next right-hand side start with the first method again, as it would on a new system. */
@@ -101,7 +102,7 @@ export class System {
     if (field !== this.operator.host.field) await this.load(inField(named.matrix, field), false, new Pacer())
     const { operator } = this
     const goal = { b: inField(rhs.b, field), x0: x0 && inField(x0, field), settings }
-    const result = await pursue(operator, ladder, goal, { pacer, stopwatch, onProgress })
+    const result = await pursue(operator, ladder, goal, { pacer, stopwatch, onProgress }).catch(this.fail)
     const report = writeReport(named, operator, request, result, stopwatch.collect())
     return { x: result.x, report: { ...report, warnings: [...this.warnings, ...report.warnings] } }
   }
@@ -110,6 +111,10 @@ export class System {
     this.ladder.dispose()
     this.operator.dispose()
     this.hardware.close()
+  }
+
+  private readonly fail = (error: unknown): never => {
+    throw explainShortage(error, this.named.matrix, this.hardware.device, this.settings)
   }
 
   private fieldWith(...holders: (HostVector | undefined)[]): HostVector['field'] {
@@ -124,7 +129,7 @@ export class System {
       await this.load(this.named.matrix, false, pacer)
     } catch (error) {
       this.hardware.close()
-      throw error
+      throw explainShortage(error, this.named.matrix, device, this.settings)
     }
   }
 

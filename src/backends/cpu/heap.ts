@@ -1,5 +1,5 @@
 import { Arena } from '../../runtime/arena.js'
-import { KrylovError } from '../../runtime/errors.js'
+import { BackendFull, KrylovError } from '../../runtime/errors.js'
 import { adviseHugePages } from '../../runtime/huge-pages.js'
 import type { Scope } from '../../runtime/scope.js'
 import { formatBytes } from '../../runtime/units.js'
@@ -45,17 +45,13 @@ export class Heap {
     const size = spacing(bytes)
     const address = this.arena.take(scope, size)
     if (address === undefined) {
-      throw new KrylovError(
-        'out-of-memory',
-        'This solve needs more than the 4 GiB that the cpu backend can hold. ' +
-          'Use a GPU backend, a smaller --restart or --precond jacobi.',
-      )
+      throw new BackendFull('The cpu backend holds only 4 GiB.')
     }
     const missing = address + size - this.memory.buffer.byteLength
     try {
       if (missing > 0) this.memory.grow(Math.ceil(missing / WASM_PAGE_BYTES))
     } catch (cause) {
-      throw new KrylovError('out-of-memory', `This machine has no room for another ${formatBytes(size)}.`, { cause })
+      throw new BackendFull(`This machine has no room for another ${formatBytes(size)}.`, { cause })
     }
     return address
   }

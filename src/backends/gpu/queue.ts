@@ -1,5 +1,5 @@
 import { Arena } from '../../runtime/arena.js'
-import { KrylovError } from '../../runtime/errors.js'
+import { BackendFull } from '../../runtime/errors.js'
 import { Scope } from '../../runtime/scope.js'
 import { formatBytes } from '../../runtime/units.js'
 import { MAX_COLUMNS, packedOffset, type Replay, SCALAR_BYTES, type Scalar } from '../handles.js'
@@ -165,11 +165,7 @@ export class Queue {
     const buffer = this.driver.allocate(Math.max(bytes, SCALAR_BYTES))
     if (buffer !== undefined) return buffer
     if (this.freeSpares() > 0) return this.acquire(bytes)
-    throw new KrylovError(
-      'out-of-memory',
-      `${this.driver.device} has no room for another ${formatBytes(bytes)}. ` +
-        'Use a smaller --restart, --precond jacobi or --backend cpu.',
-    )
+    throw new BackendFull(`${this.driver.device} has no room for another ${formatBytes(bytes)}.`)
   }
 
   /** Returns how many there were. */
