@@ -84,12 +84,17 @@ export function trueResidual({ rows, field, rowPtr, colIdx, values }, b, x) {
   const sizes = []
   const r = bs.map((rest, i) => {
     let size = 0
+    // Kahan's summation, without which a long row's own rounding would exceed the slack.
+    let lost = number(0)
     for (let k = rowPtr[i]; k < rowPtr[i + 1]; k++) {
       const term = times(
         field === 'complex' ? number(values[2 * k], values[2 * k + 1]) : number(values[k]),
         xs[colIdx[k]],
       )
-      rest = minus(rest, term)
+      const step = plus(term, lost)
+      const next = minus(rest, step)
+      lost = plus(minus(next, rest), step)
+      rest = next
       size += magnitude(term)
     }
     sizes.push(number(size))

@@ -1,8 +1,8 @@
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
-import type { CsrMatrix } from '../sparse/types.js'
+import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import { elasticity } from './elasticity.js'
-import { BOX, GridMatrix, type GridOperator, STAR } from './grid.js'
+import { BOX, GridMatrix, type GridOperator, gridCoordinates, STAR } from './grid.js'
 import { stencil } from './stencil.js'
 
 const PROBLEMS = new Map<string, (n: number) => GridOperator>([
@@ -29,6 +29,11 @@ export async function generate(spec: string, pacer: Pacer): Promise<CsrMatrix> {
 /** The same, before any of its rows are made. */
 export function matrixOf(spec: string, pacer: Pacer): GridMatrix {
   return new GridMatrix(parseSpec(spec), spec, pacer)
+}
+
+/** Where its nodes are, as a vector for each axis. */
+export function coordinatesOf(spec: string): HostVector[] {
+  return gridCoordinates(parseSpec(spec))
 }
 
 export function parseSpec(spec: string): GridOperator {

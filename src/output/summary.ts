@@ -67,6 +67,10 @@ function describeAttempt(attempt: Attempt): string {
   return `${describeRecipe(attempt)}: ${ending}${progress}${attempt.column ? ` (column ${attempt.column})` : ''}`
 }
 
+function describeLevels({ levels, operatorComplexity }: NonNullable<Report['multigrid']>): string {
+  return `${levels.map(({ rows }) => rows).join(' > ')} rows, operator complexity ${operatorComplexity.toFixed(2)}`
+}
+
 export function printReport(report: Report, output: string | undefined, stream: NodeJS.WriteStream): void {
   const { converged, reason, iterations, matrix, rhs, method, seconds, solutionError, errorEstimate, attempts } = report
   const { green, red } = paletteOf(stream).bold
@@ -81,6 +85,7 @@ export function printReport(report: Report, output: string | undefined, stream: 
   for (const attempt of climb) row('tried', describeAttempt(attempt))
   row('method', describeMethod(method))
   if (climb.length > 0 && report.flags?.length) row('next time', report.flags.join(' '))
+  if (report.multigrid) row('levels', describeLevels(report.multigrid))
   row('backend', `${describeBackend(method)}: ${method.device}`)
   const phases = (['read', 'init', 'setup', 'solve'] as const).map((phase) => `${phase} ${duration(seconds[phase])}`)
   row('time', `${duration(seconds.total)}: ${phases.join(', ')}`)
@@ -120,14 +125,16 @@ export function printError(message: string): void {
   process.stderr.write(`${chalkStderr.red(label)}${wrap(plain(message), label.length, process.stderr)}\n`)
 }
 
-export function printGenerated({ matrix, output }: Generated): void {
-  const stream = output === '-' ? process.stderr : process.stdout
+export function printGenerated({ matrix, output, coordinates }: Generated): void {
+  const stream = output === '-' || coordinates === '-' ? process.stderr : process.stdout
   stream.write(`Wrote ${plain(output === '-' ? matrix.source : output)}: ${describeMatrix(matrix)}\n`)
+  if (coordinates && coordinates !== '-') stream.write(`Wrote ${plain(coordinates)}: the positions of its nodes\n`)
 }
 
 export function printDevices({ devices }: DeviceList): void {
-  for (const { backend, index, usable, name, kind, memoryBytes = 0, reason, remedy } of devices) {
-    const text = usable ? `${name} (${kind}, ${formatBytes(memoryBytes)})` : `Not usable. ${reason} ${remedy}`
+  for (const { backend, index, usable, name, kind, memoryBytes, reason, remedy } of devices) {
+    const facts = memoryBytes ? `${kind}, ${formatBytes(memoryBytes)}` : kind
+    const text = usable ? `${name} (${facts})` : `Not usable. ${reason} ${remedy}`
     printRow(process.stdout, `${backend} ${index ?? ''}`, text, usable ? chalk.green : chalk.dim)
   }
 }

@@ -1,3 +1,4 @@
+import { amg } from './amg/index.js'
 import { fsai } from './fsai.js'
 import { ic0 } from './ic0.js'
 import { ilu0 } from './ilu0.js'
@@ -27,6 +28,7 @@ export const PRECONDITIONERS = {
   iluk: { build: iluk, hermitian: false, sweeps: true, blocks: false },
   ilut: { build: ilut, hermitian: false, sweeps: true, blocks: false },
   fsai: { build: fsai, hermitian: true, sweeps: false, blocks: false },
+  amg: { build: amg, hermitian: false, sweeps: false, blocks: true },
 } satisfies Record<string, Entry>
 
 export type PreconditionerName = keyof typeof PRECONDITIONERS

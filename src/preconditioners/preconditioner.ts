@@ -5,6 +5,7 @@ import type { Scope } from '../runtime/scope.js'
 import type { Analysis } from '../sparse/analysis.js'
 import type { BlockPattern } from '../sparse/blocks.js'
 import type { CsrMatrix } from '../sparse/types.js'
+import type { NearNullSpace } from './amg/candidates.js'
 
 /** An approximation M of the matrix that is cheap to solve with. */
 export interface Preconditioner {
@@ -20,6 +21,19 @@ export interface Preconditioner {
   readonly entries?: number
   /** Rows of which elimination left nothing, and which were given a pivot. In a complete factor they show A singular. */
   readonly dependentRows?: readonly number[]
+  readonly multigrid?: MultigridSummary
+}
+
+export interface MultigridSummary {
+  /** The entries of all levels over those of the finest. */
+  operatorComplexity: number
+  /** Finest first. */
+  levels: { rows: number; nonzeros: number }[]
+}
+
+/** Why a preconditioner cannot be built for this matrix, as a sentence. */
+export interface Unsuited {
+  readonly unsuited: string
 }
 
 /** The numbers that set a preconditioner's strength. */
@@ -49,6 +63,8 @@ export interface PreconditionerContext {
   staged(): Promise<Staged>
   /** Those of `host`, if it is to work in blocks. */
   readonly blocks: BlockPattern | undefined
+  /** For messages: under MPI, where `host` starts in the whole matrix. */
+  readonly firstRow?: number
   /** Of `host`. */
   readonly analysis: Analysis
   readonly shift: 'auto' | number
@@ -57,7 +73,11 @@ export interface PreconditionerContext {
   readonly definite: boolean
   /** The entries that there is memory for in a factor. */
   readonly mostEntries: number
+  readonly amgThreshold: number
+  readonly nearNullSpace?: NearNullSpace
+  /** For set-up on the host. */
+  readonly threads: number
   readonly pacer: Pacer
 }
 
-export type PreconditionerBuilder = (context: PreconditionerContext) => Promise<Preconditioner | BadPivot>
+export type PreconditionerBuilder = (context: PreconditionerContext) => Promise<Preconditioner | BadPivot | Unsuited>

@@ -65,7 +65,7 @@ function factoredWhole({ method, share }: Findings): boolean {
 
 /** The rows that a complete factor has shown to be combinations of the others, empty ones aside. */
 export function dependentRows({ method, built, analysis }: Findings): number[] {
-  if (!built || 'badRow' in built || !isComplete(method)) return []
+  if (!built || !('apply' in built) || !isComplete(method)) return []
   return (built.dependentRows ?? []).filter((row) => analysis.rowMax[row] > 0).sort((a, b) => a - b)
 }
 
@@ -95,9 +95,11 @@ export function diagnose(reason: Reason, findings: Findings): { reason: Reason; 
     return { reason, message: 'x is so small that it does not fit double precision. Rescale the system.' }
   }
   const { built } = findings
+  if (built && 'unsuited' in built) return { reason, message: `${built.unsuited} Try --precond auto.` }
   if (built && 'badRow' in built) return { reason, message: explainPivot(built, findings) }
   const floor = roundingFloor(reason, findings)
-  const singular = reason !== 'max-iter' && !(floor && findings.best.plain < SOUND) && explainSingular(findings)
+  const stuck = (reason === 'stagnation' || reason === 'breakdown') && !(floor && findings.best.plain < SOUND)
+  const singular = stuck && explainSingular(findings)
   if (singular) return { reason: 'inconsistent', message: singular }
   return { reason, message: floor ?? wrongMethod(findings) ?? explainStop(reason, findings) }
 }
@@ -137,7 +139,7 @@ function explainSingular(findings: Findings): string | undefined {
     return undefined
   const seen = dependent.length > 0 ? `the other rows leave nothing of ${nameRows(dependent)}` : 'it has a null space'
   return (
-    `There is no solution: A is singular (${seen}), and b is outside its range, as even a complete factor leaves a ` +
+    `A is singular (${seen}), and b seems to be outside its range, as even a complete factor leaves a ` +
     `residual of ${brief(best.plain)}. Look for a missing constraint or a repeated equation.`
   )
 }

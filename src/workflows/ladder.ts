@@ -1,5 +1,6 @@
 // Carries out the policy. Every decision to try another method is taken here.
 import { apart, total } from '../runtime/communicator.js'
+import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { SOLVERS } from '../solvers/index.js'
@@ -44,9 +45,10 @@ export class Ladder {
 
   constructor(
     private readonly settings: Settings,
+    nearNullSpace: NearNullSpace | undefined,
     private readonly stopwatch: Stopwatch,
   ) {
-    this.preconditioning = new Preconditioning(settings)
+    this.preconditioning = new Preconditioning(settings, nearNullSpace)
   }
 
   /** The method that the next right-hand side starts with. */
@@ -144,7 +146,7 @@ export class Ladder {
     try {
       this.stopwatch.enter('setup')
       built = await this.build(rung, pacer)
-      if ('badRow' in built) return outcome('zero-pivot')
+      if (!('apply' in built)) return outcome('badRow' in built ? 'zero-pivot' : 'unsuited')
       const patience = await patienceWith(rung, this.rungs, this.factsFor(pacer))
       return outcome(await refinement.run(SOLVERS[rung.solver].start, built, patience))
     } catch (error) {

@@ -14,6 +14,8 @@ const SIZEABLE = 2e5
 export const GPU_ENTRIES = 1.5e6
 /** The multiplications of a complete factor: so few that an incomplete one saves nothing, and too many to wait for. */
 const COMPLETE_WORK = { cheap: 2e8, cheapForEachEntry: 500, most: 3e11 }
+/** A shift that makes a singular matrix regular, and leaves its factor all but exact. */
+const NUDGE = 1e-10
 /** A step with a threshold factor takes as long as this many of those multiplications for each entry of the matrix. */
 const STEP_WORK = 8
 
@@ -24,6 +26,7 @@ const PATIENCE = {
   // Restarted GMRES never speeds up, so it can be judged early. The others often start on a plateau.
   restarted: { grace: 30, steps: 300 },
   growing: { grace: 150, steps: 500 },
+  multigrid: { grace: 30, steps: 300 },
   complete: { grace: 30, steps: 300 },
   last: { grace: 1000, steps: DEFAULTS.maxIter },
 } satisfies Record<string, Patience>
@@ -38,10 +41,12 @@ export interface Method {
   /** Of `ilut`. With 0 and no fill factor it is complete. */
   readonly dropTol?: number
   readonly fillFactor?: number
+  /** Where the policy sets one in place of `--shift auto`. */
+  readonly shift?: number
   readonly why: string
 }
 
-type Role = 'named' | 'glance' | 'diagonal' | 'quick' | 'stronger' | 'complete' | 'again' | 'last'
+type Role = 'named' | 'glance' | 'diagonal' | 'multigrid' | 'quick' | 'stronger' | 'complete' | 'again' | 'last'
 
 export interface Rung extends Method {
   readonly role: Role
@@ -68,14 +73,14 @@ export function isAutomatic({ solver, precond }: Settings): boolean {
   return solver === 'auto' || precond === 'auto'
 }
 
-export function isComplete({ dropTol, fillFactor }: Method): boolean {
-  return dropTol === 0 && fillFactor === undefined
+export function isComplete({ dropTol, fillFactor, shift }: Method): boolean {
+  return dropTol === 0 && fillFactor === undefined && !shift
 }
 
 /** Whether two methods have the same preconditioner. */
-export function preconditionerKey({ solver, precond, reorder, scale, dropTol, fillFactor }: Method): string {
+export function preconditionerKey({ solver, precond, reorder, scale, dropTol, fillFactor, shift }: Method): string {
   const shape = precond === 'iluk' || precond === 'ilut' ? SOLVERS[solver].hermitian : undefined
-  return [precond, reorder, scale, dropTol, fillFactor, shape].join()
+  return [precond, reorder, scale, dropTol, fillFactor, shift, shape].join()
 }
 
 /** The methods that may be tried on a CPU, in order. What the user named is in all of them. */
@@ -89,7 +94,7 @@ export function planLadder(facts: Pick<Facts, 'analysis' | 'onGpu'>, settings: S
   const keys = all.map((rung) => rung.solver + preconditionerKey(rung))
   const rungs = all.filter((_, at) => keys.indexOf(keys[at]) === at)
   const again = rungs
-    .filter(({ role }) => role === 'quick' || role === 'stronger')
+    .filter(({ role }) => role === 'multigrid' || role === 'quick' || role === 'stronger')
     .map((rung): Rung => ({ ...rung, role: 'again', why: 'it was gaining, and nothing stronger is within reach' }))
   const last = rungs.filter(({ role }) => role === 'last')
   return [...rungs.filter(({ role }) => role !== 'last'), ...again.reverse(), ...last]
@@ -142,6 +147,12 @@ function definiteLadder(
     analysis.entries >= SIZEABLE && { role: 'glance', solver, precond: 'none', why: 'a few steps may spare a set-up' },
     onGpu && { role: 'diagonal', solver, precond: 'jacobi', why: 'it needs no sweep, which is slow on a GPU' },
     { role: 'quick', solver, precond: 'ic0', why },
+    analysis.entries >= SIZEABLE && {
+      role: 'multigrid',
+      solver,
+      precond: 'amg',
+      why: 'its steps do not grow with the mesh',
+    },
     { role: 'stronger', ...factor, why: 'more fill should save steps' },
     { role: 'complete', ...factor, dropTol: 0, why: 'a complete factor is within reach' },
   ])
@@ -180,6 +191,7 @@ function generalLadder(
       why: 'a closer factor should save steps',
     },
     { role: 'complete', ...factor, dropTol: 0, why: 'a complete factor is within reach' },
+    { role: 'complete', ...factor, scale: 'ruiz', dropTol: 0, shift: NUDGE, why: 'the matrix may be singular' },
   ])
 }
 
@@ -195,7 +207,8 @@ function withChoices(sketch: Sketch, settings: Settings): Rung {
   if (precond !== 'ilut') return { role, solver, precond, reorder, scale, why }
   const dropTol = settings.dropTol ?? sketch.dropTol ?? DEFAULTS.dropTol
   const fillFactor = settings.fillFactor ?? (dropTol > 0 ? (sketch.fillFactor ?? DEFAULTS.fillFactor) : undefined)
-  return { role, solver, precond, reorder, scale, dropTol, fillFactor, why }
+  const shift = settings.shift === 'auto' ? sketch.shift : undefined
+  return { role, solver, precond, reorder, scale, dropTol, fillFactor, shift, why }
 }
 
 /** Whether another method might get further than one that ended so. A `--max-iter` that was lowered is a wish to stop. */
@@ -226,23 +239,23 @@ async function isWorthTrying(
   if (role === 'named') return true
   const byCg = tried.filter((each) => SOLVERS[each.rung.solver].hermitian).map(({ ending }) => ending)
   const merelySlow =
-    byCg.length > 0 && byCg.every((ending) => ['too-slow', 'max-iter', 'out-of-memory'].includes(ending))
+    byCg.length > 0 && byCg.every((ending) => ['too-slow', 'max-iter', 'unsuited', 'out-of-memory'].includes(ending))
   if (role === 'last') return !merelySlow || tried.at(-1)?.ending === 'out-of-memory'
   // CG gives way when it has shown the matrix not to be definite, and only then or if it has failed in another way.
   if (SOLVERS[solver].hermitian ? byCg.includes('indefinite') || byCg.includes('zero-pivot') : merelySlow) return false
 
+  const factored = tried.some((each) => isComplete(each.rung) && !['out-of-memory', 'zero-pivot'].includes(each.ending))
   if (role === 'again') {
     const same = tried.find(
       (each) => each.rung.solver === solver && preconditionerKey(each.rung) === preconditionerKey(rung),
     )
-    const factored = tried.some(
-      (each) => isComplete(each.rung) && !['out-of-memory', 'zero-pivot'].includes(each.ending),
-    )
     return same?.ending === 'too-slow' && !factored
   }
   if (role !== 'stronger' && role !== 'complete') return true
+  if (rung.shift && !factored) return false
+  if (role === 'complete')
+    return rung.fillFactor !== undefined || (await facts.completeWork(rung)) <= COMPLETE_WORK.most
   const work = await workOfNextComplete(rung, ladder, facts)
-  if (role === 'complete') return work <= COMPLETE_WORK.most || !isComplete(rung)
   return work > Math.max(COMPLETE_WORK.cheap, COMPLETE_WORK.cheapForEachEntry * facts.analysis.entries)
 }
 

@@ -1,9 +1,10 @@
 // From a method to its preconditioner. An ordering or a scaling is undone inside M, so the iteration, and every residual
 // and row number that it reports, stays with the user's own system.
 import type { Staged } from '../backends/handles.js'
+import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
 import { undoing } from '../preconditioners/given.js'
 import { PRECONDITIONERS } from '../preconditioners/index.js'
-import type { BadPivot, Preconditioner, PreconditionerContext } from '../preconditioners/preconditioner.js'
+import type { BadPivot, Preconditioner, PreconditionerContext, Unsuited } from '../preconditioners/preconditioner.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { Scope, withScope } from '../runtime/scope.js'
 import { SOLVERS } from '../solvers/index.js'
@@ -13,11 +14,11 @@ import { type BlockPattern, blockPattern } from '../sparse/blocks.js'
 import { countFill } from '../sparse/orderings/fill.js'
 import { type Graph, graphOf } from '../sparse/orderings/graph.js'
 import { ORDERINGS } from '../sparse/orderings/index.js'
-import { type Arrangement, identityOrder, rearrange } from '../sparse/rearrange.js'
+import { type Arrangement, identityOrder, rearrange, type Side } from '../sparse/rearrange.js'
 import { SCALINGS } from '../sparse/scalings/index.js'
 import { magnitudesOf } from '../sparse/scalings/scaling.js'
 import { storeDiagonal } from '../sparse/transforms.js'
-import { type CsrMatrix, widthOf } from '../sparse/types.js'
+import { type CsrMatrix, type HostVector, widthOf } from '../sparse/types.js'
 import type { Operator } from './operator.js'
 import type { Settings } from './options.js'
 import { preconditionerBlocks } from './plan.js'
@@ -29,7 +30,7 @@ const SHARE_OF_DEVICE = 1 / 2
 /** What the cpu backend can address. */
 const CPU_BYTES = 2 ** 32
 
-export type Built = Preconditioner | BadPivot
+export type Built = Preconditioner | BadPivot | Unsuited
 
 /** The matrix that is preconditioned in A's place, and how it came from A. */
 interface Stand {
@@ -45,7 +46,10 @@ export class Preconditioning {
   private readonly scope = new Scope()
   private readonly stands = new Map<string, Stand & { work?: number }>()
 
-  constructor(private readonly settings: Settings) {}
+  constructor(
+    private readonly settings: Settings,
+    private readonly nearNullSpace: NearNullSpace | undefined,
+  ) {}
 
   /** Whether it holds one that can be applied. */
   get ready(): boolean {
@@ -107,9 +111,11 @@ export class Preconditioning {
         host,
         staged: async () => staged,
         analysis: analyse(host, await context.backend.inspect(staged, pacer)),
+        nearNullSpace: this.nearNullSpace && carriedAlong(this.nearNullSpace, arrangement.columns, blocks),
         blocks: blocks && (await blockPattern(host, blocks.size, pacer)),
       })
     })
+    if ('unsuited' in inner) return inner
     const ownRow = (row: number): number => arrangement.rows.order?.[row] ?? row
     if ('badRow' in inner) return { ...inner, badRow: ownRow(inner.badRow) }
     const M = arranged ? await undoing(arrangement, inner, context) : inner
@@ -123,10 +129,11 @@ export class Preconditioning {
     pacer: Pacer,
   ): PreconditionerContext {
     const { host, scale, hostAnalysis: analysis, workingSpace: space, hardware } = operator
-    const { shift, omega, fillLevel } = this.settings
-    const { dropTol = 0, fillFactor = Number.POSITIVE_INFINITY } = method
+    const { omega, fillLevel, amgThreshold, threads } = this.settings
+    const { shift = this.settings.shift, dropTol = 0, fillFactor = Number.POSITIVE_INFINITY } = method
     return {
       ...{ backend: hardware.local, scope: this.scope, space, host, scale, blocks, analysis, shift, pacer },
+      ...{ amgThreshold, threads, firstRow: operator.share.firstRow, nearNullSpace: this.nearNullSpace },
       staged: () => operator.staged(pacer),
       tuning: { omega, fillLevel, dropTol, fillFactor },
       definite: SOLVERS[method.solver].hermitian,
@@ -147,13 +154,30 @@ export class Preconditioning {
 }
 
 function mostEntries({ hardware: { device, worker }, host }: Operator): number {
-  const onDevice = worker.name === 'cpu' ? CPU_BYTES : device.memoryBytes
+  const onDevice = worker.name === 'cpu' ? CPU_BYTES : (device.memoryBytes ?? CPU_BYTES)
   return Math.min(SHARE_OF_HOST * machineMemory(), SHARE_OF_DEVICE * onDevice) / (4 + 8 * widthOf(host.field))
 }
 
 /** With a diagonal entry for each unknown whose row and column are empty, so that M leaves it alone. */
 function withUnusedPinned({ host, hostAnalysis, scale }: Operator, pacer: Pacer): Promise<CsrMatrix> {
   return storeDiagonal(host, unusedUnknowns(host, hostAnalysis), pacer, 1 / scale)
+}
+
+/** The same vectors in the rearranged unknowns. A node's stay together only if they moved as a block. */
+function carriedAlong(
+  { nodeSize, vectors }: NearNullSpace,
+  { order, scale }: Side,
+  blocks?: BlockPattern,
+): NearNullSpace {
+  const carry = ({ field, values }: HostVector): HostVector => {
+    const width = widthOf(field)
+    const moved = values.map((_, at) => {
+      const old = order ? order[Math.floor(at / width)] : Math.floor(at / width)
+      return values[width * old + (at % width)] / (scale?.[old] ?? 1)
+    })
+    return { field, values: moved }
+  }
+  return { nodeSize: order && blocks?.size !== nodeSize ? 1 : nodeSize, vectors: vectors.map(carry) }
 }
 
 async function arrange(

@@ -1,4 +1,5 @@
 import type { Device } from '../backends/device.js'
+import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
 import { causeOf, KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { type Share, wholeShare } from '../sparse/distributed/share.js'
@@ -7,6 +8,8 @@ import { inField } from '../sparse/values.js'
 import { Hardware } from './hardware.js'
 import { loadNullSpace } from './inputs.js'
 import { Ladder } from './ladder.js'
+import { explainShortage } from './memory.js'
+import { loadNearNullSpace } from './near-null-space.js'
 import type { NullSpaceChoice } from './null-space.js'
 import { Operator } from './operator.js'
 import type { Settings } from './options.js'
@@ -49,16 +52,20 @@ export class System {
     private named: NamedMatrix,
     private readonly settings: Settings,
     private readonly nullSpace: NullSpaceChoice,
+    nearNullSpace: NearNullSpace | undefined,
     private readonly stopwatch: Stopwatch,
   ) {
-    this.ladder = new Ladder(settings, stopwatch)
+    this.ladder = new Ladder(settings, nearNullSpace, stopwatch)
   }
 
   static async open(named: NamedMatrix, settings: Settings, stopwatch: Stopwatch, pacer: Pacer): Promise<System> {
+    const share = named.share ?? wholeShare(named.matrix)
+    const nullSpace = await loadNullSpace(settings, share)
     const system = new System(
       named,
       settings,
-      await loadNullSpace(settings, named.share ?? wholeShare(named.matrix)),
+      nullSpace,
+      await loadNearNullSpace(settings, share, pacer),
       stopwatch,
     )
     stopwatch.enter('init')
@@ -77,7 +84,7 @@ export class System {
 
   /** Builds the preconditioner of the method in use, unless that has been done. */
   precondition(pacer: Pacer): Promise<void> {
-    return this.ladder.prepare(pacer)
+    return this.ladder.prepare(pacer).catch(this.fail)
   }
 
   /** Lets the next right-hand side start with the first method again, as it would on a new system. */
@@ -99,7 +106,7 @@ export class System {
     if (field !== this.operator.host.field) await this.load(inField(named.matrix, field), false, new Pacer())
     const { operator } = this
     const goal = { b: inField(rhs.b, field), x0: x0 && inField(x0, field), settings }
-    const result = await pursue(operator, ladder, goal, { pacer, stopwatch, onProgress })
+    const result = await pursue(operator, ladder, goal, { pacer, stopwatch, onProgress }).catch(this.fail)
     const report = writeReport(named, operator, request, result, stopwatch.collect())
     return { x: result.x, report: { ...report, warnings: [...this.warnings, ...report.warnings] } }
   }
@@ -108,6 +115,10 @@ export class System {
     this.ladder.dispose()
     this.operator.dispose()
     this.hardware.close()
+  }
+
+  private readonly fail = (error: unknown): never => {
+    throw explainShortage(error, this.named.matrix, this.hardware.device, this.settings)
   }
 
   private fieldWith(...holders: (HostVector | undefined)[]): HostVector['field'] {
@@ -122,7 +133,7 @@ export class System {
       await this.load(this.named.matrix, false, pacer)
     } catch (error) {
       this.hardware.close()
-      throw error
+      throw explainShortage(error, this.named.matrix, device, this.settings)
     }
   }
 

@@ -1,5 +1,5 @@
 import { Arena } from '../../runtime/arena.js'
-import { KrylovError } from '../../runtime/errors.js'
+import { BackendFull } from '../../runtime/errors.js'
 import { Scope } from '../../runtime/scope.js'
 import { formatBytes } from '../../runtime/units.js'
 import { MAX_COLUMNS, packedOffset, type Replay, SCALAR_BYTES, type Scalar } from '../handles.js'
@@ -11,6 +11,8 @@ import { GROUP_SIZE, PROGRAM_LENGTH } from './source.js'
 const SCALAR_SLOTS = 2 * packedOffset(MAX_COLUMNS) + (1 << 15)
 /** Room for the shares of one kernel's sums. */
 export const SHARE_SLOTS = 1 << 16
+/** Bundling launches costs as much as making them this many times, which a short GMRES solve never does. */
+const PLAIN_REPLAYS = 2
 /** The most work-groups in a launch whose threads loop. It is the same on every device, and so is the order of a sum. */
 export const MAX_GROUPS = 2048
 
@@ -180,18 +182,22 @@ export class Queue {
 
   private bundle({ scope, parts, launches }: Recording): void {
     this.flush()
-    if (launches.length > 0) parts.push(this.driver.bundle(scope, launches.splice(0)))
+    const own = launches.splice(0)
+    let replays = 0
+    let bundled: Replay | undefined
+    if (own.length === 0) return
+    parts.push(() => {
+      if (replays++ === PLAIN_REPLAYS) bundled = this.driver.bundle(scope, own)
+      if (bundled) bundled()
+      else for (const launch of own) this.driver.launch(launch)
+    })
   }
 
   private acquire(bytes: number): bigint {
     const buffer = this.driver.allocate(Math.max(bytes, SCALAR_BYTES))
     if (buffer !== undefined) return buffer
     if (this.freeSpares() > 0) return this.acquire(bytes)
-    throw new KrylovError(
-      'out-of-memory',
-      `${this.driver.device} has no room for another ${formatBytes(bytes)}. ` +
-        'Use a smaller --restart, --precond jacobi or --backend cpu.',
-    )
+    throw new BackendFull(`${this.driver.device} has no room for another ${formatBytes(bytes)}.`)
   }
 
   /** Returns how many there were. */

@@ -1,7 +1,8 @@
 // From entries that lie at any rank to each rank's own rows.
 import type { Communicator, Message } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
-import { assembleOwned, MIRROR_SIGNS } from '../assemble.js'
+import { assembleOwned } from '../assemble.js'
+import { MIRROR_SIGNS } from '../assemble-scatter.js'
 import { type CsrShape, csrBytes, requireIndexable, withMemory } from '../assemble-memory.js'
 import { expandRows } from '../transforms.js'
 import { type CsrMatrix, type Mirror, type Triplets, widthOf } from '../types.js'
