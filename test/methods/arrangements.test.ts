@@ -80,9 +80,12 @@ it('the count of fill is that of elimination', () => {
   return fc.assert(property, { seed: 1 })
 })
 
-it('amd orders a tree without fill, though its root has thousands of children', async () => {
+it.each([
+  ['a tree', (random, i) => random.below(i || 1)],
+  ['a star', () => 0],
+])('amd orders %s without fill', async (_, parentOf) => {
   const random = randomSource(43, 'real')
-  const tree = Array.from({ length: 5000 }, (_, i) => new Map([[i % 2 ? 0 : 2 * random.below(i / 2 || 1), number(1)]]))
+  const tree = Array.from({ length: 5000 }, (_, i) => new Map([[parentOf(random, i), number(1)]]))
   const A = toCsr(tree, 'real')
   expect(await fillOf(A, await orderOf('amd', A))).toBe(2 * 5000 - 1)
 })
