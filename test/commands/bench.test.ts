@@ -56,7 +56,7 @@ test('failures stay in the table with their reason, after those that converged',
     /ic0, device 0 .* 1\.00×\n.*none, device 0 .*max-iter: .* in 25 steps\n.*device 9 .*no device 9/,
   )
   expect(stdout).toMatch(/\nkrylov solve poisson2d:20 --solver cg --precond ic0 --backend cpu .*--max-iter 25.*\n$/)
-  expect((await bench(['poisson2d:20', '--max-iter', 1])).exit).toBe(1)
+  expect((await bench(['poisson2d:20', '--max-iter', 0])).exit).toBe(1)
 })
 
 test('a hopeless entry is cut off, and not repeated', async () => {
@@ -71,6 +71,11 @@ test('a hopeless entry is cut off, and not repeated', async () => {
   )
   expect(json.results).toMatchObject([{ converged: true }, { reason: 'time-limit', bench: { cutOff: true } }])
   expect(json.results[1].bench.seconds).toBeUndefined()
+})
+
+test("a preconditioner's own flag multiplies its entries alone", async () => {
+  const { json } = await bench(['poisson2d:6', '--solver', 'cg', '--precond', 'ic0,amg', '--amg-threshold', '0,0.1'])
+  expect(pairsOf(json).sort()).toEqual(['cg+amg', 'cg+amg', 'cg+ic0'])
 })
 
 test('precisions race to one tolerance', async () => {
@@ -93,19 +98,18 @@ test('--kernels counts the bytes of each kernel, and sets its speed against the 
   expect(exit).toBe(0)
   const [{ kernels }, absent] = json.results
   expect(absent).toMatchObject({ kernels: [], error: { code: 'backend-unavailable' } })
-  const MiB = 2 ** 20
   // The matrix has 54 rows, and 196 blocks of 3 × 3.
   expect(kernels.map(({ kernel, blockSize, bytes }) => [kernel, blockSize, bytes])).toEqual([
-    ['copy', undefined, 256 * MiB],
+    ['copy', undefined, 320e6],
     ['product', 1, 1764 * 12 + 55 * 4 + 2 * 54 * 8],
     ['sweeps', 1, 1764 * 12 + 55 * 4 + 4 * 54 * 8],
     ['product', 3, 196 * 76 + 19 * 4 + 2 * 54 * 8],
     ['sweeps', 3, 196 * 76 + 19 * 4 + 4 * 54 * 8],
-    ['dot', undefined, 256 * MiB],
-    ['axpy', undefined, 384 * MiB],
-    ['gemv', undefined, 132 * MiB + 256],
-    ['gemv-transposed', undefined, 132 * MiB + 256],
-    ['sparse-axpby', undefined, 268 * MiB],
+    ['dot', undefined, 320e6],
+    ['axpy', undefined, 480e6],
+    ['gemv', undefined, 165e6 + 256],
+    ['gemv-transposed', undefined, 165e6 + 256],
+    ['sparse-axpby', undefined, 335e6],
   ])
   const rates = kernels.map(({ bytes, seconds }) => bytes / seconds.median / 1e9)
   expect(kernels.map(({ gigabytesPerSecond }) => gigabytesPerSecond)).toEqual(rates)
