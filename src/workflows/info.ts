@@ -8,8 +8,9 @@ import { patternGrid } from '../sparse/pattern.js'
 import type { CsrMatrix } from '../sparse/types.js'
 import { magnitudeAt } from '../sparse/values.js'
 import { loadAny } from './inputs.js'
+import type { Method } from './method.js'
 import type { Settings } from './options.js'
-import { type Method, planMethods } from './policy.js'
+import { planMethods } from './policy.js'
 import { describeMatrix, type Report, SCHEMA_VERSION, VERSION } from './report.js'
 
 const PICTURE_CELLS = 32

@@ -7,12 +7,13 @@ import type { Operator } from './operator.js'
 import type { Settings } from './options.js'
 import {
   deservesRetry,
+  ENTRIES,
   type Facts,
-  GPU_ENTRIES,
   nextRung,
   patienceWith,
   planLadder,
   type Rung,
+  type Situation,
   type Tried,
 } from './policy.js'
 import { type Built, Preconditioning } from './preconditioning.js'
@@ -112,9 +113,9 @@ export class Ladder {
     this.preconditioning.clear()
   }
 
-  private get situation(): Pick<Facts, 'analysis' | 'onGpu'> {
+  private get situation(): Situation {
     const { analysis, hardware } = this.operator
-    return { analysis, onGpu: hardware.device.kind === 'gpu' && analysis.entries >= GPU_ENTRIES }
+    return { analysis, onGpu: hardware.device.kind === 'gpu' && analysis.entries >= ENTRIES.gpu }
   }
 
   private factsFor(pacer: Pacer): Facts {

@@ -7,8 +7,9 @@ import type { Pacer } from '../runtime/pacer.js'
 import { sweepDepth } from '../sparse/analysis.js'
 import { type BlockPattern, blockPattern, detectBlockSize, isFull } from '../sparse/blocks.js'
 import type { CsrMatrix } from '../sparse/types.js'
+import { isAutomatic, type Method } from './method.js'
 import type { Settings } from './options.js'
-import { GPU_ENTRIES, isAutomatic, type Method } from './policy.js'
+import { ENTRIES } from './policy.js'
 
 /** One level of a sweep takes a GPU as long as this many entries take the CPU. OpenCL needs a launch for each level. */
 const ENTRIES_PER_LEVEL: Partial<Record<BackendName, number>> = { cuda: 1000, opencl: 10_000 }
@@ -52,7 +53,7 @@ export async function planDevices(
 ): Promise<Device[]> {
   if (backend !== 'auto') return [await findDevice(backend, device)]
   const entries = matrix.colIdx.length
-  const gpu = device !== undefined || entries >= GPU_ENTRIES ? await firstGpu(device) : undefined
+  const gpu = device !== undefined || entries >= ENTRIES.gpu ? await firstGpu(device) : undefined
   if (!gpu) return [await findDevice('cpu', device)]
   if (device !== undefined) return [gpu.device]
 

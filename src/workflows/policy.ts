@@ -1,212 +1,207 @@
 // What `auto` tries, in which order, and when it gives a method up. All of it follows from counts, never from the clock.
-import type { PreconditionerName } from '../preconditioners/index.js'
 import type { Patience } from '../solvers/forecast.js'
 import { SOLVERS, type SolverName } from '../solvers/index.js'
 import type { Analysis } from '../sparse/analysis.js'
-import type { OrderingName } from '../sparse/orderings/index.js'
-import type { ScalingName } from '../sparse/scalings/index.js'
+import { isComplete, type Method, preconditionerKey, type Sketch, sameMethod, withChoices } from './method.js'
 import { DEFAULTS, type Settings } from './options.js'
 import type { Ending } from './report.js'
 
-/** With fewer entries, every method that works is quick, and only the surest is worth trying. */
-const SIZEABLE = 2e5
-/** Below this many entries the CPU has finished before a GPU has started. */
-export const GPU_ENTRIES = 1.5e6
-/** The multiplications of a complete factor: so few that an incomplete one saves nothing, and too many to wait for. */
-const COMPLETE_WORK = { cheap: 2e8, cheapForEachEntry: 500, most: 3e11 }
+/** Below `modest` entries whatever works is quick, so only the surest methods are tried. Below `gpu` the CPU has finished before a GPU has started. */
+export const ENTRIES = { modest: 5e4, sizeable: 2e5, gpu: 1.5e6 }
+/** From this many rows on, a mesh is so fine that multigrid repays its set-up. */
+const MULTIGRID_ROWS = 3e6
+/** The multiplications of a complete factor that go unnoticed, and that are too many to wait for. */
+const COMPLETE_WORK = { unnoticed: 2e7, most: 3e11 }
+/** What takes as long as this many of those multiplications for each entry of the matrix. */
+const WORK = { step: 8, loose: 150, close: 2000 }
 /** A shift that makes a singular matrix regular, and leaves its factor all but exact. */
 const NUDGE = 1e-10
-/** A step with a threshold factor takes as long as this many of those multiplications for each entry of the matrix. */
-const STEP_WORK = 8
 
-/** A method is given up when the steps that it still needs would take longer than setting up the next one. */
+/** A method is given up when the steps that it still needs would take longer than the next one with its set-up. */
 const PATIENCE = {
   glance: { grace: 4, steps: 12 },
-  diagonal: { grace: 300, steps: 3000 },
+  jacobi: { grace: 300, steps: 3000 },
+  beforeMultigrid: { grace: 40, steps: 300 },
   // Restarted GMRES never speeds up, so it can be judged early. The others often start on a plateau.
-  restarted: { grace: 30, steps: 300 },
-  growing: { grace: 150, steps: 500 },
-  multigrid: { grace: 30, steps: 300 },
-  complete: { grace: 30, steps: 300 },
+  restarted: { grace: 60, steps: 400 },
+  growing: { grace: 120, steps: 500 },
+  strong: { grace: 40, steps: 400 },
+  threshold: { grace: 60, steps: 2000 },
   last: { grace: 1000, steps: DEFAULTS.maxIter },
 } satisfies Record<string, Patience>
-/** A GPU takes this many steps in the time of one on the host, where the stronger factors are built. */
+/** A GPU takes this many steps in the time of one on the host, where the stronger preconditioners are built. */
 const GPU_PATIENCE = 10
 
-export interface Method {
-  readonly solver: SolverName
-  readonly precond: PreconditionerName
-  readonly reorder: OrderingName
-  readonly scale: ScalingName
-  /** Of `ilut`. With 0 and no fill factor it is complete. */
-  readonly dropTol?: number
-  readonly fillFactor?: number
-  /** Where the policy sets one in place of `--shift auto`. */
-  readonly shift?: number
-  readonly why: string
+const SLOW: readonly Ending[] = ['too-slow', 'max-iter', 'unsuited', 'out-of-memory']
+const UNBUILT: readonly Ending[] = ['zero-pivot', 'unsuited', 'out-of-memory']
+
+interface Terms {
+  readonly role: 'named' | 'glance' | 'plain' | 'threshold' | 'complete' | 'again' | 'last'
+  /** Without it, the method runs until it stops by itself. */
+  readonly patience?: Patience
+  /** Of a threshold factor, in the units of WORK. */
+  readonly work?: number
 }
 
-type Role = 'named' | 'glance' | 'diagonal' | 'multigrid' | 'quick' | 'stronger' | 'complete' | 'again' | 'last'
-
-export interface Rung extends Method {
-  readonly role: Role
-}
-
-type Sketch = Pick<Rung, 'role' | 'solver' | 'precond' | 'why'> & Partial<Rung>
+export type Rung = Method & Terms
+type Step = (Sketch & Terms) | false
 
 export interface Tried {
   readonly rung: Rung
   readonly ending: Ending
 }
 
-/** What the policy may ask of the system. */
-export interface Facts {
+export interface Situation {
   readonly analysis: Analysis
   readonly onGpu: boolean
+}
+
+export interface Facts extends Situation {
   /** The multiplications of this complete factor, which are infinite if there is no memory for it. */
   completeWork(method: Method): Promise<number>
 }
 
-export function isAutomatic({ solver, precond }: Settings): boolean {
-  return solver === 'auto' || precond === 'auto'
-}
-
-export function isComplete({ dropTol, fillFactor, shift }: Method): boolean {
-  return dropTol === 0 && fillFactor === undefined && !shift
-}
-
-/** Whether two methods have the same preconditioner. */
-export function preconditionerKey({ solver, precond, reorder, scale, dropTol, fillFactor, shift }: Method): string {
-  const shape = precond === 'iluk' || precond === 'ilut' ? SOLVERS[solver].hermitian : undefined
-  return [precond, reorder, scale, dropTol, fillFactor, shift, shape].join()
-}
-
 /** The methods that may be tried on a CPU, in order. What the user named is in all of them. */
 export function planMethods(analysis: Analysis, settings: Settings): Method[] {
-  const rungs = planLadder({ analysis, onGpu: false }, settings)
-  return rungs.filter(({ role }) => role !== 'again').map(({ role: _, ...method }) => method)
+  const rungs = planLadder({ analysis, onGpu: false }, settings).filter(({ role }) => role !== 'again')
+  return rungs.map(({ role, patience, work, ...method }) => method)
 }
 
-export function planLadder(facts: Pick<Facts, 'analysis' | 'onGpu'>, settings: Settings): Rung[] {
-  const all = sketchLadder(facts, settings).map((sketch) => withChoices(sketch, settings))
-  const keys = all.map((rung) => rung.solver + preconditionerKey(rung))
-  const rungs = all.filter((_, at) => keys.indexOf(keys[at]) === at)
+export function planLadder(situation: Situation, settings: Settings): Rung[] {
+  const rungs = sketchLadder(situation, settings)
+    .filter((step) => step !== false)
+    .map((step): Rung => ({ ...step, ...withChoices(step, settings) }))
+    .filter((rung, at, all) => all.findIndex((other) => sameMethod(other, rung)) === at)
+  const why = 'it was gaining, and nothing stronger is within reach'
   const again = rungs
-    .filter(({ role }) => role === 'multigrid' || role === 'quick' || role === 'stronger')
-    .map((rung): Rung => ({ ...rung, role: 'again', why: 'it was gaining, and nothing stronger is within reach' }))
+    .filter(({ role }) => role === 'plain' || role === 'threshold')
+    .map((rung): Rung => ({ ...rung, role: 'again', patience: PATIENCE.last, why }))
   const last = rungs.filter(({ role }) => role === 'last')
   return [...rungs.filter(({ role }) => role !== 'last'), ...again.reverse(), ...last]
 }
 
-function sketchLadder(facts: Pick<Facts, 'analysis' | 'onGpu'>, settings: Settings): Sketch[] {
-  const { symmetry, diagonalSign } = facts.analysis
+function sketchLadder(situation: Situation, settings: Settings): Step[] {
+  const { symmetry, diagonalSign } = situation.analysis
   const { solver, precond } = settings
   const definite = !symmetry.asymmetry && diagonalSign !== 0 && settings.scale !== 'matching'
   const why = definite
     ? 'the matrix looks definite'
     : `the matrix is not ${symmetry.asymmetry ? 'symmetric or Hermitian' : 'definite: its diagonal is not of one sign'}`
+  const otherwise = definite ? 'CG failed' : why
 
   if (precond !== 'auto') {
-    if (solver !== 'auto') return [{ role: 'named', solver, precond, why: 'it was named' }]
-    const arranged = (scale: ScalingName): Partial<Rung> => (precond === 'ilut' ? { reorder: 'amd', scale } : {})
-    const cg: Sketch = { role: 'named', solver: 'cg', precond, why, ...arranged('diagonal') }
-    const gmres: Sketch = { role: 'named', solver: 'gmres', precond, why, ...arranged('matching') }
-    return definite ? [cg, { ...gmres, why: 'CG failed' }] : [gmres]
-  }
-
-  const last = (name: SolverName): Sketch => ({
-    role: 'last',
-    solver: name,
-    // MINRES needs a definite preconditioner, which a scaling is whatever the signs on the diagonal.
-    ...(name === 'minres' ? { precond: 'none', scale: 'ruiz' } : { precond: 'jacobi' }),
-    why: 'it needs no factor',
-  })
-  if (solver === 'auto') {
-    const general = generalLadder(facts, undefined, definite ? 'CG failed' : why)
+    const named = { role: 'named', precond } as const
+    if (solver !== 'auto') return [{ ...named, solver, why: 'it was named' }]
+    const ilut = precond === 'ilut'
     return [
-      ...(definite ? definiteLadder(facts, 'cg', why) : []),
-      ...general,
-      last(symmetry.asymmetry ? 'gmres' : 'minres'),
+      definite && { ...named, solver: 'cg', why, ...(ilut && { reorder: 'amd', scale: 'diagonal' }) },
+      { ...named, solver: 'gmres', why: otherwise, ...(ilut && { reorder: 'amd', scale: 'matching' }) },
     ]
   }
-  if (solver === 'minres' && !definite) return [last(solver)]
-  const ladder = SOLVERS[solver].hermitian ? definiteLadder : generalLadder
-  return [...ladder(facts, solver, `it suits ${solver}`), last(solver)]
+  if (solver === 'auto') {
+    return [
+      ...(definite ? definiteLadder(situation, settings, 'cg', why) : []),
+      ...generalLadder(situation, undefined, otherwise),
+      lastResort(symmetry.asymmetry ? 'gmres' : 'minres'),
+    ]
+  }
+  const suits = `it suits ${solver}`
+  if (!SOLVERS[solver].hermitian) return [...generalLadder(situation, solver, suits), lastResort(solver)]
+  return [
+    ...(definite || solver === 'cg' ? definiteLadder(situation, settings, solver, suits) : []),
+    lastResort(solver),
+  ]
 }
 
 /** These keep the symmetry, for a solver that relies on it. */
-function definiteLadder(
-  { analysis, onGpu }: Pick<Facts, 'analysis' | 'onGpu'>,
-  solver: SolverName,
-  why: string,
-): Sketch[] {
+function definiteLadder({ analysis, onGpu }: Situation, settings: Settings, solver: SolverName, why: string): Step[] {
+  const sizeable = analysis.entries >= ENTRIES.sizeable
+  const meshGiven = settings.coordinates !== undefined || settings.nearNullSpace !== undefined
   const factor = { solver, precond: 'ilut', reorder: 'amd', scale: 'diagonal' } as const
-  return only([
-    analysis.entries >= SIZEABLE && { role: 'glance', solver, precond: 'none', why: 'a few steps may spare a set-up' },
-    onGpu && { role: 'diagonal', solver, precond: 'jacobi', why: 'it needs no sweep, which is slow on a GPU' },
-    { role: 'quick', solver, precond: 'ic0', why },
-    analysis.entries >= SIZEABLE && {
-      role: 'multigrid',
-      solver,
-      precond: 'amg',
-      why: 'its steps do not grow with the mesh',
-    },
-    { role: 'stronger', ...factor, why: 'more fill should save steps' },
-    { role: 'complete', ...factor, dropTol: 0, why: 'a complete factor is within reach' },
-  ])
-}
-
-function generalLadder(
-  { analysis, onGpu }: Pick<Facts, 'analysis' | 'onGpu'>,
-  named: SolverName | undefined,
-  why: string,
-): Sketch[] {
-  const { entries, zeroDiagonals, emptyRows } = analysis
-  const gaps = zeroDiagonals.length > emptyRows.length
-  // BiCGStab's steps are cheaper, but a poor preconditioner upsets it more.
-  const first = named ?? (entries >= SIZEABLE && !gaps ? 'bicgstab' : 'gmres')
-  const solver = named ?? 'gmres'
-  const symmetric = SOLVERS[solver].symmetric
-  const factor = { solver, precond: 'ilut', reorder: 'amd', scale: 'matching' } as const
-  return only([
-    onGpu &&
-      !gaps && { role: 'diagonal', solver: first, precond: 'jacobi', why: 'it needs no sweep, which is slow on a GPU' },
-    { role: 'quick', solver: first, precond: 'ilu0', why },
-    gaps &&
-      !symmetric && {
-        role: 'stronger',
+  return [
+    sizeable &&
+      !onGpu && {
+        role: 'glance',
         solver,
-        precond: 'ilu0',
-        scale: 'matching',
-        why: 'matching fills the gaps in the diagonal',
+        precond: 'none',
+        patience: PATIENCE.glance,
+        why: 'a few steps may spare a set-up',
       },
-    !symmetric && { role: 'stronger', ...factor, why: 'pivoting and more fill should save steps' },
-    !symmetric && {
-      role: 'stronger',
+    onGpu && sweepless(solver),
+    (meshGiven || (!onGpu && analysis.rowMax.length >= MULTIGRID_ROWS)) && multigrid(solver),
+    { role: 'plain', solver, precond: 'ic0', patience: patienceOf(solver, sizeable, onGpu), why },
+    sizeable && multigrid(solver),
+    { role: 'threshold', ...factor, work: WORK.loose, why: 'more fill should save steps' },
+    {
+      role: 'threshold',
       ...factor,
+      work: WORK.close,
       dropTol: 1e-5,
       fillFactor: 30,
       why: 'a closer factor should save steps',
     },
-    { role: 'complete', ...factor, dropTol: 0, why: 'a complete factor is within reach' },
-    { role: 'complete', ...factor, scale: 'ruiz', dropTol: 0, shift: NUDGE, why: 'the matrix may be singular' },
-  ])
+    { role: 'complete', ...factor, dropTol: 0, patience: PATIENCE.strong, why: 'a complete factor is within reach' },
+  ]
 }
 
-function only(sketches: readonly (Sketch | false)[]): Sketch[] {
-  return sketches.filter((sketch) => sketch !== false)
+function generalLadder({ analysis, onGpu }: Situation, named: SolverName | undefined, why: string): Step[] {
+  const { entries, zeroDiagonals, emptyRows, diagonalSign } = analysis
+  const gaps = zeroDiagonals.length > emptyRows.length
+  const meshLike = entries >= ENTRIES.sizeable && diagonalSign !== 0
+  // BiCGStab's steps are cheaper, but a poor preconditioner upsets it more.
+  const first = named ?? (entries >= ENTRIES.modest && !gaps ? 'bicgstab' : 'gmres')
+  const solver = named ?? 'gmres'
+  // Matching and dropping would spoil the symmetry that COCG relies on.
+  const free = !SOLVERS[solver].symmetric
+  const ilu0 = { role: 'plain', solver, precond: 'ilu0', patience: patienceOf(solver, false, onGpu) } as const
+  const factor = { solver, precond: 'ilut', reorder: 'amd', scale: 'matching' } as const
+  const complete = { role: 'complete', ...factor, dropTol: 0, patience: PATIENCE.strong } as const
+  return [
+    onGpu && !gaps && sweepless(first),
+    { ...ilu0, solver: first, patience: patienceOf(first, meshLike, onGpu), why },
+    { ...ilu0, why: 'GMRES is steadier' },
+    free && meshLike && multigrid(solver),
+    free && gaps && entries >= ENTRIES.modest && { ...ilu0, scale: 'matching', why: 'matching fills the diagonal' },
+    free && { role: 'threshold', ...factor, work: WORK.loose, why: 'pivoting and more fill should save steps' },
+    free && {
+      role: 'threshold',
+      ...factor,
+      work: WORK.close,
+      dropTol: 1e-5,
+      fillFactor: 30,
+      why: 'a closer factor should save steps',
+    },
+    { ...complete, why: 'a complete factor is within reach' },
+    { ...complete, scale: 'ruiz', shift: NUDGE, why: 'the matrix may be singular' },
+  ]
 }
 
-/** Puts in what the user named, and then the defaults. */
-function withChoices(sketch: Sketch, settings: Settings): Rung {
-  const { role, solver, precond, why } = sketch
-  const reorder = settings.reorder === 'auto' ? (sketch.reorder ?? 'none') : settings.reorder
-  const scale = settings.scale === 'auto' ? (sketch.scale ?? 'none') : settings.scale
-  if (precond !== 'ilut') return { role, solver, precond, reorder, scale, why }
-  const dropTol = settings.dropTol ?? sketch.dropTol ?? DEFAULTS.dropTol
-  const fillFactor = settings.fillFactor ?? (dropTol > 0 ? (sketch.fillFactor ?? DEFAULTS.fillFactor) : undefined)
-  const shift = settings.shift === 'auto' ? sketch.shift : undefined
-  return { role, solver, precond, reorder, scale, dropTol, fillFactor, shift, why }
+function sweepless(solver: SolverName): Step {
+  return { role: 'plain', solver, precond: 'jacobi', patience: PATIENCE.jacobi, why: 'sweeps are slow on a GPU' }
+}
+
+function multigrid(solver: SolverName): Step {
+  return { role: 'plain', solver, precond: 'amg', patience: PATIENCE.strong, why: 'its steps do not grow with a mesh' }
+}
+
+function lastResort(solver: SolverName): Step {
+  // MINRES needs a definite preconditioner, which a scaling is whatever the signs on the diagonal.
+  const cheap = solver === 'minres' ? ({ precond: 'none', scale: 'ruiz' } as const) : ({ precond: 'jacobi' } as const)
+  return { role: 'last', solver, ...cheap, patience: PATIENCE.last, why: 'it needs no factor' }
+}
+
+function patienceOf(solver: SolverName, multigridFollows: boolean, onGpu: boolean): Patience {
+  const usual = SOLVERS[solver].restarts ? PATIENCE.restarted : PATIENCE.growing
+  const { grace, steps } = multigridFollows ? PATIENCE.beforeMultigrid : usual
+  return onGpu ? { grace: 4 * grace, steps: GPU_PATIENCE * steps } : { grace, steps }
+}
+
+/** A threshold factor is kept for as long as the complete one would take. The only method there is, is never given up. */
+export async function patienceWith(rung: Rung, ladder: readonly Rung[], facts: Facts): Promise<Patience | undefined> {
+  if (rung.role === 'named' || ladder.length === 1) return undefined
+  if (rung.role !== 'threshold') return rung.patience
+  const steps = (await workOfNextComplete(rung, ladder, facts)) / (WORK.step * facts.analysis.entries)
+  return { grace: PATIENCE.threshold.grace, steps: Math.min(steps, PATIENCE.threshold.steps) }
 }
 
 /** Whether another method might get further than one that ended so. A `--max-iter` that was lowered is a wish to stop. */
@@ -222,55 +217,47 @@ export async function nextRung(
   facts: Facts,
 ): Promise<Rung | undefined> {
   for (const rung of ladder.slice(ladder.indexOf(tried[tried.length - 1].rung) + 1)) {
-    if (await isWorthTrying(rung, ladder, tried, facts)) return rung
+    if (rung.role === 'named' || (couldHelp(rung, tried) && (await paysFor(rung, ladder, facts)))) return rung
   }
   return undefined
 }
 
-async function isWorthTrying(
-  rung: Rung,
-  ladder: readonly Rung[],
-  tried: readonly Tried[],
-  facts: Facts,
-): Promise<boolean> {
-  const { role, solver } = rung
-  if (role === 'named') return true
-  const byCg = tried.filter((each) => SOLVERS[each.rung.solver].hermitian).map(({ ending }) => ending)
-  const merelySlow =
-    byCg.length > 0 && byCg.every((ending) => ['too-slow', 'max-iter', 'unsuited', 'out-of-memory'].includes(ending))
-  if (role === 'last') return !merelySlow || tried.at(-1)?.ending === 'out-of-memory'
-  // CG gives way when it has shown the matrix not to be definite, and only then or if it has failed in another way.
-  if (SOLVERS[solver].hermitian ? byCg.includes('indefinite') || byCg.includes('zero-pivot') : merelySlow) return false
+/** Going by how the others ended. */
+function couldHelp(rung: Rung, tried: readonly Tried[]): boolean {
+  const factored = tried.some((each) => isComplete(each.rung) && !UNBUILT.includes(each.ending))
+  const same = tried.find(
+    (each) =>
+      preconditionerKey(each.rung) === preconditionerKey(rung) &&
+      (rung.role !== 'again' || each.rung.solver === rung.solver),
+  )
+  if (rung.role === 'again') return same?.ending === 'too-slow' && !factored
 
-  const factored = tried.some((each) => isComplete(each.rung) && !['out-of-memory', 'zero-pivot'].includes(each.ending))
-  if (role === 'again') {
-    const same = tried.find(
-      (each) => each.rung.solver === solver && preconditionerKey(each.rung) === preconditionerKey(rung),
-    )
-    return same?.ending === 'too-slow' && !factored
-  }
-  if (role !== 'stronger' && role !== 'complete') return true
-  if (rung.shift && !factored) return false
-  if (role === 'complete')
-    return rung.fillFactor !== undefined || (await facts.completeWork(rung)) <= COMPLETE_WORK.most
-  const work = await workOfNextComplete(rung, ladder, facts)
-  return work > Math.max(COMPLETE_WORK.cheap, COMPLETE_WORK.cheapForEachEntry * facts.analysis.entries)
+  // CG gives way once it has shown the matrix not to be definite, and does not while it is merely slow.
+  const byCg = tried.filter((each) => SOLVERS[each.rung.solver].hermitian)
+  const refuted = byCg.some(
+    ({ rung, ending }) => (ending === 'indefinite' || ending === 'zero-pivot') && rung.precond !== 'amg',
+  )
+  const merelySlow =
+    byCg.length > 0 && byCg.every(({ rung, ending }) => SLOW.includes(ending) || rung.precond === 'amg')
+  if (rung.role === 'last') return !merelySlow || !tried.some((each) => each.rung.role === 'again')
+  if (SOLVERS[rung.solver].hermitian ? refuted : merelySlow) return false
+
+  // Another solver does not mend a preconditioner that is weak, or that could not be built.
+  if (same && [...SLOW, ...UNBUILT].includes(same.ending)) return false
+  return !rung.shift || factored
+}
+
+/** A complete factor must be within reach, and a threshold one much cheaper than that. */
+async function paysFor(rung: Rung, ladder: readonly Rung[], facts: Facts): Promise<boolean> {
+  if (rung.role === 'complete') return (await facts.completeWork(rung)) <= COMPLETE_WORK.most
+  if (rung.role !== 'threshold') return true
+  const cost = Math.max(COMPLETE_WORK.unnoticed, (rung.work ?? 0) * facts.analysis.entries)
+  return (await workOfNextComplete(rung, ladder, facts)) > cost
 }
 
 async function workOfNextComplete(rung: Rung, ladder: readonly Rung[], facts: Facts): Promise<number> {
-  const complete = ladder.slice(ladder.indexOf(rung)).find(isComplete)
+  const complete = ladder
+    .slice(ladder.indexOf(rung) + 1)
+    .find((each) => isComplete(each) && each.solver === rung.solver)
   return complete ? facts.completeWork(complete) : Number.POSITIVE_INFINITY
-}
-
-/** With none, the method runs until it stops by itself. */
-export async function patienceWith(rung: Rung, ladder: readonly Rung[], facts: Facts): Promise<Patience | undefined> {
-  const { role, solver, precond } = rung
-  if (role === 'named' || ladder.length === 1) return undefined
-  if (role === 'again') return PATIENCE.last
-  if (role !== 'quick' && role !== 'stronger') return PATIENCE[role]
-
-  const { grace, steps } = SOLVERS[solver].restarts ? PATIENCE.restarted : PATIENCE.growing
-  if (precond !== 'ilut') return { grace, steps: steps * (facts.onGpu ? GPU_PATIENCE : 1) }
-  const completeInSteps = (await workOfNextComplete(rung, ladder, facts)) / (STEP_WORK * facts.analysis.entries)
-  return { grace: 2 * grace, steps: Math.min(completeInSteps, PATIENCE.last.steps) }
 }

@@ -19,10 +19,10 @@ import { SCALINGS } from '../sparse/scalings/index.js'
 import { magnitudesOf } from '../sparse/scalings/scaling.js'
 import { storeDiagonal } from '../sparse/transforms.js'
 import { type CsrMatrix, type HostVector, widthOf } from '../sparse/types.js'
+import { type Method, preconditionerKey } from './method.js'
 import type { Operator } from './operator.js'
 import type { Settings } from './options.js'
 import { preconditionerBlocks } from './plan.js'
-import { type Method, preconditionerKey } from './policy.js'
 
 /** A factor is on the host several times over while it grows and is sorted, and must leave room for all else. */
 const SHARE_OF_HOST = 1 / 8

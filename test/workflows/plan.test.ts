@@ -21,7 +21,7 @@ describe('the methods', () => {
     nonsymmetric: real([2, 1], [-1, 2]),
   }
 
-  const DEFINITE = 'cg+ic0 cg+ilut cg+ilut'
+  const DEFINITE = 'cg+ic0 cg+ilut cg+ilut cg+ilut'
   const GENERAL = 'gmres+ilu0 gmres+ilut gmres+ilut gmres+ilut gmres+ilut'
   it.each([
     ['positive', {}, `${DEFINITE} ${GENERAL} minres+none`],

@@ -7,7 +7,8 @@ import { type Analysis, analyse } from '../../sparse/analysis.js'
 import { inspect } from '../../sparse/inspection.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 import { listDevices } from '../devices.js'
-import { type Method, planMethods } from '../policy.js'
+import type { Method } from '../method.js'
+import { planMethods } from '../policy.js'
 import { combinations, commaList, type Given, readValue, SPELLED_OPTIONS, settingsOf } from '../spelling.js'
 
 const MOST_ENTRIES = 1000
