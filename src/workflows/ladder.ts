@@ -1,6 +1,7 @@
 // Carries out the policy. Every decision to try another method is taken here.
-import { apart, total } from '../runtime/communicator.js'
+
 import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
+import { apart, total } from '../runtime/communicator.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { SOLVERS } from '../solvers/index.js'
@@ -9,12 +10,13 @@ import type { Operator } from './operator.js'
 import type { Settings } from './options.js'
 import {
   deservesRetry,
+  ENTRIES,
   type Facts,
-  GPU_ENTRIES,
   nextRung,
   patienceWith,
   planLadder,
   type Rung,
+  type Situation,
   type Tried,
 } from './policy.js'
 import { type Built, Preconditioning } from './preconditioning.js'
@@ -114,9 +116,9 @@ export class Ladder {
     this.preconditioning.clear()
   }
 
-  private get situation(): Pick<Facts, 'analysis' | 'onGpu'> {
+  private get situation(): Situation {
     const { analysis, hardware } = this.operator
-    return { analysis, onGpu: hardware.device.kind === 'gpu' && analysis.entries >= GPU_ENTRIES }
+    return { analysis, onGpu: hardware.device.kind === 'gpu' && analysis.entries >= ENTRIES.gpu }
   }
 
   private factsFor(pacer: Pacer): Facts {

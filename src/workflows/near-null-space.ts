@@ -2,10 +2,10 @@
 import { columnsOf, inputPlace, readFile, readVectorsFile, toDense } from '../formats/index.js'
 import { type NearNullSpace, nearNullSpaceOf, rigidBodyModes } from '../preconditioners/amg/candidates.js'
 import { firstOf } from '../runtime/communicator.js'
-import type { Share } from '../sparse/distributed/share.js'
-import { scatter } from '../sparse/distributed/whole.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
+import type { Share } from '../sparse/distributed/share.js'
+import { scatter } from '../sparse/distributed/whole.js'
 import { toVector, type VectorInput } from '../sparse/input.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import type { Settings } from './options.js'
@@ -13,9 +13,14 @@ import type { Settings } from './options.js'
 const MOST_AXES = 3
 
 /** This rank's rows of it. */
-export async function loadNearNullSpace(settings: Settings, share: Share, pacer: Pacer): Promise<NearNullSpace | undefined> {
+export async function loadNearNullSpace(
+  settings: Settings,
+  share: Share,
+  pacer: Pacer,
+): Promise<NearNullSpace | undefined> {
   const { communicator, partition, firstRow, block } = share
-  const whole = communicator.rank === 0 ? await loadWhole(settings, { ...block, rows: partition.rows }, pacer) : undefined
+  const whole =
+    communicator.rank === 0 ? await loadWhole(settings, { ...block, rows: partition.rows }, pacer) : undefined
   const vectors = await scatter(share, async () => whole?.vectors ?? [])
   const nodeSize = firstOf(communicator, whole?.nodeSize)
   const cutsNode = nodeSize !== undefined && (firstRow % nodeSize > 0 || block.rows % nodeSize > 0)

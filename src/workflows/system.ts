@@ -61,13 +61,7 @@ export class System {
   static async open(named: NamedMatrix, settings: Settings, stopwatch: Stopwatch, pacer: Pacer): Promise<System> {
     const share = named.share ?? wholeShare(named.matrix)
     const nullSpace = await loadNullSpace(settings, share)
-    const system = new System(
-      named,
-      settings,
-      nullSpace,
-      await loadNearNullSpace(settings, share, pacer),
-      stopwatch,
-    )
+    const system = new System(named, settings, nullSpace, await loadNearNullSpace(settings, share, pacer), stopwatch)
     stopwatch.enter('init')
     const devices = await planDevices(named.matrix, settings, pacer)
     for (const device of devices) {

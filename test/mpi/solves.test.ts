@@ -2,7 +2,8 @@
 import { readFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { beforeAll, describe, expect, it } from 'vitest'
-import { readVectorsFile, writeMatrixFile } from '../../src/formats/index.js'
+import { readVectorsFile, writeMatrixFile, writeVectorFile } from '../../src/formats/index.js'
+import { coordinatesOf } from '../../src/gallery/index.js'
 import { readMatrix } from '../../src/index.js'
 import { PRECONDITIONERS } from '../../src/preconditioners/index.js'
 import { SOLVERS } from '../../src/solvers/index.js'
@@ -55,6 +56,8 @@ const untidy = readFileSync(listed, 'utf8')
   .replace(/\n(?=7\d )/g, '\n\n% a remark\n')
   .replaceAll('\n', '\r\n')
   .trimEnd()
+const coordinates = pathOf('nodes.txt')
+await writeVectorFile(coordinates, coordinatesOf('elasticity3d:3'))
 const besideMatrix = [{ field: 'real', values: Float64Array.from({ length: 343 }, (_, row) => Math.sin(row)) }]
 
 /** The same methods as on one rank, so that all of the report must be the same. */
@@ -113,6 +116,8 @@ const IN_BLOCKS = [
   ...corpus(['nos3', 'bcsstk16', 'mhd1280b'], CG_IC0),
   ...corpus(['jpwh_991', 'cage9', 'young1c'], GMRES_ILU0),
   ...Object.keys(PRECONDITIONERS).map((precond) => job(precond, 'elasticity3d:3', { solver: 'cg', precond })),
+  job('multigrid with several levels', 'poisson2d:70', { solver: 'cg', precond: 'amg' }),
+  job('multigrid with coordinates', 'elasticity3d:3', { solver: 'cg', precond: 'amg', coordinates }),
   job('a reordering', 'poisson2d:12', { ...CG_IC0, reorder: 'color' }),
   job('a matching', 'convdiff3d:5', { solver: 'bicgstab', precond: 'ilut', reorder: 'amd', scale: 'matching' }),
   job('single precision', 'poisson2d:12', { ...CG_IC0, precision: 'single' }),

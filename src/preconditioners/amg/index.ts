@@ -13,7 +13,9 @@ export async function amg(context: PreconditionerContext): Promise<Preconditione
   const { backend, host, scale, analysis, blocks, nearNullSpace, threads, pacer } = context
   const zeroDiagonal = analysis.zeroDiagonals.find((row) => analysis.rowMax[row] > 0)
   if (zeroDiagonal !== undefined && host.rows > DIRECT_ROWS) {
-    return { unsuited: `AMG smooths with the diagonal, and that is zero in row ${zeroDiagonal + 1}.` }
+    return {
+      unsuited: `AMG smooths with the diagonal, and that is zero in row ${(context.firstRow ?? 0) + zeroDiagonal + 1}.`,
+    }
   }
   const size = nearNullSpace?.nodeSize ?? blocks?.size ?? (await detectBlockSize(host, pacer))
   const candidates = candidatesOf(host.rows, host.field, host.rows % size ? 1 : size, nearNullSpace?.vectors)

@@ -9,7 +9,10 @@ import type { Built } from '../preconditioning.js'
 export async function onEachBlock({ communicator, firstRow }: Share, build: () => Promise<Built>): Promise<Built> {
   const own = await apart(communicator, build)
   if (communicator.size === 1) return own
-  const failure = firstOf(communicator, 'apply' in own ? undefined : 'badRow' in own ? { ...own, badRow: firstRow + own.badRow } : own)
+  const failure = firstOf(
+    communicator,
+    'apply' in own ? undefined : 'badRow' in own ? { ...own, badRow: firstRow + own.badRow } : own,
+  )
   if (failure || !('apply' in own)) return failure ?? own
   const entries = total(communicator, own.entries ?? 0)
   return {
