@@ -40,7 +40,8 @@ def configure(operator, solver, precond):
     options = PETSc.Options()
     in_blocks = WORLD.size > 1 and precond != "jacobi"
     options["pc_type"] = "bjacobi" if in_blocks else PETSC_PRECONDITIONERS[precond]
-    options["sub_pc_type"] = PETSC_PRECONDITIONERS[precond]
+    if in_blocks:
+        options["sub_pc_type"] = PETSC_PRECONDITIONERS[precond]
 
     if solver == "gmres":
         ksp.setGMRESRestart(RESTART)
