@@ -24,8 +24,13 @@ export function requireIndexable({ rows, cols, entries }: CsrShape, subject: str
   }
 }
 
+let memory: number | undefined
+
 /** The machine's or the container's memory. Asking for it reads system files, so it is asked for once. */
-let limit: number | undefined
+export function machineMemory(): number {
+  memory ??= Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)
+  return memory
+}
 
 /**
  * Runs `allocate` unless `bytes` are more than the machine has. Asking first matters: the system hands out pages
@@ -33,7 +38,7 @@ let limit: number | undefined
  */
 export function withMemory<Arrays>(bytes: number, subject: string, allocate: () => Arrays): Arrays {
   const need = () => `${subject} needs ${formatBytes(bytes)} of memory`
-  limit ??= Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)
+  const limit = machineMemory()
   if (bytes > limit) throw new KrylovError('out-of-memory', `${need()}, and this machine has ${formatBytes(limit)}.`)
   try {
     return allocate()

@@ -1,10 +1,11 @@
 import type { ReadOptions } from '../formats/index.js'
 import type { Pacer } from '../runtime/pacer.js'
+import { type Answers, type ColumnsRequest, solveColumns } from './columns.js'
 import { type LoadedMatrix, loadMatrix } from './inputs.js'
 import type { Settings } from './options.js'
 import { SPELLED_OPTIONS, type SpelledOption } from './spelling.js'
 import { Stopwatch } from './stopwatch.js'
-import { type Answer, type Request, System } from './system.js'
+import { System } from './system.js'
 
 function keyOf(settings: Settings, stage: SpelledOption['stage']): string {
   const options = SPELLED_OPTIONS.filter((option) => option.stage === stage)
@@ -26,20 +27,18 @@ export class Workspace {
   }
 
   /** Solves with the matrix that `load` gave last. */
-  async solve(loaded: LoadedMatrix, request: Request, setupPacer: Pacer): Promise<Answer> {
+  async solve(loaded: LoadedMatrix, request: ColumnsRequest, setupPacer: Pacer): Promise<Answers> {
     const key = keyOf(request.settings, 'setup')
     if (this.ready?.key !== key) {
       this.dropSystem()
       this.ready = { key, system: await System.open(loaded, request.settings, this.stopwatch, setupPacer) }
     }
-    let untouched = false
     try {
-      const answer = await this.ready.system.solve(request)
-      // A system that has given up a method would not try it for the next right-hand side, as a new one would.
-      untouched = answer.report.attempts.length <= 1
-      return answer
-    } finally {
-      if (!untouched) this.dropSystem()
+      this.ready.system.rewind()
+      return await solveColumns(this.ready.system, request)
+    } catch (error) {
+      this.dropSystem()
+      throw error
     }
   }
 

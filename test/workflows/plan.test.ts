@@ -5,7 +5,7 @@ import { analyse } from '../../src/sparse/analysis.js'
 import { inspect } from '../../src/sparse/inspection.js'
 import { readMatrix } from '../../src/workflows/library.js'
 import { resolveOptions } from '../../src/workflows/options.js'
-import { planMethods } from '../../src/workflows/plan.js'
+import { planMethods } from '../../src/workflows/policy.js'
 import { toCsr } from '../reference.js'
 import { dense } from '../samples.js'
 
@@ -21,14 +21,19 @@ describe('the methods', () => {
     nonsymmetric: real([2, 1], [-1, 2]),
   }
 
+  const DEFINITE = 'cg+ic0 cg+ilut cg+ilut'
+  const GENERAL = 'gmres+ilu0 gmres+ilut gmres+ilut gmres+ilut gmres+ilut'
   it.each([
-    ['positive', {}, 'cg+ic0 gmres+ilu0 gmres+jacobi'],
-    ['negative', {}, 'cg+ic0 gmres+ilu0 gmres+jacobi'],
-    ['hermitian', {}, 'cg+ic0 gmres+ilu0 gmres+jacobi'],
-    ['complex symmetric', {}, 'gmres+ilu0 gmres+jacobi'],
-    ['indefinite', {}, 'gmres+ilu0 gmres+jacobi'],
-    ['nonsymmetric', {}, 'gmres+ilu0 gmres+jacobi'],
-    ['positive', { solver: 'cg' }, 'cg+ic0 cg+jacobi'],
+    ['positive', {}, `${DEFINITE} ${GENERAL} minres+none`],
+    ['negative', {}, `${DEFINITE} ${GENERAL} minres+none`],
+    ['hermitian', {}, `${DEFINITE} ${GENERAL} minres+none`],
+    ['complex symmetric', {}, `${GENERAL} gmres+jacobi`],
+    ['indefinite', {}, `${GENERAL} minres+none`],
+    ['nonsymmetric', {}, `${GENERAL} gmres+jacobi`],
+    ['nonsymmetric', { dropTol: 0 }, 'gmres+ilu0 gmres+ilut gmres+ilut gmres+jacobi'],
+    ['positive', { solver: 'cg' }, `${DEFINITE} cg+jacobi`],
+    ['indefinite', { solver: 'minres' }, 'minres+none'],
+    ['complex symmetric', { solver: 'cocg' }, 'cocg+ilu0 cocg+ilut cocg+ilut cocg+jacobi'],
     ['positive', { precond: 'none' }, 'cg+none gmres+none'],
     ['nonsymmetric', { solver: 'cg', precond: 'ic0' }, 'cg+ic0'],
   ])('for a %s matrix and %j are %s', async (kind, options, expected) => {
