@@ -29,11 +29,13 @@ test('lists multiply, the best is first, and its command repeats its solve', asy
 })
 
 test('with no lists, only what suits each matrix races', async () => {
-  const { json } = await bench(['poisson2d:6', 'convdiff3d:3'])
+  const { json } = await bench(['poisson2d:6', 'convdiff3d:3', 'helmholtz2d:4'])
   const on = (matrix) => pairsOf({ results: json.results.filter(({ bench }) => bench.matrix === matrix) })
   expect(on('poisson2d:6')).toEqual(expect.arrayContaining(['auto+auto', 'cg+ic0', 'cg+jacobi', 'gmres+ilu0']))
   expect(on('convdiff3d:3')).toEqual(expect.arrayContaining(['gmres+ilu0', 'gmres+jacobi']))
-  expect(on('convdiff3d:3').join(' ')).not.toMatch(/\bcg\+|ic0/)
+  expect(on('convdiff3d:3').join(' ')).not.toMatch(/cg\+|minres|ic0|fsai/)
+  expect(on('poisson2d:6').join(' ')).not.toContain('cocg')
+  expect(on('helmholtz2d:4')).toContain('cocg+ilu0')
 })
 
 test('failures stay in the table with their reason, after those that converged', async () => {

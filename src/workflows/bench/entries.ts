@@ -5,7 +5,7 @@ import type { Pacer } from '../../runtime/pacer.js'
 import { SOLVERS } from '../../solvers/index.js'
 import { type Analysis, analyse } from '../../sparse/analysis.js'
 import { inspect } from '../../sparse/inspection.js'
-import type { CsrMatrix } from '../../sparse/types.js'
+import type { CsrMatrix, Field } from '../../sparse/types.js'
 import { listDevices } from '../devices.js'
 import { type Method, planMethods } from '../policy.js'
 import { combinations, commaList, type Given, readValue, SPELLED_OPTIONS, settingsOf } from '../spelling.js'
@@ -64,7 +64,7 @@ export async function usableBackends(): Promise<{ backend: string; standIn: bool
 
 /** The options of each entry. The likeliest winner is first, as its time is what cuts the hopeless off. */
 export async function listEntries(matrix: CsrMatrix, lists: Lists, pacer: Pacer): Promise<Given[]> {
-  const methods = methodsFor(analyse(matrix, await inspect(matrix, pacer)), lists)
+  const methods = methodsFor(analyse(matrix, await inspect(matrix, pacer)), matrix.field, lists)
   // An index means another device on each backend.
   const named = lists.get('backend') ?? (lists.has('device') ? ['auto'] : undefined)
   const backends = named?.map((backend) => ({ backend, standIn: false })) ?? (await usableBackends())
@@ -85,18 +85,22 @@ export async function listEntries(matrix: CsrMatrix, lists: Lists, pacer: Pacer)
  * What was named is raced as it is, and what was not is filled with all that suits the matrix and its partner. With
  * nothing named there would be too many pairs, so the automatic choice races with those that differ from it in one half.
  */
-function methodsFor(analysis: Analysis, lists: Lists): Given[] {
+function methodsFor(analysis: Analysis, field: Field, lists: Lists): Given[] {
   const definite = !analysis.symmetry.asymmetry && analysis.diagonalSign !== 0
-  const firstChoice = (solver: unknown): Method => {
-    const planned = planMethods(analysis, settingsOf({ solver }))
-    return planned.find(({ precond }) => precond !== 'none') ?? planned[0]
-  }
-  const solvers = Object.entries(SOLVERS).flatMap(([name, { hermitian }]) => (definite || !hermitian ? name : []))
+  const complexSymmetric = field === 'complex' && analysis.symmetry.kind === 'symmetric'
+  const planFor = (solver: unknown): Method[] => planMethods(analysis, settingsOf({ solver }))
+  // A plan may open with a few steps that have no preconditioner.
+  const firstChoice = (solver: unknown): Method =>
+    planFor(solver).find(({ precond }) => precond !== 'none') ?? planFor(solver)[0]
+  const solvers = Object.entries(SOLVERS).flatMap(([name, { hermitian, symmetric }]) => {
+    const suits = symmetric ? complexSymmetric : definite || !hermitian
+    return suits || planFor('auto').some(({ solver }) => solver === name) ? name : []
+  })
   const partnersOf = (solver: unknown): unknown[] => {
-    // A factor for Hermitian matrices goes with their solvers, and a general factor with the others.
-    const keepsSymmetry = definite && SOLVERS[firstChoice(solver).solver].hermitian
+    // A solver for Hermitian matrices needs a definite M, which the factors of an indefinite matrix are not.
+    const needsDefinite = SOLVERS[firstChoice(solver).solver].hermitian
     const suited = Object.entries(PRECONDITIONERS).filter(([, { hermitian, sweeps }]) =>
-      keepsSymmetry ? hermitian || !sweeps : !hermitian,
+      needsDefinite ? definite || !(hermitian || sweeps) : !hermitian,
     )
     return lists.get('precond')?.slice() ?? [firstChoice(solver).precond, ...suited.map(([name]) => name)]
   }

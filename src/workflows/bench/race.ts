@@ -44,13 +44,13 @@ export async function race(entries: readonly Given[], course: Course): Promise<E
   let best = Number.POSITIVE_INFINITY
   for (const [index, options] of entries.entries()) {
     onRun?.(options, 0, index / entries.length / (repeat + 1))
-    const curve = new Curve()
     const patience = 'time-limit' in options ? undefined : Math.max(CUT_OFF.seconds, CUT_OFF.factor * best)
-    const outcome = await runOnce(options, course, patience, curve)
+    let entrant = await warmUp(options, course, patience)
+    // A driver may compile a kernel at its first launch, and that is no fault of the method.
+    if (entrant.cutOff && options.backend !== 'cpu') entrant = await warmUp(options, course, patience)
     if (signal.aborted) return entrants
-    const cutOff = patience !== undefined && 'reason' in outcome && outcome.reason === 'time-limit'
-    entrants.push({ options, curve, outcome, cutOff, timed: [] })
-    if (outcome.converged) best = Math.min(best, costOf(outcome))
+    entrants.push(entrant)
+    if (entrant.outcome.converged) best = Math.min(best, costOf(entrant.outcome))
   }
 
   for (let round = 1; round <= repeat; round++) {
@@ -64,6 +64,13 @@ export async function race(entries: readonly Given[], course: Course): Promise<E
     }
   }
   return entrants
+}
+
+async function warmUp(options: Given, course: Course, patience: number | undefined): Promise<Entrant> {
+  const curve = new Curve()
+  const outcome = await runOnce(options, course, patience, curve)
+  const cutOff = patience !== undefined && 'reason' in outcome && outcome.reason === 'time-limit'
+  return { options, curve, outcome, cutOff, timed: [] }
 }
 
 /** From nothing but the host's matrix to a checked x. `patience` is in seconds, and starts once the backend has. */

@@ -71,6 +71,14 @@ jobs:
     expect(jobs).toMatchObject(['none', 'ic0'].map((precond) => ({ precond, variable: 'K,f', coordinates: 'x,y.txt' })))
   })
 
+  test('takes yes and no for a switch, and tells a word from the name of a file', async () => {
+    const jobs = await jobsOf('- {matrix: a.mtx, project-rhs: Yes, estimate-error: no, null-space: [constant, b.txt]}')
+    expect(jobs).toMatchObject([
+      { 'project-rhs': true, 'estimate-error': false, 'null-space': 'constant' },
+      { 'null-space': expect.stringMatching(/.[/\\]b\.txt$/) },
+    ])
+  })
+
   test('tells namesakes apart by what differs', async () => {
     const jobs = await jobsOf(`
 - { matrix: "**/K.mtx", output: "{1}/x.txt" }
