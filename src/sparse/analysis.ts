@@ -6,6 +6,7 @@ import { magnitudeAt } from './values.js'
 
 /** A row sums to zero if no more than this share of its magnitudes is left. */
 const CANCELLED = 1e-13
+const WEAK = 2e-3
 
 /** What a solve needs to know of a square matrix. Lists of rows are ascending. */
 export interface Analysis extends Inspection {
@@ -14,6 +15,8 @@ export interface Analysis extends Inspection {
   readonly rowMaxRange: readonly [number, number]
   /** The sign that the real parts of all diagonal entries share, empty rows aside, or 0. */
   readonly diagonalSign: 1 | -1 | 0
+  /** Whether some diagonal entry is so small beside its row that it would make a poor pivot. */
+  readonly weakDiagonal: boolean
   readonly zeroDiagonals: readonly number[]
   readonly missingDiagonals: readonly number[]
   /** Rows with no entry but zeros. */
@@ -29,9 +32,11 @@ export function analyse(matrix: CsrMatrix, inspection: Inspection): Analysis {
   let least = Number.POSITIVE_INFINITY
   let greatest = 0
   let signs = 0
+  let weakDiagonal = false
   for (let row = 0; row < rowMax.length; row++) {
     if (rowMax[row] > 0 && rowMax[row] < least) least = rowMax[row]
     if (rowMax[row] > greatest) greatest = rowMax[row]
+    weakDiagonal ||= Math.abs(diagonal[width * row]) + Math.abs(diagonal[width * row + width - 1]) < WEAK * rowMax[row]
     signs += Math.sign(diagonal[width * row])
     if (diagonal[width * row] === 0 && diagonal[width * row + width - 1] === 0) zeroDiagonals.push(row)
   }
@@ -41,6 +46,7 @@ export function analyse(matrix: CsrMatrix, inspection: Inspection): Analysis {
     entries: matrix.colIdx.length,
     rowMaxRange: [least, greatest],
     diagonalSign: signs === 0 || Math.abs(signs) < matrix.rows - emptyRows.length ? 0 : signs > 0 ? 1 : -1,
+    weakDiagonal,
     zeroDiagonals,
     missingDiagonals: zeroDiagonals.filter((row) => locate(matrix, row, row) < 0),
     emptyRows,

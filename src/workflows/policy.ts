@@ -13,7 +13,7 @@ const MULTIGRID_ROWS = 3e6
 /** The multiplications of a complete factor that go unnoticed, and that are too many to wait for. */
 const COMPLETE_WORK = { unnoticed: 2e7, most: 3e11 }
 /** What takes as long as this many of those multiplications for each entry of the matrix. */
-const WORK = { step: 8, loose: 150, close: 2000 }
+const WORK = { step: 8, loose: 150, close: 1e5 }
 /** A shift that makes a singular matrix regular, and leaves its factor all but exact. */
 const NUDGE = 1e-10
 
@@ -145,7 +145,7 @@ function definiteLadder({ analysis, onGpu }: Situation, settings: Settings, solv
 }
 
 function generalLadder({ analysis, onGpu }: Situation, named: SolverName | undefined, why: string): Step[] {
-  const { entries, zeroDiagonals, emptyRows, diagonalSign } = analysis
+  const { entries, zeroDiagonals, emptyRows, diagonalSign, weakDiagonal } = analysis
   const gaps = zeroDiagonals.length > emptyRows.length
   const meshLike = entries >= ENTRIES.sizeable && diagonalSign !== 0
   // BiCGStab's steps are cheaper, but a poor preconditioner upsets it more.
@@ -154,7 +154,8 @@ function generalLadder({ analysis, onGpu }: Situation, named: SolverName | undef
   // Matching and dropping would spoil the symmetry that COCG relies on.
   const free = !SOLVERS[solver].symmetric
   const ilu0 = { role: 'plain', solver, precond: 'ilu0', patience: patienceOf(solver, false, onGpu) } as const
-  const factor = { solver, precond: 'ilut', reorder: 'amd', scale: 'matching' } as const
+  // Where the diagonal will do, matching would only spoil the symmetry of the pattern, and so add fill.
+  const factor = { solver, precond: 'ilut', reorder: 'amd', scale: weakDiagonal ? 'matching' : 'ruiz' } as const
   const complete = { role: 'complete', ...factor, dropTol: 0, patience: PATIENCE.strong } as const
   return [
     onGpu && !gaps && sweepless(first),
