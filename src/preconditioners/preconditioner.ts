@@ -1,5 +1,5 @@
 import type { Backend } from '../backends/backend.js'
-import type { Space, Staged, Vector } from '../backends/handles.js'
+import type { Matrix, Space, Staged, Vector } from '../backends/handles.js'
 import type { Pacer } from '../runtime/pacer.js'
 import type { Scope } from '../runtime/scope.js'
 import type { Analysis } from '../sparse/analysis.js'
@@ -61,6 +61,8 @@ export interface PreconditionerContext {
   readonly scale: number
   /** `host` within the backend's reach. */
   staged(): Promise<Staged>
+  /** `scale` times a host matrix, if the backend has that already. It stays for as long as `scope`. */
+  borrow(host: CsrMatrix): Matrix | undefined
   /** Those of `host`, if it is to work in blocks. */
   readonly blocks: BlockPattern | undefined
   /** Of `host`. */

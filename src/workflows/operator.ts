@@ -28,6 +28,7 @@ export class Operator {
   nullSpace: NullSpace | undefined
 
   private readonly scope = new Scope()
+  private holders = 1
   private readonly staging = new Scope()
   private onStage: Staged | undefined
 
@@ -96,9 +97,20 @@ export class Operator {
     return vector
   }
 
+  /** The working matrix, which then outlives this operator for as long as `scope` needs it. */
+  lend(scope: Scope): Matrix {
+    this.holders++
+    scope.defer(() => this.release())
+    return this.working
+  }
+
   dispose(): void {
     this.unstage()
-    this.scope.clear()
+    this.release()
+  }
+
+  private release(): void {
+    if (--this.holders === 0) this.scope.clear()
   }
 
   private build(nullSpace: NullSpaceChoice, pacer: Pacer): Promise<void> {

@@ -135,6 +135,7 @@ export class Preconditioning {
       ...{ backend: hardware.worker, scope: this.scope, space, host, scale, blocks, analysis, shift, pacer },
       ...{ amgThreshold, threads, nearNullSpace: this.nearNullSpace },
       staged: () => operator.staged(pacer),
+      borrow: (wanted) => (wanted === host ? operator.lend(this.scope) : undefined),
       tuning: { omega, fillLevel, dropTol, fillFactor },
       definite: SOLVERS[method.solver].hermitian,
       mostEntries: mostEntries(operator),

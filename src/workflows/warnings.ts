@@ -1,4 +1,5 @@
 // What deserves a warning, whether or not the solve converged.
+import { DIRECT_ROWS } from '../preconditioners/amg/hierarchy.js'
 import { triangleOf } from '../sparse/analysis.js'
 import { brief, dependentRows, type Findings, nameRows, wrongMethod } from './diagnosis.js'
 import type { Warning } from './report.js'
@@ -12,6 +13,7 @@ export function warningsFor(findings: Findings): Warning[] {
   const { analysis, settings, method, outside } = findings
   const { emptyRows, zeroDiagonals } = analysis
   const dependent = dependentRows(findings)
+  const multigrid = findings.built && 'apply' in findings.built ? findings.built.multigrid : undefined
   const messages = {
     triangular:
       triangleOf(findings.matrix) &&
@@ -34,6 +36,10 @@ export function warningsFor(findings: Findings): Warning[] {
       (settings.blockSize === 'auto' || settings.blockSize === 1) &&
       zeroDiagonals.length > 0 &&
       `The diagonal is zero in ${nameRows(zeroDiagonals)}; Jacobi takes 1 there.`,
+    'not-coarsened':
+      multigrid?.levels.length === 1 &&
+      multigrid.levels[0].rows > DIRECT_ROWS &&
+      'This matrix does not coarsen, as its diagonal dominates every row. AMG only smooths it; --precond jacobi is cheaper.',
     'not-symmetric': wrongMethod(findings),
     'badly-scaled': badlyScaled(findings),
     'ill-conditioned': !badlyScaled(findings) && farOff(findings),

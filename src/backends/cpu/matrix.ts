@@ -34,7 +34,7 @@ export async function buildMatrix(
 ): Promise<CpuMatrix> {
   const { heap } = machine
   const pattern = patternOf(source)
-  const { size, rowPtr } = pattern
+  const { size, rowPtr, colIdx } = pattern
   const { rows, cols } = source.staged.host
   const bounds = balance(pattern, machine.partsFor(size * size * rowPtr[pattern.rows], GRAIN))
   const passes: Pass[] = []
@@ -56,8 +56,16 @@ export async function buildMatrix(
 
   const single = bounds.length === 2
   const partOf = partFinder(bounds)
-  const partStart: Cut = single ? rowStart : (row) => seek(pattern, row, bounds[partOf(row)])
-  const partEnd: Cut = (row) => seek(pattern, row, bounds[partOf(row) + 1])
+  // Most rows lie wholly inside their part, and need no search.
+  const inPart: Cut = (row) => {
+    const first = bounds[partOf(row)]
+    return colIdx[rowPtr[row]] >= first ? rowPtr[row] : seek(pattern, row, first)
+  }
+  const partStart = single ? rowStart : inPart
+  const partEnd: Cut = (row) => {
+    const last = bounds[partOf(row) + 1]
+    return colIdx[rowPtr[row + 1] - 1] < last ? rowPtr[row + 1] : seek(pattern, row, last)
+  }
   const rest: Selection = [
     [rowStart, partStart],
     [partEnd, rowEnd],

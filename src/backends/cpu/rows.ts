@@ -67,7 +67,7 @@ export function rowEnds(heap: Heap, { starts, reversed }: Rows, rows: number): I
 export async function fillRows(heap: Heap, source: Source, target: Rows, type: ValueType, pacer: Pacer): Promise<void> {
   if (source.blocks) return fillBlockRows(heap, source, target, type, pacer)
   const { host } = source.staged
-  const begins = rowBegins(heap, target, host.rows)
+  const [begins, ends] = [rowBegins(heap, target, host.rows), rowEnds(heap, target, host.rows)]
   const columns = heap.integers(target.columns, target.count)
   const reals = heap.reals(target.values, target.count, type)
   await pacer.inSlices(host.rows, (begin, end) => {
@@ -75,6 +75,7 @@ export async function fillRows(heap: Heap, source: Source, target: Rows, type: V
     let [from, to, at] = [0, 0, 0]
     for (let row = begin; row < end; row++) {
       let next = begins[row]
+      if (next === ends[row]) continue
       for (const stretch of target.selection) {
         const first = stretch[0](row)
         if (first !== to || next !== at + to - from) {

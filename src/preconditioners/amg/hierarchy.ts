@@ -115,11 +115,10 @@ export class Hierarchy {
     return { radius, smoother: { A, weights, spare, steps: roots.map((root) => roots[0] / root) } }
   }
 
-  /** A copy of its own, as a preconditioner may be kept when the system's matrix is replaced. */
   private async finestMatrix(): Promise<Matrix> {
-    const { backend, scope, space, scale, analysis, blocks, pacer } = this.context
-    const source = { staged: await this.context.staged(), scale, hermitian: analysis.symmetry.exact, blocks }
-    return backend.matrix(scope, source, space.type, pacer)
+    const { backend, scope, space, host, scale, analysis, blocks, staged, borrow, pacer } = this.context
+    const source = { scale, hermitian: analysis.symmetry.exact, blocks }
+    return borrow(host) ?? backend.matrix(scope, { ...source, staged: await staged() }, space.type, pacer)
   }
 
   private upload(host: CsrMatrix, traits: Partial<Source> = {}): Promise<Matrix> {
