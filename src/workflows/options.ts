@@ -91,7 +91,7 @@ const METHOD = {
     'What x is kept orthogonal to: none, constant, or the columns of FILE. With auto, the constant if it is null.',
   ),
   amgThreshold: option(
-    z.number().min(0).max(1).default(0.04),
+    z.number().min(0).max(1).default(0.03),
     'THETA',
     'a number from 0 to 1',
     'For amg: a connection is strong from THETA sqrt(|a_ii a_jj|) upwards.',

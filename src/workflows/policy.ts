@@ -10,6 +10,8 @@ import type { Ending } from './report.js'
 
 /** With fewer entries, every method that works is quick, and only the surest is worth trying. */
 const SIZEABLE = 2e5
+/** From this many entries on, multigrid is likely to beat an incomplete factor that needs many steps. */
+const LARGE = 5e5
 /** Below this many entries the CPU has finished before a GPU has started. */
 export const GPU_ENTRIES = 1.5e6
 /** The multiplications of a complete factor: so few that an incomplete one saves nothing, and too many to wait for. */
@@ -26,6 +28,8 @@ const PATIENCE = {
   // Restarted GMRES never speeds up, so it can be judged early. The others often start on a plateau.
   restarted: { grace: 30, steps: 300 },
   growing: { grace: 150, steps: 500 },
+  // Multigrid's set-up and steps together take about as long as this many steps with IC0.
+  beforeMultigrid: { grace: 25, steps: 150 },
   multigrid: { grace: 30, steps: 300 },
   complete: { grace: 30, steps: 300 },
   last: { grace: 1000, steps: DEFAULTS.maxIter },
@@ -95,7 +99,15 @@ export function planLadder(facts: Pick<Facts, 'analysis' | 'onGpu'>, settings: S
     .filter(({ role }) => role === 'multigrid' || role === 'quick' || role === 'stronger')
     .map((rung): Rung => ({ ...rung, role: 'again', why: 'it was gaining, and nothing stronger is within reach' }))
   const last = rungs.filter(({ role }) => role === 'last')
-  return [...rungs.filter(({ role }) => role !== 'last'), ...again.reverse(), ...last]
+  // Who describes the near-null space wants multigrid to use it.
+  const described = settings.coordinates !== undefined || settings.nearNullSpace !== undefined
+  const first = rungs.filter(({ role }) => described && role === 'multigrid')
+  return [
+    ...first,
+    ...rungs.filter((rung) => rung.role !== 'last' && !first.includes(rung)),
+    ...again.reverse(),
+    ...last,
+  ]
 }
 
 function sketchLadder(facts: Pick<Facts, 'analysis' | 'onGpu'>, settings: Settings): Sketch[] {
@@ -269,6 +281,8 @@ export async function patienceWith(rung: Rung, ladder: readonly Rung[], facts: F
   if (role === 'again') return PATIENCE.last
   if (role !== 'quick' && role !== 'stronger') return PATIENCE[role]
 
+  const multigridFollows = ladder[ladder.indexOf(rung) + 1]?.role === 'multigrid'
+  if (multigridFollows && !facts.onGpu && facts.analysis.entries >= LARGE) return PATIENCE.beforeMultigrid
   const { grace, steps } = SOLVERS[solver].restarts ? PATIENCE.restarted : PATIENCE.growing
   if (precond !== 'ilut') return { grace, steps: steps * (facts.onGpu ? GPU_PATIENCE : 1) }
   const completeInSteps = (await workOfNextComplete(rung, ladder, facts)) / (STEP_WORK * facts.analysis.entries)

@@ -6,6 +6,9 @@ import { buildRows } from './rows.js'
 import { rowsOf } from './window.js'
 import type { Workspace } from './workspace.js'
 
+/** With fewer entries than this in a row, a node and its neighbours make too small an aggregate to pay for its level. */
+const FEW_NEIGHBOURS = 8
+
 /** A level's nodes in aggregates, and its candidates on each as B = QR. All but `count` is in the workspace. */
 export interface Aggregation {
   /** The level's matrix with a row for each node. */
@@ -63,12 +66,13 @@ async function condense(workspace: Workspace, { host, window, weights }: Measure
 /** Fills in `aggregates`, and resolves to how many there are. */
 function groupNodes(workspace: Workspace, graph: Measured, nodeSize: number, aggregates: number): Promise<number> {
   const { host, window, weights, floors } = graph
+  const eager = Number(host.colIdx.length < FEW_NEIGHBOURS * host.rows)
   return withScope(async (scope) => {
     const [labels, numbers] = [0, 1].map(() => workspace.zeros(scope, 4 * host.rows))
     for (const lenient of [0, 1]) {
       const args = [weights, floors, labels, lenient]
       let left = 0
-      await window.sweep((range, shown) => workspace.runHere('seedAggregates', range, [...shown, ...args]))
+      await window.sweep((range, shown) => workspace.runHere('seedAggregates', range, [...shown, ...args, eager]))
       await window.sweep((range, shown) => {
         left += workspace.runHere('joinAggregates', range, [...shown, ...args])
       })

@@ -9,7 +9,34 @@ function binds(values: usize, k: i32, weights: usize, floors: usize, node: i32, 
   return other !== node && strength >= real(floors, node) && strength >= real(floors, other)
 }
 
-/** Makes a root of each free node whose bound neighbours are all free or, if `lenient`, of each that has a free one. */
+/** The label of the strongest neighbour in an aggregate, or 0. Unless `lenient`, that must not have joined late. */
+function strongestLabel(
+  node: i32,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  weights: usize,
+  floors: usize,
+  labels: usize,
+  lenient: bool,
+): i32 {
+  let strongest = real(floors, node)
+  let chosen = 0
+  for (let k = int(starts, node), to = int(starts, node + 1); k < to; k++) {
+    const label = int(labels, int(columns, k))
+    if (label === 0 || (label < 0 && !lenient)) continue
+    const strength = strengthOf(values, k, weights, node, int(columns, k))
+    if (strength < strongest) continue
+    strongest = strength
+    chosen = abs(label)
+  }
+  return chosen
+}
+
+/**
+ * Makes a root of each free node whose bound neighbours are all free or, if `lenient`, of each that has a free one.
+ * If `eager`, the other nodes join at once, which keeps later roots a step further off and so makes aggregates larger.
+ */
 export function seedAggregates(
   _part: i32,
   begin: i32,
@@ -21,6 +48,7 @@ export function seedAggregates(
   floors: usize,
   labels: usize,
   lenient: bool,
+  eager: bool,
 ): void {
   for (let node = begin; node < end; node++) {
     if (int(labels, node) !== 0) continue
@@ -29,6 +57,8 @@ export function seedAggregates(
     for (let k = int(starts, node); k < to && !blocked && !lenient; k++) {
       blocked = int(labels, int(columns, k)) !== 0 && binds(values, k, weights, floors, node, int(columns, k))
     }
+    if (blocked && eager)
+      setInt(labels, node, -strongestLabel(node, starts, columns, values, weights, floors, labels, false))
     if (blocked) continue
     for (let k = int(starts, node); k < to; k++) {
       const other = int(columns, k)
@@ -39,10 +69,7 @@ export function seedAggregates(
   }
 }
 
-/**
- * Adds each free node to the aggregate of its strongest neighbour, which unless `lenient` must not have joined late
- * itself. Returns how many are left.
- */
+/** Adds each free node to the aggregate of its strongest neighbour. Returns how many are left. */
 export function joinAggregates(
   _part: i32,
   begin: i32,
@@ -58,16 +85,7 @@ export function joinAggregates(
   let left = 0
   for (let node = begin; node < end; node++) {
     if (int(labels, node) !== 0 || real(floors, node) === Infinity) continue
-    let strongest = real(floors, node)
-    let chosen = 0
-    for (let k = int(starts, node), to = int(starts, node + 1); k < to; k++) {
-      const label = int(labels, int(columns, k))
-      if (label === 0 || (label < 0 && !lenient)) continue
-      const strength = strengthOf(values, k, weights, node, int(columns, k))
-      if (strength < strongest) continue
-      strongest = strength
-      chosen = abs(label)
-    }
+    const chosen = strongestLabel(node, starts, columns, values, weights, floors, labels, lenient)
     setInt(labels, node, -chosen)
     left += <i32>(chosen === 0)
   }
