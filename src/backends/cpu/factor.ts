@@ -1,6 +1,5 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import { type Scope, withScope } from '../../runtime/scope.js'
-import { seek } from '../../sparse/search.js'
 import {
   type Factor,
   type FactorKind,
@@ -12,7 +11,7 @@ import {
   type ValueType,
 } from '../handles.js'
 import type { Machine } from './machine.js'
-import { fillDiagonal, fillRows, layOutRows, type Rows, rowBegins, type Selection } from './rows.js'
+import { diagonalCut, fillDiagonal, fillRows, layOutRows, type Rows, rowBegins, type Selection } from './rows.js'
 import { scheduleSweep } from './schedule.js'
 
 interface Triangle extends Rows {
@@ -59,8 +58,8 @@ export async function analyseFactor(
     kind,
     space: { length: source.staged.host.rows, type },
     blockSize: size,
-    lower: await triangle('forward', [[(row) => rowPtr[row], (row) => seek(pattern, row, row)]]),
-    upper: await triangle('backward', [[(row) => seek(pattern, row, row + 1), (row) => rowPtr[row + 1]]]),
+    lower: await triangle('forward', [[rowPtr, await diagonalCut(pattern, 0, pacer)]]),
+    upper: await triangle('backward', [[await diagonalCut(pattern, 1, pacer), rowPtr.subarray(1)]]),
     inversePivots: heap.allocate(scope, VALUE_TYPES[type].bytes * size * size * rows),
     counters: heap.allocate(scope, 2 * COUNTER_BYTES),
   }

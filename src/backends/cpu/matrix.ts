@@ -6,7 +6,7 @@ import type { Sparsity } from '../../sparse/types.js'
 import { type Matrix, patternOf, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
 import type { Heap } from './heap.js'
 import type { KernelName, Machine } from './machine.js'
-import { type Cut, fillDiagonal, fillRows, layOutRows, type Rows, type Selection } from './rows.js'
+import { type Cut, diagonalCut, fillDiagonal, fillRows, layOutRows, type Rows, type Selection } from './rows.js'
 
 /** Entries below which a second thread costs more than it saves. */
 const GRAIN = 16_000
@@ -34,7 +34,7 @@ export async function buildMatrix(
 ): Promise<CpuMatrix> {
   const { heap } = machine
   const pattern = patternOf(source)
-  const { size, rowPtr, colIdx } = pattern
+  const { size, rowPtr } = pattern
   const { rows, cols } = source.staged.host
   const bounds = balance(pattern, machine.partsFor(size * size * rowPtr[pattern.rows], GRAIN))
   const passes: Pass[] = []
@@ -45,8 +45,7 @@ export async function buildMatrix(
     return stored
   }
   const matrix = { rows, cols, type, blockSize: size, bounds, passes }
-  const rowStart: Cut = (row) => rowPtr[row]
-  const rowEnd: Cut = (row) => rowPtr[row + 1]
+  const [rowStart, rowEnd] = [rowPtr, rowPtr.subarray(1)]
 
   if (!source.hermitian) {
     if (size > 1) await addPass('multiplyBlocks', [[rowStart, rowEnd]], size, 0, 0)
@@ -55,30 +54,20 @@ export async function buildMatrix(
   }
 
   const single = bounds.length === 2
-  const partOf = partFinder(bounds)
-  // Most rows lie wholly inside their part, and need no search.
-  const inPart: Cut = (row) => {
-    const first = bounds[partOf(row)]
-    return colIdx[rowPtr[row]] >= first ? rowPtr[row] : seek(pattern, row, first)
-  }
-  const partStart = single ? rowStart : inPart
-  const partEnd: Cut = (row) => {
-    const last = bounds[partOf(row) + 1]
-    return colIdx[rowPtr[row + 1] - 1] < last ? rowPtr[row + 1] : seek(pattern, row, last)
-  }
+  const [partStart, partEnd] = single ? [rowStart, rowEnd] : await partCuts(pattern, bounds, pacer)
   const rest: Selection = [
     [rowStart, partStart],
     [partEnd, rowEnd],
   ]
   if (size > 1) {
-    const half = await addPass('multiplyBlocks', [[partStart, (row) => seek(pattern, row, row + 1)]], size, 1, 0)
+    const half = await addPass('multiplyBlocks', [[partStart, await diagonalCut(pattern, 1, pacer)]], size, 1, 0)
     halveLastBlocks(heap, half, pattern, type)
     if (!single) await addPass('multiplyBlocks', rest, size, 0, 1)
     return matrix
   }
   const diagonal = heap.allocate(scope, VALUE_TYPES[type].bytes * rows)
   await fillDiagonal(heap, source, diagonal, type, pacer)
-  await addPass('multiplyHalf', [[partStart, (row) => seek(pattern, row, row)]], diagonal)
+  await addPass('multiplyHalf', [[partStart, await diagonalCut(pattern, 0, pacer)]], diagonal)
   if (!single) await addPass('addRest', rest)
   return matrix
 }
@@ -104,12 +93,18 @@ function balance({ rows, rowPtr }: Sparsity, parts: number): number[] {
   return [...bounds, rows]
 }
 
-/** Finds a row's part, quickly when rows are asked for in order. */
-function partFinder(bounds: readonly number[]): (row: number) => number {
-  let part = 0
-  return (row) => {
-    if (row < bounds[part]) part = 0
-    while (row >= bounds[part + 1]) part++
-    return part
+/** The cuts around each row's entries in the columns of its own part. Most rows have no others, and need no search. */
+async function partCuts(pattern: Sparsity, bounds: readonly number[], pacer: Pacer): Promise<[Cut, Cut]> {
+  const { rowPtr, colIdx } = pattern
+  const [starts, ends] = [rowPtr.slice(), rowPtr.slice(1)]
+  for (let part = 0; part + 1 < bounds.length; part++) {
+    const [first, last] = [bounds[part], bounds[part + 1]]
+    await pacer.inSlices(last - first, (begin, end) => {
+      for (let row = first + begin; row < first + end; row++) {
+        if (colIdx[starts[row]] < first) starts[row] = seek(pattern, row, first)
+        if (colIdx[ends[row] - 1] >= last) ends[row] = seek(pattern, row, last)
+      }
+    })
   }
+  return [starts, ends]
 }

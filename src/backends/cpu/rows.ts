@@ -1,12 +1,12 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
 import { locate, seek } from '../../sparse/search.js'
-import { type CsrMatrix, widthOf } from '../../sparse/types.js'
+import { type CsrMatrix, type Sparsity, widthOf } from '../../sparse/types.js'
 import { patternOf, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
 import type { Heap, Reals } from './heap.js'
 
 /** A place in each row of a source's pattern, as the position of the entry that follows it. */
-export type Cut = (row: number) => number
+export type Cut = Int32Array
 /** The stretches of each row that are wanted, each between two cuts. */
 export type Selection = readonly (readonly [Cut, Cut])[]
 
@@ -19,6 +19,15 @@ export interface Rows {
   readonly starts: number
   readonly columns: number
   readonly values: number
+}
+
+/** The cut before each row's diagonal entry or, with an `offset` of 1, after it. */
+export async function diagonalCut(pattern: Sparsity, offset: 0 | 1, pacer: Pacer): Promise<Cut> {
+  const cut = new Int32Array(pattern.rows)
+  await pacer.inSlices(pattern.rows, (begin, end) => {
+    for (let row = begin; row < end; row++) cut[row] = seek(pattern, row, row + offset)
+  })
+  return cut
 }
 
 /** Makes room for the selected entries, and writes the row starts. */
@@ -38,7 +47,7 @@ export async function layOutRows(
   await pacer.inSlices(rows, (begin, end) => {
     for (let row = begin; row < end; row++) {
       let next = view[row]
-      for (const stretch of selection) next += stretch[1](row) - stretch[0](row)
+      for (let at = 0; at < selection.length; at++) next += selection[at][1][row] - selection[at][0][row]
       view[row + 1] = next
     }
   })
@@ -77,13 +86,13 @@ export async function fillRows(heap: Heap, source: Source, target: Rows, type: V
       let next = begins[row]
       if (next === ends[row]) continue
       for (const stretch of target.selection) {
-        const first = stretch[0](row)
+        const first = stretch[0][row]
         if (first !== to || next !== at + to - from) {
           copyEntries(host, source.scale, from, to, columns, reals, at)
           from = first
           at = next
         }
-        to = stretch[1](row)
+        to = stretch[1][row]
         next += to - first
       }
     }
@@ -115,7 +124,7 @@ async function fillBlockRows(heap: Heap, source: Source, target: Rows, type: Val
     for (let row = begin; row < end; row++) {
       let next = begins[row]
       for (const stretch of target.selection) {
-        const [from, to] = [stretch[0](row), stretch[1](row)]
+        const [from, to] = [stretch[0][row], stretch[1][row]]
         copyBlocks(source, row, from, to, reals, next)
         for (let k = from; k < to; k++) columns[next++] = colIdx[k]
       }

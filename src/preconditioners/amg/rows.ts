@@ -9,8 +9,8 @@ import type { KernelName, Range, Workspace } from './workspace.js'
 const TRAY_INTEGERS = 16
 /** Kernels use up to this many beyond an accumulator's own. */
 const SPARE_COLUMNS = 4
-/** The entries that a tray has room for, until a single row needs more. */
-const FIRST_ROOM = 1 << 16
+/** The entries that a tray has room for, until a single row needs more. Each batch must wake the threads again. */
+const FIRST_ROOM = { least: 1 << 12, most: 1 << 19, shareOfGuide: 1 / 8 }
 /** So that a stripe a little wider than those before it needs no new trays. */
 const HEADROOM = 1.25
 /** What the trays may take together. Beyond it, fewer threads work. */
@@ -60,7 +60,7 @@ class Trays {
   readonly scope = new Scope()
   private address = 0
   private count = 0
-  private room = FIRST_ROOM
+  private room: number
   private innerColumns = -1
   /** The units that each tray gets in a batch. It follows the rows' lengths, so that trays come back about half full. */
   private share = 16
@@ -68,7 +68,10 @@ class Trays {
   constructor(
     private readonly workspace: Workspace,
     private readonly recipe: Recipe,
-  ) {}
+  ) {
+    const { least, most, shareOfGuide } = FIRST_ROOM
+    this.room = Math.max(least, Math.min(most, Math.ceil(shareOfGuide * recipe.guide.colIdx.length)))
+  }
 
   widen(innerColumns: number): void {
     if (innerColumns <= this.innerColumns) return
@@ -85,7 +88,7 @@ class Trays {
       const filled = this.records().map(([entries]) => entries)
       if (Math.min(...filled) >= 0) {
         const perUnit = Math.max(height, (Math.max(...filled) * this.count) / (end - begin))
-        this.share = Math.max(1, Math.min(4 * this.share, Math.floor(this.room / 2 / perUnit)))
+        this.share = Math.max(1, Math.min(16 * this.share, Math.floor(this.room / 2 / perUnit)))
         return end
       }
       if (this.share === 1) this.room *= 4

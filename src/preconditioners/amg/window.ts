@@ -54,7 +54,11 @@ export class Window {
 export function* stripesOf({ rows, rowPtr }: Pick<Sparsity, 'rows' | 'rowPtr'>, height = 1): Generator<Range> {
   const entries = Math.min(STRIPES.most, Math.max(STRIPES.least, rowPtr[rows] / STRIPES.count))
   for (let begin = 0, end = 0; begin < rows; begin = end) {
-    while (end < rows && rowPtr[end] - rowPtr[begin] <= entries) end += height
+    const limit = rowPtr[begin] + entries
+    for (let step = 1024 * height; step >= height; step /= 32) {
+      while (end + step < rows && rowPtr[end + step] <= limit) end += step
+    }
+    end += height
     yield [begin / height, end / height]
   }
 }
