@@ -29,6 +29,7 @@ export async function analyseWhole(share: Share, block: CsrMatrix, own: Analysis
     entries: share.entries,
     rowMaxRange: [-negatedLeast, greatest],
     diagonalSign: new Set(signs).size === 1 ? signs[0] : 0,
+    weakDiagonal: anywhere(communicator, rows.weakDiagonal),
     zeroDiagonals: wholeRows(share, rows.zeroDiagonals),
     missingDiagonals: wholeRows(share, rows.missingDiagonals),
     emptyRows: wholeRows(share, rows.emptyRows),
