@@ -6,7 +6,7 @@ import type { CsrMatrix } from '../../sparse/types.js'
 import { FactorRows, FillBudget, PANEL, type Thresholds, WorkingRow } from './rows.js'
 
 /** The diagonal stays the pivot while it is this share of the largest candidate: leaving it costs fill. */
-const PIVOT_SHARE = { incomplete: 0.02, complete: 0.001 }
+const PIVOT_SHARE = 0.02
 /** Below this share of what was eliminated from a row, the rest of it is rounding error. */
 const VANISHED = 16 * Number.EPSILON
 const NONE = -1
@@ -117,8 +117,7 @@ class Elimination {
     for (let at = 0; at < lowerCount; at++) eliminated = Math.max(eliminated, row.size(lower[at]))
     const found = largest > VANISHED * eliminated
     if (!found && !forced) return false
-    const share = PIVOT_SHARE[this.thresholds.dropTol > 0 ? 'incomplete' : 'complete']
-    if (!found || row.size(this.wanted[index]) >= share * largest) pivot = this.wanted[index]
+    if (!found || row.size(this.wanted[index]) >= PIVOT_SHARE * largest) pivot = this.wanted[index]
 
     // U is judged against what is left of the row, so that one which has all but cancelled keeps its shape.
     const floor = this.thresholds.dropTol * Math.min(size, largest)
