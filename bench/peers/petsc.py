@@ -38,9 +38,11 @@ def configure(operator, solver, precond):
 
     # PETSc's factorizations are serial, so on several ranks each factors its own diagonal block.
     options = PETSc.Options()
-    in_blocks = WORLD.size > 1 and precond != "jacobi"
-    options["pc_type"] = "bjacobi" if in_blocks else PETSC_PRECONDITIONERS[precond]
-    options["sub_pc_type"] = PETSC_PRECONDITIONERS[precond]
+    if WORLD.size > 1 and precond != "jacobi":
+        options["pc_type"] = "bjacobi"
+        options["sub_pc_type"] = PETSC_PRECONDITIONERS[precond]
+    else:
+        options["pc_type"] = PETSC_PRECONDITIONERS[precond]
 
     if solver == "gmres":
         ksp.setGMRESRestart(RESTART)
