@@ -26,7 +26,8 @@ await rm('dist', { recursive: true, force: true })
 await Promise.all([
   node('scripts/build-wasm.js'),
   node('scripts/build-gpujs.js'),
-  node('node_modules/typescript/bin/tsc').then(() => node('node_modules/oclif/bin/run.js', 'manifest')),
+  node('scripts/build-js.js').then(() => node('node_modules/oclif/bin/run.js', 'manifest')),
+  node('node_modules/typescript/bin/tsc', '--emitDeclarationOnly'),
   cp('src/backends/gpu/kernels', 'dist/kernels', { recursive: true }),
 ])
 await writeFile(STAMP, '')

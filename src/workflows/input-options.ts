@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { TEXT_LAYOUTS } from '../formats/index.js'
 import { choice, option } from './option.js'
 

@@ -1,5 +1,5 @@
 // How an option is declared: a schema, and the words that go with it.
-import { z } from 'zod'
+import * as z from 'zod'
 
 /** What `--help` and error messages say of an option. */
 export interface OptionText {

@@ -1,6 +1,6 @@
 // Every option of a solve, declared once. The command's flags and the library's types come from here.
 import { availableParallelism } from 'node:os'
-import { z } from 'zod'
+import * as z from 'zod'
 import { MAX_THREADS } from '../backends/device.js'
 import { MAX_COLUMNS } from '../backends/handles.js'
 import { BACKEND_NAMES } from '../backends/index.js'

@@ -1,6 +1,5 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import { type Scope, withScope } from '../../runtime/scope.js'
-import { seek } from '../../sparse/search.js'
 import {
   type Factor,
   type FactorKind,
@@ -12,7 +11,7 @@ import {
   type ValueType,
 } from '../handles.js'
 import type { Machine } from './machine.js'
-import { fillDiagonal, fillRows, layOutRows, type Rows, rowBegins, type Selection } from './rows.js'
+import { PIECES, RowCopier, type Rows, rowBegins } from './rows.js'
 import { scheduleSweep } from './schedule.js'
 
 interface Triangle extends Rows {
@@ -38,7 +37,7 @@ const LONGEST_BUNDLED_ROW = 128
 const BUNDLING_STEP = 1 << 16
 
 export async function analyseFactor(
-  { heap, threads }: Machine,
+  machine: Machine,
   scope: Scope,
   source: Source,
   kind: FactorKind,
@@ -46,21 +45,23 @@ export async function analyseFactor(
   pacer: Pacer,
 ): Promise<CpuFactor> {
   const pattern = patternOf(source)
-  const { rows, rowPtr, size } = pattern
-  const triangle = async (direction: 'forward' | 'backward', selection: Selection): Promise<Triangle> => {
+  const { heap, threads } = machine
+  const { rows, size } = pattern
+  const selections = [{ pieces: PIECES.lower }, { pieces: PIECES.upper, reversed: true }]
+  const [lower, upper] = await new RowCopier(machine, source, type, pacer).layOut(scope, selections)
+  const triangle = async (direction: 'forward' | 'backward', layout: Rows): Promise<Triangle> => {
     const schedule = await scheduleSweep(pattern, direction, threads, pacer)
     const tasks = heap.allocate(scope, schedule.tasks.byteLength)
     heap.integers(tasks, schedule.tasks.length).set(schedule.tasks)
     const bounds = new Array<number>(schedule.threads + 1).fill(0)
-    const layout = await layOutRows(heap, scope, source, selection, type, pacer, direction === 'backward')
     return { ...layout, bundled: heap.allocate(scope, rows), tasks, taskCount: schedule.tasks.length / 3, bounds }
   }
   return {
     kind,
     space: { length: source.staged.host.rows, type },
     blockSize: size,
-    lower: await triangle('forward', [[(row) => rowPtr[row], (row) => seek(pattern, row, row)]]),
-    upper: await triangle('backward', [[(row) => seek(pattern, row, row + 1), (row) => rowPtr[row + 1]]]),
+    lower: await triangle('forward', lower),
+    upper: await triangle('backward', upper),
     inversePivots: heap.allocate(scope, VALUE_TYPES[type].bytes * size * size * rows),
     counters: heap.allocate(scope, 2 * COUNTER_BYTES),
   }
@@ -79,17 +80,14 @@ export function factorize(
   const { rows, size } = patternOf(source)
   const name = size > 1 ? 'factorBlocks' : kind === 'ilu0' ? 'factorIlu0' : 'factorIc0'
   return withScope(async (scratch) => {
-    await fillRows(heap, source, lower, type, pacer)
-    await fillDiagonal(heap, source, inversePivots, type, pacer)
+    await new RowCopier(machine, source, type, pacer).fill(name === 'factorIc0' ? [lower] : [lower, upper], inversePivots)
     let upperStarts = upper.starts
-    if (name !== 'factorIc0') {
-      await fillRows(heap, source, upper, type, pacer)
-    } else {
+    if (name === 'factorIc0') {
       upperStarts = heap.allocate(scratch, 4 * rows)
       heap.integers(upperStarts, rows).set(rowBegins(heap, upper, rows))
     }
-    // Marks for each row, or two blocks.
-    const roomBytes = size > 1 ? 2 * size * size * VALUE_TYPES[type].bytes : 4 * rows
+    // One dense row, or two blocks.
+    const roomBytes = VALUE_TYPES[type].bytes * (size > 1 ? 2 * size * size : rows)
     const room = heap.allocate(scratch, roomBytes)
     heap.clear(room, roomBytes)
 
@@ -144,11 +142,11 @@ async function formBundles(
 /** The work of z = (LDU)⁻¹r, for the vectors at these addresses. */
 export function solveTask(machine: Machine, factor: CpuFactor, r: number, z: number): () => void {
   const { lower, upper, counters } = factor
-  const kernel = machine.kernel(factor.space.type, 'sweep')
+  const kernel = machine.kernel(factor.space.type, factor.blockSize > 1 ? 'sweepBlocks' : 'sweep')
   const argsOf = (triangle: Triangle, own: number, input: number): number[] => {
     const { tasks, taskCount, starts, columns, values, bundled } = triangle
-    const rows = [starts, columns, values, bundled, factor.blockSize]
-    return [Number(triangle === lower), tasks, taskCount, own, ...rows, machine.shares, input, z]
+    const layout = factor.blockSize > 1 ? [factor.blockSize, machine.shares] : [bundled]
+    return [Number(triangle === lower), tasks, taskCount, own, starts, columns, values, ...layout, input, z]
   }
   const forward = argsOf(lower, counters, r)
   const backward = argsOf(upper, counters + COUNTER_BYTES, factor.inversePivots)

@@ -1,12 +1,11 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
 import type { BlockPattern } from '../../sparse/blocks.js'
-import { seek } from '../../sparse/search.js'
 import type { Sparsity } from '../../sparse/types.js'
 import { type Matrix, patternOf, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
 import type { Heap } from './heap.js'
 import type { KernelName, Machine } from './machine.js'
-import { type Cut, fillDiagonal, fillRows, layOutRows, type Rows, type Selection } from './rows.js'
+import { PIECES, RowCopier, type Rows } from './rows.js'
 
 /** Entries below which a second thread costs more than it saves. */
 const GRAIN = 16_000
@@ -37,42 +36,33 @@ export async function buildMatrix(
   const { size, rowPtr } = pattern
   const { rows, cols } = source.staged.host
   const bounds = balance(pattern, machine.partsFor(size * size * rowPtr[pattern.rows], GRAIN))
-  const passes: Pass[] = []
-  const addPass = async (kernel: KernelName, selection: Selection, ...args: number[]): Promise<Rows> => {
-    const stored = await layOutRows(heap, scope, source, selection, type, pacer)
-    await fillRows(heap, source, stored, type, pacer)
-    passes.push({ kernel, args: [stored.starts, stored.columns, stored.values, ...args] })
-    return stored
-  }
-  const matrix = { rows, cols, type, blockSize: size, bounds, passes }
-  const rowStart: Cut = (row) => rowPtr[row]
-  const rowEnd: Cut = (row) => rowPtr[row + 1]
+  const copier = new RowCopier(machine, source, type, pacer)
+  const matrix = { rows, cols, type, blockSize: size, bounds }
+  const { before, lower, diagonal, upper, after } = PIECES
 
   if (!source.hermitian) {
-    if (size > 1) await addPass('multiplyBlocks', [[rowStart, rowEnd]], size, 0, 0)
-    else await addPass('multiply', [[rowStart, rowEnd]], Number(rows === cols))
-    return matrix
+    const [whole] = await copier.layOut(scope, [{ pieces: lower + diagonal + upper }])
+    await copier.fill([whole])
+    const pass = size > 1 ? passOf('multiplyBlocks', whole, size, 0, 0) : passOf('multiply', whole, Number(rows === cols))
+    return { ...matrix, passes: [pass] }
   }
 
-  const single = bounds.length === 2
-  const partOf = partFinder(bounds)
-  const partStart: Cut = single ? rowStart : (row) => seek(pattern, row, bounds[partOf(row)])
-  const partEnd: Cut = (row) => seek(pattern, row, bounds[partOf(row) + 1])
-  const rest: Selection = [
-    [rowStart, partStart],
-    [partEnd, rowEnd],
-  ]
+  const wanted = [size > 1 ? lower + diagonal : lower, ...(bounds.length > 2 ? [before + after] : [])]
+  const selections = wanted.map((pieces) => ({ pieces, parts: bounds }))
+  const [half, ...rest] = await copier.layOut(scope, selections)
   if (size > 1) {
-    const half = await addPass('multiplyBlocks', [[partStart, (row) => seek(pattern, row, row + 1)]], size, 1, 0)
+    await copier.fill([half, ...rest])
     halveLastBlocks(heap, half, pattern, type)
-    if (!single) await addPass('multiplyBlocks', rest, size, 0, 1)
-    return matrix
+    const others = rest.map((stored) => passOf('multiplyBlocks', stored, size, 0, 1))
+    return { ...matrix, passes: [passOf('multiplyBlocks', half, size, 1, 0), ...others] }
   }
-  const diagonal = heap.allocate(scope, VALUE_TYPES[type].bytes * rows)
-  await fillDiagonal(heap, source, diagonal, type, pacer)
-  await addPass('multiplyHalf', [[partStart, (row) => seek(pattern, row, row)]], diagonal)
-  if (!single) await addPass('addRest', rest)
-  return matrix
+  const main = heap.allocate(scope, VALUE_TYPES[type].bytes * rows)
+  await copier.fill([half, ...rest], main)
+  return { ...matrix, passes: [passOf('multiplyHalf', half, main), ...rest.map((stored) => passOf('addRest', stored))] }
+}
+
+function passOf(kernel: KernelName, { starts, columns, values }: Rows, ...args: number[]): Pass {
+  return { kernel, args: [starts, columns, values, ...args] }
 }
 
 /** A row's last block is the diagonal one, which is its own mirror image and would count twice. */
@@ -94,14 +84,4 @@ function balance({ rows, rowPtr }: Sparsity, parts: number): number[] {
     else row++
   }
   return [...bounds, rows]
-}
-
-/** Finds a row's part, quickly when rows are asked for in order. */
-function partFinder(bounds: readonly number[]): (row: number) => number {
-  let part = 0
-  return (row) => {
-    if (row < bounds[part]) part = 0
-    while (row >= bounds[part + 1]) part++
-    return part
-  }
 }

@@ -1,17 +1,14 @@
 // ILU0 and IC0 in place, a row at a time (Saad, Iterative Methods for Sparse Linear Systems, §10.3). The strict
-// triangles are separate CSR arrays; `pivots` holds A's diagonal before and D⁻¹ after. `marks` maps a column to the
-// address of the current row's entry in it, or to 0. Both kernels return the first row with a bad pivot, or −1.
-import { indexAt, rowBegin, rowEnd, seek, setValue, VALUE_BYTES, valueAt } from './memory'
+// triangles are separate CSR arrays; `pivots` holds A's diagonal before and D⁻¹ after. The current row is spread out in
+// `dense`, so that no inner loop asks whether it has a column. Both kernels return the first row with a bad pivot, or −1.
+import { indexAt, rowBegin, rowEnd, seek, setValue, valueAt } from './memory'
+import { sumOfTerms } from './product'
 
 /** An earlier row this many times longer than the current one is searched, not walked: walking could be quadratic. */
 const SEARCH_RATIO: usize = 32
 
-function mark(marks: usize, columns: usize, values: usize, from: usize, to: usize): void {
-  for (let k = from; k < to; k++) store<usize>(marks + 4 * indexAt(columns, k), values + VALUE_BYTES * k)
-}
-
-function unmark(marks: usize, columns: usize, from: usize, to: usize): void {
-  for (let k = from; k < to; k++) store<usize>(marks + 4 * indexAt(columns, k), 0)
+function spreadOut(dense: usize, columns: usize, values: usize, from: usize, to: usize): void {
+  for (let k = from; k < to; k++) setValue(dense, indexAt(columns, k), valueAt(values, k))
 }
 
 /** The entry of `from`…`to` in this column, or zero. */
@@ -20,10 +17,11 @@ function search(columns: usize, values: usize, from: usize, to: usize, column: u
   return k < to && indexAt(columns, k) === column ? valueAt(values, k) : fromReal(0)
 }
 
-function subtractAt(address: usize, a: Value, b: Value): void {
-  storeValue(address, minus(loadValue(address), times(a, b)))
+function subtractAt(dense: usize, column: usize, a: Value, b: Value): void {
+  setValue(dense, column, minus(valueAt(dense, column), times(a, b)))
 }
 
+/** Fill lands in places of `dense` that the row does not read, and that a later row overwrites before it does. */
 export function factorIlu0(
   _part: usize,
   begin: usize,
@@ -35,7 +33,7 @@ export function factorIlu0(
   upperColumns: usize,
   upper: usize,
   pivots: usize,
-  marks: usize,
+  dense: usize,
   shift: f64,
   threshold: f64,
 ): i32 {
@@ -45,48 +43,42 @@ export function factorIlu0(
     const upperFrom = rowBegin(false, upperStarts, row)
     const upperTo = rowEnd(false, upperStarts, row)
     const length = lowerTo - lowerFrom + upperTo - upperFrom
-    const pivot = pivots + VALUE_BYTES * row
-    const diagonal = times(fromReal(1 + shift), loadValue(pivot))
-    storeValue(pivot, diagonal)
-    mark(marks, lowerColumns, lower, lowerFrom, lowerTo)
-    mark(marks, upperColumns, upper, upperFrom, upperTo)
-    store<usize>(marks + 4 * row, pivot)
+    const diagonal = times(fromReal(1 + shift), valueAt(pivots, row))
+    spreadOut(dense, lowerColumns, lower, lowerFrom, lowerTo)
+    spreadOut(dense, upperColumns, upper, upperFrom, upperTo)
+    setValue(dense, row, diagonal)
 
     for (let k = lowerFrom; k < lowerTo; k++) {
       const earlier = indexAt(lowerColumns, k)
       const from = rowBegin(false, upperStarts, earlier)
       const to = rowEnd(false, upperStarts, earlier)
-      const entry = valueAt(lower, k)
+      const entry = valueAt(dense, earlier)
       setValue(lower, k, times(entry, valueAt(pivots, earlier)))
       if ((to - from) / SEARCH_RATIO <= length) {
-        for (let m = from; m < to; m++) {
-          const target = load<usize>(marks + 4 * indexAt(upperColumns, m))
-          if (target) subtractAt(target, entry, valueAt(upper, m))
-        }
+        for (let m = from; m < to; m++) subtractAt(dense, indexAt(upperColumns, m), entry, valueAt(upper, m))
         continue
       }
       for (let m = k + 1; m < lowerTo; m++) {
-        subtractAt(lower + VALUE_BYTES * m, entry, search(upperColumns, upper, from, to, indexAt(lowerColumns, m)))
+        const column = indexAt(lowerColumns, m)
+        subtractAt(dense, column, entry, search(upperColumns, upper, from, to, column))
       }
-      subtractAt(pivot, entry, search(upperColumns, upper, from, to, row))
+      subtractAt(dense, row, entry, search(upperColumns, upper, from, to, row))
       for (let m = upperFrom; m < upperTo; m++) {
-        subtractAt(upper + VALUE_BYTES * m, entry, search(upperColumns, upper, from, to, indexAt(upperColumns, m)))
+        const column = indexAt(upperColumns, m)
+        subtractAt(dense, column, entry, search(upperColumns, upper, from, to, column))
       }
     }
 
-    const size = magnitude(loadValue(pivot))
-    storeValue(pivot, over(fromReal(1), loadValue(pivot)))
-    const inverse = loadValue(pivot)
+    const size = magnitude(valueAt(dense, row))
+    setValue(pivots, row, over(fromReal(1), valueAt(dense, row)))
+    const inverse = valueAt(pivots, row)
     if (!(size > threshold * magnitude(diagonal) && size * magnitude(inverse) < Infinity)) return <i32>row
-    for (let k = upperFrom; k < upperTo; k++) setValue(upper, k, times(valueAt(upper, k), inverse))
-    unmark(marks, lowerColumns, lowerFrom, lowerTo)
-    unmark(marks, upperColumns, upperFrom, upperTo)
-    store<usize>(marks + 4 * row, 0)
+    for (let k = upperFrom; k < upperTo; k++) setValue(upper, k, times(valueAt(dense, indexAt(upperColumns, k)), inverse))
   }
   return -1
 }
 
-/** Reads the lower triangle only, and writes all of U = Lᴴ. `cursors` starts as where U's rows begin. */
+/** Reads the lower triangle only, and writes all of U = Lᴴ. `cursors` starts as where U's rows begin, `dense` as zeros. */
 export function factorIc0(
   _part: usize,
   begin: usize,
@@ -98,48 +90,44 @@ export function factorIc0(
   upperColumns: usize,
   upper: usize,
   pivots: usize,
-  marks: usize,
+  dense: usize,
   shift: f64,
   threshold: f64,
 ): i32 {
   for (let row = begin; row < end; row++) {
     const rowFrom = indexAt(starts, row)
     const rowTo = indexAt(starts, row + 1)
-    mark(marks, columns, lower, rowFrom, rowTo)
 
-    // First the row of L·D, which is what the later entries of the same row need.
+    // First the conjugate of the row of L·D, which is what the later entries of the same row need.
     for (let k = rowFrom; k < rowTo; k++) {
       const earlier = indexAt(columns, k)
       const from = indexAt(starts, earlier)
       const to = indexAt(starts, earlier + 1)
-      let entry = valueAt(lower, k)
-      if ((to - from) / SEARCH_RATIO <= k - rowFrom) {
-        for (let m = from; m < to; m++) {
-          const own = load<usize>(marks + 4 * indexAt(columns, m))
-          if (own) entry = minus(entry, times(loadValue(own), conjugate(valueAt(lower, m))))
-        }
-      } else {
+      let entry = conjugate(valueAt(lower, k))
+      if ((to - from) / SEARCH_RATIO > k - rowFrom) {
         for (let m = rowFrom; m < k; m++) {
-          const other = search(columns, lower, from, to, indexAt(columns, m))
-          entry = minus(entry, times(valueAt(lower, m), conjugate(other)))
+          const column = indexAt(columns, m)
+          entry = minus(entry, times(valueAt(dense, column), search(columns, lower, from, to, column)))
         }
+      } else if (k > rowFrom) {
+        entry = minus(entry, sumOfTerms(columns, lower, dense, from, to))
       }
-      setValue(lower, k, entry)
+      setValue(dense, earlier, entry)
     }
-    unmark(marks, columns, rowFrom, rowTo)
 
     const diagonal = (1 + shift) * realPart(valueAt(pivots, row))
     let pivot = diagonal
     for (let k = rowFrom; k < rowTo; k++) {
       const earlier = indexAt(columns, k)
-      const entry = times(valueAt(lower, k), valueAt(pivots, earlier))
-      pivot -= realPart(times(valueAt(lower, k), conjugate(entry)))
-      setValue(lower, k, entry)
+      const entry = times(valueAt(dense, earlier), valueAt(pivots, earlier))
+      pivot -= realPart(times(valueAt(dense, earlier), conjugate(entry)))
+      setValue(lower, k, conjugate(entry))
+      setValue(dense, earlier, fromReal(0))
 
       const mirror = indexAt(cursors, earlier)
       store<usize>(cursors + 4 * earlier, mirror + 1)
       store<usize>(upperColumns + 4 * mirror, row)
-      setValue(upper, mirror, conjugate(entry))
+      setValue(upper, mirror, entry)
     }
     setValue(pivots, row, fromReal(1 / pivot))
     if (!(pivot > threshold * abs(diagonal) && pivot * realPart(valueAt(pivots, row)) < Infinity)) return <i32>row

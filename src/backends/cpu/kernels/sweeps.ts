@@ -52,12 +52,29 @@ function sweepRows(
 }
 
 /**
- * One sweep, shared by whichever threads turn up. A task is three integers: its rows' begin and end, and how many tasks
- * must be finished before it. `counters` holds the tasks taken and the tasks finished, and starts as zeros. `input` is r
- * going forward and D⁻¹ going backward.
+ * Takes the next task of a sweep, and waits until it may start. Returns its address, or 0 if none is left. A task is three
+ * integers: its rows' begin and end, and how many tasks must be finished before it. `counters` holds the tasks taken and
+ * the tasks finished, and starts as zeros.
  */
+function takeTask(tasks: usize, taskCount: usize, counters: usize): usize {
+  const number = atomic.add<usize>(counters, 1)
+  if (number >= taskCount) return 0
+  const task = tasks + 3 * 4 * number
+  for (let spins = 0; ; spins++) {
+    const finished = atomic.load<i32>(counters + 4)
+    if (<usize>finished >= indexAt(task, 2)) break
+    if (spins > SPINS) atomic.wait<i32>(counters + 4, finished, NAP_NANOSECONDS)
+  }
+  return task
+}
+
+function finishTask(counters: usize): void {
+  atomic.add<i32>(counters + 4, 1)
+}
+
+/** One sweep, shared by whichever threads turn up. `input` is r going forward and D⁻¹ going backward. */
 export function sweep(
-  part: usize,
+  _part: usize,
   _begin: usize,
   _end: usize,
   isForward: bool,
@@ -68,25 +85,37 @@ export function sweep(
   columns: usize,
   values: usize,
   bundled: usize,
+  input: usize,
+  z: usize,
+): void {
+  for (let task = takeTask(tasks, taskCount, counters); task; task = takeTask(tasks, taskCount, counters)) {
+    // A call for each direction, so that each is compiled for its own.
+    if (isForward) sweepRows(true, indexAt(task, 0), indexAt(task, 1), starts, columns, values, bundled, input, z)
+    else sweepRows(false, indexAt(task, 0), indexAt(task, 1), starts, columns, values, bundled, input, z)
+    finishTask(counters)
+  }
+}
+
+/** The same for blocks. It is a kernel of its own because it takes far longer to compile. */
+export function sweepBlocks(
+  part: usize,
+  _begin: usize,
+  _end: usize,
+  isForward: bool,
+  tasks: usize,
+  taskCount: usize,
+  counters: usize,
+  starts: usize,
+  columns: usize,
+  values: usize,
   size: usize,
   scratch: usize,
   input: usize,
   z: usize,
 ): void {
   const own = scratch + SCRATCH_BYTES * part
-  const finished = counters + 4
-  for (let task = atomic.add<usize>(counters, 1); task < taskCount; task = atomic.add<usize>(counters, 1)) {
-    for (let spins = 0; ; spins++) {
-      const seen = atomic.load<i32>(finished)
-      if (<usize>seen >= indexAt(tasks, 3 * task + 2)) break
-      if (spins > SPINS) atomic.wait<i32>(finished, seen, NAP_NANOSECONDS)
-    }
-    const begin = indexAt(tasks, 3 * task)
-    const end = indexAt(tasks, 3 * task + 1)
-    // A call for each direction, so that each is compiled for its own.
-    if (size > 1) sweepBlockRows(isForward, begin, end, starts, columns, values, size, own, input, z)
-    else if (isForward) sweepRows(true, begin, end, starts, columns, values, bundled, input, z)
-    else sweepRows(false, begin, end, starts, columns, values, bundled, input, z)
-    atomic.add<i32>(finished, 1)
+  for (let task = takeTask(tasks, taskCount, counters); task; task = takeTask(tasks, taskCount, counters)) {
+    sweepBlockRows(isForward, indexAt(task, 0), indexAt(task, 1), starts, columns, values, size, own, input, z)
+    finishTask(counters)
   }
 }

@@ -1,0 +1,148 @@
+// Copies pieces of the host's rows from a window (see ../window.ts) into the arrays that the other kernels read.
+import { indexAt, rowBegin, rowEnd, seek, setValue, VALUE_BYTES } from './memory'
+
+// The pieces of a row, as ../rows.ts numbers them. The middle three lie in the columns `left`…`right`.
+const BEFORE: u32 = 1
+const LOWER: u32 = 2
+const DIAGONAL: u32 = 4
+const UPPER: u32 = 8
+const AFTER: u32 = 16
+
+/** The host's value k, which is in double precision, times `scale`. */
+function scaledValue(values: usize, k: usize, scale: f64): Value {
+  const address = values + sizeof<Value>() * k
+  return times(fromReal(scale), load<Value>(address))
+}
+
+/** `seek`, for a column that most rows lie wholly on one side of. */
+function seekFar(columns: usize, from: usize, to: usize, column: usize): usize {
+  if (from === to || indexAt(columns, from) >= column) return from
+  return indexAt(columns, to - 1) < column ? to : seek(columns, from, to, column)
+}
+
+/** Where the first of the middle pieces that are wanted begins, in a row whose middle is `from`…`to`. */
+function middleBegin(pieces: u32, columns: usize, from: usize, to: usize, row: usize): usize {
+  if (pieces & LOWER) return from
+  return pieces & (DIAGONAL | UPPER) ? seek(columns, from, to, pieces & DIAGONAL ? row : row + 1) : to
+}
+
+function middleEnd(pieces: u32, columns: usize, from: usize, to: usize, row: usize): usize {
+  if (pieces & UPPER || !(pieces & (LOWER | DIAGONAL))) return to
+  return seek(columns, from, to, pieces & DIAGONAL ? row + 1 : row)
+}
+
+/** Copies entries `from`…`to` to position `at` and on, where there are such arrays. Returns the position after them. */
+function copyEntries(
+  hostColumns: usize,
+  hostValues: usize,
+  from: usize,
+  to: usize,
+  scale: f64,
+  columns: usize,
+  values: usize,
+  at: usize,
+): usize {
+  const shift = at - from
+  if (values) {
+    for (let k = from; k < to; k++) {
+      store<usize>(columns + 4 * (k + shift), indexAt(hostColumns, k))
+      setValue(values, k + shift, scaledValue(hostValues, k, scale))
+    }
+  } else if (columns) {
+    for (let k = from; k < to; k++) store<usize>(columns + 4 * (k + shift), indexAt(hostColumns, k))
+  }
+  return to + shift
+}
+
+/**
+ * Copies these pieces of each row to `columns` and `values`, or only to `columns` if `values` is 0. If both are 0 it
+ * writes `starts` instead, rising from what the row before left there.
+ */
+export function copyRows(
+  _part: usize,
+  begin: usize,
+  end: usize,
+  hostStarts: usize,
+  hostColumns: usize,
+  hostValues: usize,
+  scale: f64,
+  pieces: u32,
+  left: usize,
+  right: usize,
+  rising: bool,
+  starts: usize,
+  columns: usize,
+  values: usize,
+): void {
+  for (let row = begin; row < end; row++) {
+    const first = indexAt(hostStarts, row)
+    const last = indexAt(hostStarts, row + 1)
+    const inner = seekFar(hostColumns, first, last, left)
+    const outer = seekFar(hostColumns, inner, last, right)
+    const from = middleBegin(pieces, hostColumns, inner, outer, row)
+    const to = middleEnd(pieces, hostColumns, from, outer, row)
+    let at = rowBegin(rising, starts, row)
+    if (pieces & BEFORE) at = copyEntries(hostColumns, hostValues, first, inner, scale, columns, values, at)
+    at = copyEntries(hostColumns, hostValues, from, to, scale, columns, values, at)
+    if (pieces & AFTER) at = copyEntries(hostColumns, hostValues, outer, last, scale, columns, values, at)
+    if (!columns) store<usize>(starts + 4 * (row + 1), at)
+  }
+}
+
+/** Turns rising `starts` into those of the same rows stored from the last to the first. */
+export function reverseStarts(_part: usize, begin: usize, end: usize, starts: usize, count: usize): void {
+  for (let row = begin; row < end; row++) store<usize>(starts + 4 * row, count - indexAt(starts, row))
+}
+
+/** Copies the diagonal, with zeros where it is not stored. */
+export function copyDiagonal(
+  _part: usize,
+  begin: usize,
+  end: usize,
+  hostStarts: usize,
+  hostColumns: usize,
+  hostValues: usize,
+  scale: f64,
+  diagonal: usize,
+): void {
+  for (let row = begin; row < end; row++) {
+    const to = indexAt(hostStarts, row + 1)
+    const k = seek(hostColumns, indexAt(hostStarts, row), to, row)
+    setValue(diagonal, row, k < to && indexAt(hostColumns, k) === row ? scaledValue(hostValues, k, scale) : fromReal(0))
+  }
+}
+
+/**
+ * Fills the column-major blocks that `starts` and `columns` list or, if those are 0, the diagonal ones. `begin` and `end`
+ * count the host's rows, and the blocks must start as zeros.
+ */
+export function copyBlocks(
+  _part: usize,
+  begin: usize,
+  end: usize,
+  hostStarts: usize,
+  hostColumns: usize,
+  hostValues: usize,
+  scale: f64,
+  size: usize,
+  rising: bool,
+  starts: usize,
+  columns: usize,
+  values: usize,
+): void {
+  for (let row = begin; row < end; row++) {
+    const blockRow = row / size
+    const from = starts ? rowBegin(rising, starts, blockRow) : blockRow
+    const to = starts ? rowEnd(rising, starts, blockRow) : blockRow + 1
+    const last = indexAt(hostStarts, row + 1)
+    let k = indexAt(hostStarts, row)
+    for (let block = from; block < to && k < last; block++) {
+      const left = size * (starts ? indexAt(columns, block) : blockRow)
+      const own = values + VALUE_BYTES * (size * size * block + row - size * blockRow)
+      if (indexAt(hostColumns, k) < left) k = seek(hostColumns, k, last, left)
+      for (; k < last && indexAt(hostColumns, k) < left + size; k++) {
+        setValue(own, size * (indexAt(hostColumns, k) - left), scaledValue(hostValues, k, scale))
+      }
+    }
+  }
+}
