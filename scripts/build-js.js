@@ -1,8 +1,6 @@
-// Bundles the sources into dist/. Node takes about half a millisecond to import a file, and a solve of a small system
-// would import two hundred, counting zod's.
-import { readdirSync } from 'node:fs'
-import { cp } from 'node:fs/promises'
-import { isAbsolute } from 'node:path'
+// Bundles the sources into dist/, with the packages that every command loads. Node takes about half a millisecond to import
+// a file, and the solve of a small system would import four hundred.
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { build } from 'rolldown'
 
 /** The files that something opens by name. */
@@ -14,12 +12,30 @@ const ENTRIES = [
   'preconditioners/index', // A test steps in here.
   ...readdirSync('src/commands').map((file) => `commands/${file.replace(/\.ts$/, '')}`),
 ]
+const BUNDLED = ['@oclif/core', 'chalk', 'zod']
 
-await build({
+const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
+// oclif asks for TypeScript only to compile commands as it starts, which main.ts turns off.
+const external = [...Object.keys({ ...dependencies, ...peerDependencies }), 'typescript']
+  .filter((name) => !BUNDLED.includes(name))
+  .map((name) => new RegExp(`^${name}($|/)`))
+
+const { output } = await build({
   input: Object.fromEntries(ENTRIES.map((name) => [name, `src/${name}.ts`])),
   platform: 'node',
-  external: (id) => !id.startsWith('.') && !isAbsolute(id) && id !== 'zod',
+  external,
   // `builtFile` counts on lying one folder down.
-  output: { dir: 'dist', chunkFileNames: 'chunks/[name].js' },
+  output: { dir: 'dist', chunkFileNames: 'chunks/[name].js', comments: false },
 })
-await cp('node_modules/zod/LICENSE', 'dist/chunks/zod-LICENSE.txt')
+
+function licenceOf(folder) {
+  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'))
+  const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each))
+  return `${name} ${version}\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8') : license}`
+}
+
+const modules = output.flatMap(({ moduleIds = [] }) => moduleIds).map((id) => id.replaceAll('\\', '/'))
+const folders = modules.flatMap((id) => id.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? [])
+// The project itself may lie in a node_modules, while npm builds it there.
+const packages = [...new Set(folders)].filter((folder) => folder.length > process.cwd().length)
+writeFileSync('dist/chunks/LICENSES.txt', packages.sort().map(licenceOf).join('\n\n'))

@@ -6,6 +6,8 @@ export const MAX_BLOCK_SIZE = 16
 
 /** Entries that are looked at to judge one block size. */
 const SAMPLE = 100_000
+/** Block rows that are looked at first. If they are less full than this, the sample is not worth taking. */
+const GLANCE = { rows: 100, leastFull: 0.55 }
 /** Blocks must be at least this full: their zeros cost time, though they also let a factor keep more. */
 const LEAST_FULL = 0.6
 
@@ -98,7 +100,8 @@ export async function detectBlockSize(matrix: Sparsity, pacer: Pacer): Promise<n
   const largest = Math.min(MAX_BLOCK_SIZE, colIdx.length / rows / LEAST_FULL)
   for (let size = 2; size <= largest; size++) {
     if (rows % size !== 0 || cols % size !== 0) continue
-    const fullness = sampleFullness(matrix, size)
+    if (sampleFullness(matrix, size, rows / size / GLANCE.rows) < GLANCE.leastFull) continue
+    const fullness = sampleFullness(matrix, size, colIdx.length / SAMPLE)
     const bytes = (8 + 4 / size ** 2) / fullness
     if (fullness >= LEAST_FULL && bytes < best.bytes) best = { size, bytes }
     await pacer.checkpoint()
@@ -106,11 +109,12 @@ export async function detectBlockSize(matrix: Sparsity, pacer: Pacer): Promise<n
   return best.size
 }
 
-function sampleFullness(matrix: Sparsity, size: number): number {
+/** Looks at roughly one block row in `spacing`. */
+function sampleFullness(matrix: Sparsity, size: number, spacing: number): number {
   const blockRows = new BlockRows(matrix, size, matrix.rows === matrix.cols)
   const room = new Int32Array(blockRows.cols)
   // A step that is no whole number does not fall in with a mesh's lines.
-  const step = Math.max(1, (Math.SQRT2 * matrix.colIdx.length) / SAMPLE)
+  const step = Math.max(1, Math.SQRT2 * spacing)
   let [entries, blocks] = [0, 0]
   for (let at = 0; at < blockRows.rows; at += step) {
     const row = Math.floor(at)

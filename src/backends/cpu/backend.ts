@@ -1,5 +1,6 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import { Scope } from '../../runtime/scope.js'
+import type { Inspection } from '../../sparse/inspection.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 import { Backend, type BinaryOperator, type DiagonalStep, type UnaryOperator } from '../backend.js'
 import {
@@ -18,6 +19,7 @@ import {
 } from '../handles.js'
 import { analyseFactor, type CpuFactor, factorize, solveTask } from './factor.js'
 import { type CpuVector, packsOf, type Reals, spacing } from './heap.js'
+import { inspectOnCpu } from './inspection.js'
 import { type KernelName, Machine, type ScalarKernelName } from './machine.js'
 import { buildMatrix, type CpuMatrix } from './matrix.js'
 import { CpuViews } from './views.js'
@@ -122,6 +124,10 @@ export class CpuBackend extends Backend {
   override async stage(scope: Scope, host: CsrMatrix, pacer: Pacer): Promise<Staged> {
     if (host.values.byteLength > LARGE_BYTES) await this.machine.heap.useHugePages()
     return super.stage(scope, host, pacer)
+  }
+
+  override inspect({ host }: Staged, pacer: Pacer): Promise<Inspection> {
+    return inspectOnCpu(this.machine, host, pacer)
   }
 
   matrix(scope: Scope, source: Source, type: ValueType, pacer: Pacer): Promise<CpuMatrix> {

@@ -9,6 +9,7 @@ const MAX_PAGES = 1 << 16
 /** The compiler assumes that nothing lies below this, and kernels take address 0 to mean "none". */
 const FIRST_ADDRESS = 1024
 const MADV_HUGEPAGE = 14
+const ZEROS = new Uint8Array(1 << 14)
 const CACHE_LINE = 64
 /** Room after each array. Kernels may overhang into it, and it keeps arrays of equal size out of the same cache sets. */
 const GAP_BYTES = 5 * CACHE_LINE
@@ -70,8 +71,16 @@ export class Heap {
       libc?.madvise(native.addressOf(Buffer.from(this.memory.buffer)), MAX_PAGES * WASM_PAGE_BYTES, MADV_HUGEPAGE)
   }
 
+  // A typed array's `set` and `fill` go through shared memory atomically, as little as a byte at a time. A Buffer that is
+  // filled with a pattern of bytes calls memcpy.
+
+  write(address: number, { buffer, byteOffset, byteLength }: ArrayBufferView): void {
+    if (byteLength === 0) return
+    Buffer.from(this.memory.buffer, address, byteLength).fill(new Uint8Array(buffer, byteOffset, byteLength))
+  }
+
   clear(address: number, bytes: number): void {
-    new Uint8Array(this.memory.buffer, address, bytes).fill(0)
+    Buffer.from(this.memory.buffer, address, bytes).fill(ZEROS)
   }
 
   integers(address: number, count: number): Int32Array {

@@ -28,6 +28,8 @@ export type KernelName =
   | 'formBundles'
   | 'sweep'
   | 'sweepBlocks'
+  | 'measureRows'
+  | 'matchMirrors'
   | 'copyRows'
   | 'reverseStarts'
   | 'copyDiagonal'
@@ -91,6 +93,11 @@ export class Machine {
 
   kernel(type: ValueType, name: KernelName): number {
     return this.pool.find(`${type}.${name}`)
+  }
+
+  /** Runs a kernel on the main thread alone, and gives what it returns. */
+  runHere(type: ValueType, name: KernelName, begin: number, end: number, args: readonly number[]): number {
+    return this.pool.runHere(this.kernel(type, name), begin, end, args) as number
   }
 
   /** How many threads `work` is worth, if each should have at least `grain` of it. */

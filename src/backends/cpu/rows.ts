@@ -117,6 +117,6 @@ export class RowCopier {
   }
 
   private run(name: KernelName, begin: number, end: number, args: readonly number[]): void {
-    this.machine.pool.runHere(this.machine.kernel(this.type, name), begin, end, args)
+    this.machine.runHere(this.type, name, begin, end, args)
   }
 }

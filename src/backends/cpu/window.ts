@@ -1,10 +1,10 @@
 import type { Pacer } from '../../runtime/pacer.js'
-import { withScope } from '../../runtime/scope.js'
+import { Scope } from '../../runtime/scope.js'
 import type { Sparsity } from '../../sparse/types.js'
 import type { Heap } from './heap.js'
 
 /** Rows and entries in one window: few enough for it to stay in the cache. A longer row gets a window to itself. */
-const CAPACITY = 1 << 14
+const CAPACITY = 1 << 15
 
 /**
  * Takes rows `begin`…`end` and the addresses of the host's three arrays. Only those rows' parts of the arrays are really
@@ -23,15 +23,17 @@ export async function slideWindow(
   for (let begin = 0; begin < rows; ) {
     const end = windowEnd(rowPtr, begin, rows)
     const [from, to] = [rowPtr[begin], rowPtr[end]]
-    await withScope(async (scope) => {
-      const [starts, columns, reals] = [4 * (end - begin + 1), 4 * (to - from), 8 * width * (to - from)].map((bytes) =>
-        heap.allocate(scope, bytes),
-      )
-      heap.integers(starts, end - begin + 1).set(rowPtr.subarray(begin, end + 1))
-      heap.integers(columns, to - from).set(colIdx.subarray(from, to))
-      if (values) heap.reals(reals, width * (to - from), 'f64').set(values.subarray(width * from, width * to))
-      work(begin, end, [starts - 4 * begin, columns - 4 * from, reals - 8 * width * from])
-    })
+    const scope = new Scope()
+    const show = (array: Int32Array | Float64Array, first: number, last: number): number => {
+      const address = heap.allocate(scope, array.BYTES_PER_ELEMENT * (last - first))
+      heap.write(address, array.subarray(first, last))
+      return address - array.BYTES_PER_ELEMENT * first
+    }
+    try {
+      work(begin, end, [show(rowPtr, begin, end + 1), show(colIdx, from, to), values ? show(values, width * from, width * to) : 0])
+    } finally {
+      scope.clear()
+    }
     begin = end
     await pacer.checkpoint()
   }

@@ -4,7 +4,7 @@
 import { leaveShare, PACK_BYTES, SCALAR_BYTES } from './memory'
 import { addProduct, coefficient, totalSquares } from './vectors'
 
-const BLOCK_BYTES: usize = 32768
+const BLOCK_BYTES: usize = 1 << 17
 
 function columnOf(V: usize, stride: usize, count: usize, index: usize): usize {
   return V + stride * min(index, count - 1)
@@ -76,7 +76,7 @@ function weightOf(sign: f64, h: usize, count: usize, index: usize): v128 {
   return index < count ? coefficient(sign, h + SCALAR_BYTES * index) : f64x2(0, 0)
 }
 
-/** w += sign·Vh, summing ‖w‖². */
+/** w += sign·Vh, summing ‖w‖². It takes the blocks from the last, which `multiDot` has left in the cache. */
 export function multiAxpy(
   part: usize,
   begin: usize,
@@ -90,8 +90,9 @@ export function multiAxpy(
   w: usize,
 ): void {
   let total = f64x2(0, 0)
-  for (let block = begin * PACK_BYTES; block < end * PACK_BYTES; block += BLOCK_BYTES) {
-    const blockEnd = min(block + BLOCK_BYTES, end * PACK_BYTES)
+  for (let block = end * PACK_BYTES; block > begin * PACK_BYTES; ) {
+    const blockEnd = block
+    block -= min(BLOCK_BYTES, block - begin * PACK_BYTES)
     let squares = f64x2(0, 0)
     for (let first: usize = 0; first < count; first += 4) {
       const a = columnOf(V, stride, count, first)

@@ -1,14 +1,12 @@
 // ILU0 on column-major blocks, stored as factor.ts stores entries. On a Hermitian matrix it is IC0 too.
-import { indexAt, rowBegin, rowEnd, seek, setValue, VALUE_BYTES, valueAt } from './memory'
+import { addBlockTimesPiece } from './blocks'
+import { indexAt, rowBegin, rowEnd, seek, seekFar, setValue, VALUE_BYTES, valueAt } from './memory'
 
 /** c = ab, or c −= ab if `subtract`. */
 function multiplyInto(size: usize, subtract: bool, a: usize, b: usize, c: usize): void {
-  for (let column: usize = 0; column < size * size; column += size) {
-    for (let i: usize = 0; i < size; i++) {
-      let sum = fromReal(0)
-      for (let j: usize = 0; j < size; j++) sum = plus(sum, times(valueAt(a, j * size + i), valueAt(b, column + j)))
-      setValue(c, column + i, subtract ? minus(valueAt(c, column + i), sum) : sum)
-    }
+  if (!subtract) for (let k: usize = 0; k < size * size; k++) setValue(c, k, fromReal(0))
+  for (let column: usize = 0; column < VALUE_BYTES * size * size; column += VALUE_BYTES * size) {
+    addBlockTimesPiece(size, subtract ? -1 : 1, a, b + column, c + column)
   }
 }
 
@@ -78,8 +76,8 @@ function subtractMatches(
   for (let own = a, other = from; own < aEnd && other < to; ) {
     const ownColumn = indexAt(columns, own)
     const otherColumn = indexAt(upperColumns, other)
-    if (ownColumn < otherColumn) own = seek(columns, own + 1, aEnd, otherColumn)
-    else if (otherColumn < ownColumn) other = seek(upperColumns, other + 1, to, ownColumn)
+    if (ownColumn < otherColumn) own = seekFar(columns, own + 1, aEnd, otherColumn)
+    else if (otherColumn < ownColumn) other = seekFar(upperColumns, other + 1, to, ownColumn)
     else multiplyInto(size, true, entry, upper + blockBytes * other++, values + blockBytes * own++)
   }
 }

@@ -120,6 +120,11 @@ function addBlocks(
   }
 }
 
+/** out += sign·block·piece */
+export function addBlockTimesPiece(size: usize, sign: f64, block: usize, piece: usize, out: usize): void {
+  addBlocks(size, sign, ZERO_INDEX, block, 0, 1, piece, out, false, 0, 0)
+}
+
 /** y = Ax, or y += Ax if `adding`. With `half`, each block also stands for its mirror image. */
 export function multiplyBlocks(
   _part: usize,
@@ -169,7 +174,7 @@ export function sweepBlockRows(
         setValue(scratch, i, valueAt(own, i))
         setValue(own, i, fromReal(0))
       }
-      addBlocks(size, 1, ZERO_INDEX, input + pieceBytes * size * row, 0, 1, scratch, own, false, 0, 0)
+      addBlockTimesPiece(size, 1, input + pieceBytes * size * row, scratch, own)
     }
     addBlocks(
       size,

@@ -39,6 +39,12 @@ export function seek(columns: usize, from: usize, to: usize, column: usize): usi
   return low
 }
 
+/** The same, where the answer is most often one of the ends. */
+export function seekFar(columns: usize, from: usize, to: usize, column: usize): usize {
+  if (from === to || indexAt(columns, from) >= column) return from
+  return indexAt(columns, to - 1) < column ? to : seek(columns, from, to, column)
+}
+
 /** Leaves a part's share of the `index`th of `count` sums, for `gatherSums` to add in order. */
 export function leaveShare(shares: usize, part: usize, count: usize, index: usize, share: v128): void {
   v128.store(shares + SCALAR_BYTES * (part * count + index), share)

@@ -1,5 +1,5 @@
 // Copies pieces of the host's rows from a window (see ../window.ts) into the arrays that the other kernels read.
-import { indexAt, rowBegin, rowEnd, seek, setValue, VALUE_BYTES } from './memory'
+import { indexAt, rowBegin, rowEnd, seek, seekFar, setValue, VALUE_BYTES } from './memory'
 
 // The pieces of a row, as ../rows.ts numbers them. The middle three lie in the columns `left`…`right`.
 const BEFORE: u32 = 1
@@ -12,12 +12,6 @@ const AFTER: u32 = 16
 function scaledValue(values: usize, k: usize, scale: f64): Value {
   const address = values + sizeof<Value>() * k
   return times(fromReal(scale), load<Value>(address))
-}
-
-/** `seek`, for a column that most rows lie wholly on one side of. */
-function seekFar(columns: usize, from: usize, to: usize, column: usize): usize {
-  if (from === to || indexAt(columns, from) >= column) return from
-  return indexAt(columns, to - 1) < column ? to : seek(columns, from, to, column)
 }
 
 /** Where the first of the middle pieces that are wanted begins, in a row whose middle is `from`…`to`. */
