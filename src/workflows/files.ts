@@ -44,21 +44,21 @@ export async function solveFilesIn(
   // A solve that failed leaves its time behind.
   stopwatch.collect()
   stopwatch.enter('read')
-  await checkFiles(files)
+  await checkFiles(files, settings)
   stopwatch.enter('init')
   await requireBackend(settings)
 
   stopwatch.enter('read')
   const loaded = await workspace.load(files.matrix, settings, { signal, onProgress: listeners.onRead })
   listeners.onSetup?.(loaded)
-  const { rhs, x0 } = await loadVectors(files, loaded, settings, signal)
+  const columns = await loadVectors(files, loaded, settings, signal)
 
   const history = ['iteration,residual,norm\n']
   const onProgress = (progress: Progress): void => {
     if (files.history) history.push(`${progress.iteration},${progress.relativeResidual},${progress.norm}\n`)
     listeners.onProgress?.(progress)
   }
-  const request = { rhs, x0, settings, onProgress, pacer: new Pacer(signal, deadlineOf(settings, started)) }
+  const request = { columns, settings, onProgress, pacer: new Pacer(signal, deadlineOf(settings, started)) }
   const { x, report } = await workspace.solve(loaded, request, new Pacer(signal))
 
   listeners.onWrite?.()
@@ -67,18 +67,22 @@ export async function solveFilesIn(
   return { ...report, seconds: { ...report.seconds, total: (performance.now() - started) / 1000 } }
 }
 
-export async function checkFiles({ matrix, rhs, rhsExpr, x0, output, history, report }: SolveFiles): Promise<void> {
+export async function checkFiles(
+  { matrix, rhs, rhsExpr, x0, output, history, report }: SolveFiles,
+  settings?: Settings,
+): Promise<void> {
   if (rhs !== undefined && rhsExpr !== undefined) {
     throw new KrylovError('bad-option', 'Give either a right-hand side file or --rhs-expr, not both.')
   }
   if (rhsExpr !== undefined) (await import('./expression.js')).compileRhs(rhsExpr)
-  if ([matrix, rhs, x0].filter((name) => name === '-').length > 1) {
+  const nullSpace = typeof settings?.nullSpace === 'string' ? settings.nullSpace : undefined
+  if ([matrix, rhs, x0, nullSpace].filter((name) => name === '-').length > 1) {
     throw new KrylovError('bad-option', 'Only one input can come from standard input.')
   }
   const present = (...names: (string | undefined)[]): string[] => names.filter((name) => name !== undefined)
   // x may replace x0: that is how a solve goes on.
-  if (output !== undefined) await checkOutput(output, 'vector', present(matrix, rhs))
-  if (history !== undefined) await checkOutput(history, 'text', present(matrix, rhs, x0))
-  if (report !== undefined) await checkDocument('report', report, present(matrix, rhs, x0))
+  if (output !== undefined) await checkOutput(output, 'vector', present(matrix, rhs, nullSpace))
+  if (history !== undefined) await checkOutput(history, 'text', present(matrix, rhs, x0, nullSpace))
+  if (report !== undefined) await checkDocument('report', report, present(matrix, rhs, x0, nullSpace))
   checkDistinct({ output, history, report })
 }

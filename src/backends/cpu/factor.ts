@@ -6,17 +6,16 @@ import {
   patternOf,
   pivotThreshold,
   type Source,
-  type Space,
   VALUE_TYPES,
   type ValueType,
 } from '../handles.js'
+import { formBundles } from './bundles.js'
+import type { Heap } from './heap.js'
 import type { Machine } from './machine.js'
 import { PIECES, RowCopier, type Rows, rowBegins } from './rows.js'
 import { scheduleSweep } from './schedule.js'
 
 interface Triangle extends Rows {
-  /** See kernels/bundles.ts. */
-  readonly bundled: number
   readonly tasks: number
   readonly taskCount: number
   /** One empty part for each thread that should join the sweep: the threads find their own rows. */
@@ -33,8 +32,6 @@ export interface CpuFactor extends Factor {
 }
 
 const COUNTER_BYTES = 8
-const LONGEST_BUNDLED_ROW = 128
-const BUNDLING_STEP = 1 << 16
 
 export async function analyseFactor(
   machine: Machine,
@@ -54,7 +51,7 @@ export async function analyseFactor(
     const tasks = heap.allocate(scope, schedule.tasks.byteLength)
     heap.integers(tasks, schedule.tasks.length).set(schedule.tasks)
     const bounds = new Array<number>(schedule.threads + 1).fill(0)
-    return { ...layout, bundled: heap.allocate(scope, rows), tasks, taskCount: schedule.tasks.length / 3, bounds }
+    return { ...layout, tasks, taskCount: schedule.tasks.length / 3, bounds }
   }
   return {
     kind,
@@ -78,7 +75,7 @@ export function factorize(
   const { heap, pool } = machine
   const { type } = space
   const { rows, size } = patternOf(source)
-  const name = size > 1 ? 'factorBlocks' : kind === 'ilu0' ? 'factorIlu0' : 'factorIc0'
+  const name = size > 1 ? 'factorBlocks' : kind === 'ic0' ? 'factorIc0' : 'factorIlu0'
   return withScope(async (scratch) => {
     await new RowCopier(machine, source, type, pacer).fill(name === 'factorIc0' ? [lower] : [lower, upper], inversePivots)
     let upperStarts = upper.starts
@@ -95,48 +92,21 @@ export function factorize(
     const triangles = [lower.starts, lower.columns, lower.values, upperStarts, upper.columns, upper.values]
     const args = [...triangles, inversePivots, room, shift, pivotThreshold(type), size, Number(kind === 'ic0')]
     let badRow = -1
-    await pacer.inSlices(rows, (begin, end) => {
+    await pacer.inSlices(kind === 'given' ? 0 : rows, (begin, end) => {
       badRow = pool.runHere(kernel, begin, end, args) as number
       return badRow < 0
     })
     if (badRow >= 0) return badRow
     if (size > 1 || layout === 'csr') return undefined
-    for (const triangle of [lower, upper]) await formBundles(machine, scratch, triangle, space, pacer)
+    for (const triangle of [lower, upper]) await formBundles(machine, triangle, rangesOf(heap, triangle), type, pacer)
     return undefined
   })
 }
 
-/** No bundle may straddle two tasks. */
-async function formBundles(
-  machine: Machine,
-  scratch: Scope,
-  triangle: Triangle,
-  space: Space,
-  pacer: Pacer,
-): Promise<void> {
-  const { heap, pool } = machine
-  const { starts, columns, values, bundled, taskCount } = triangle
-  const { field, bytes } = VALUE_TYPES[space.type]
-  heap.clear(bundled, space.length)
-  if (field === 'complex') return
-  const kernel = machine.kernel(space.type, 'formBundles')
-  const args = [
-    Number(!triangle.reversed),
-    starts,
-    columns,
-    values,
-    bundled,
-    heap.allocate(scratch, 4 * bytes * LONGEST_BUNDLED_ROW),
-    LONGEST_BUNDLED_ROW,
-  ]
-  const tasks = heap.integers(triangle.tasks, 3 * taskCount)
-  for (let task = 0; task < taskCount; task++) {
-    // Fixed steps, not the pacer's slices: where bundles fall affects the rounding.
-    for (let row = tasks[3 * task], end = tasks[3 * task + 1]; row < end; row += BUNDLING_STEP) {
-      pool.runHere(kernel, row, Math.min(end, row + BUNDLING_STEP), args)
-      await pacer.checkpoint()
-    }
-  }
+/** Each task's rows. */
+function rangesOf(heap: Heap, { tasks, taskCount }: Triangle): [number, number][] {
+  const numbers = heap.integers(tasks, 3 * taskCount)
+  return Array.from({ length: taskCount }, (_, task) => [numbers[3 * task], numbers[3 * task + 1]])
 }
 
 /** The work of z = (LDU)⁻¹r, for the vectors at these addresses. */

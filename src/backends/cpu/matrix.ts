@@ -3,6 +3,7 @@ import type { Scope } from '../../runtime/scope.js'
 import type { BlockPattern } from '../../sparse/blocks.js'
 import type { Sparsity } from '../../sparse/types.js'
 import { type Matrix, patternOf, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
+import { formBundles } from './bundles.js'
 import type { Heap } from './heap.js'
 import type { KernelName, Machine } from './machine.js'
 import { PIECES, RowCopier, type Rows } from './rows.js'
@@ -38,13 +39,15 @@ export async function buildMatrix(
   const bounds = balance(pattern, machine.partsFor(size * size * rowPtr[pattern.rows], GRAIN))
   const copier = new RowCopier(machine, source, type, pacer)
   const matrix = { rows, cols, type, blockSize: size, bounds }
+  const ranges = bounds.slice(1).map((end, part) => [bounds[part], end] as const)
   const { before, lower, diagonal, upper, after } = PIECES
 
   if (!source.hermitian) {
     const [whole] = await copier.layOut(scope, [{ pieces: lower + diagonal + upper }])
     await copier.fill([whole])
-    const pass = size > 1 ? passOf('multiplyBlocks', whole, size, 0, 0) : passOf('multiply', whole, Number(rows === cols))
-    return { ...matrix, passes: [pass] }
+    if (size > 1) return { ...matrix, passes: [passOf('multiplyBlocks', whole, size, 0, 0)] }
+    await formBundles(machine, whole, ranges, type, pacer)
+    return { ...matrix, passes: [passOf('multiply', whole, whole.bundled, Number(rows === cols))] }
   }
 
   const wanted = [size > 1 ? lower + diagonal : lower, ...(bounds.length > 2 ? [before + after] : [])]
@@ -58,7 +61,9 @@ export async function buildMatrix(
   }
   const main = heap.allocate(scope, VALUE_TYPES[type].bytes * rows)
   await copier.fill([half, ...rest], main)
-  return { ...matrix, passes: [passOf('multiplyHalf', half, main), ...rest.map((stored) => passOf('addRest', stored))] }
+  await formBundles(machine, half, ranges, type, pacer)
+  const others = rest.map((stored) => passOf('addRest', stored))
+  return { ...matrix, passes: [passOf('multiplyHalf', half, half.bundled, main), ...others] }
 }
 
 function passOf(kernel: KernelName, { starts, columns, values }: Rows, ...args: number[]): Pass {

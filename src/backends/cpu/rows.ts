@@ -24,6 +24,8 @@ export interface Rows extends Selection {
   readonly starts: number
   readonly columns: number
   readonly values: number
+  /** Room for what bundles.ts notes of each row. */
+  readonly bundled: number
 }
 
 export function rowBegins(heap: Heap, { starts, reversed }: Rows, rows: number): Int32Array {
@@ -57,14 +59,14 @@ export class RowCopier {
     const tallies = selections.map((selection) => {
       const starts = heap.allocate(scope, 4 * (rows + 1))
       heap.clear(starts, 4)
-      return { ...selection, reversed: false, count: 0, starts, columns: 0, values: 0 }
+      return { ...selection, reversed: false, count: 0, starts, columns: 0, values: 0, bundled: 0 }
     })
     await slideWindow(heap, pattern, this.pacer, this.copying(tallies))
     return tallies.map(({ starts }, index) => {
       const count = heap.integers(starts, rows + 1)[rows]
       if (selections[index].reversed) this.run('reverseStarts', 0, rows + 1, [starts, count])
       const [columns, values] = [4, this.blockBytes].map((bytes) => heap.allocate(scope, bytes * count))
-      return { ...selections[index], count, starts, columns, values }
+      return { ...selections[index], count, starts, columns, values, bundled: heap.allocate(scope, rows) }
     })
   }
 
@@ -86,7 +88,7 @@ export class RowCopier {
     const { size, rows } = pattern
     await slideWindow(heap, pattern, pacer, this.copying(targets.map((target) => ({ ...target, values: 0 }))))
 
-    const all = diagonal ? [...targets, { pieces: 0, count: rows, starts: 0, columns: 0, values: diagonal }] : targets
+    const all = diagonal ? [...targets, { reversed: false, count: rows, starts: 0, columns: 0, values: diagonal }] : targets
     for (const { values, count } of all) {
       await pacer.inSlices(count, (begin, end) => heap.clear(values + blockBytes * begin, blockBytes * (end - begin)))
       heap.clear(values + blockBytes * count, VALUE_TYPES[type].bytes) // Kernels load one value past the last block.

@@ -2,7 +2,7 @@ import type { Curve } from '../../workflows/curve.js'
 import { pictureOf } from '../../workflows/documents.js'
 import type { LoadedMatrix } from '../../workflows/inputs.js'
 import type { Attempt, Report } from '../../workflows/report.js'
-import { describeMatrix, describeMethod } from '../summary.js'
+import { describeMatrix, describeMethod, describeRecipe } from '../summary.js'
 import { count, fineDuration, grouped, scientific } from '../text.js'
 import { convergence, type Series } from './charts.js'
 import { html, type Markup } from './markup.js'
@@ -97,8 +97,8 @@ function whereTimeWent(seconds: Report['seconds']): Markup {
 function attemptsTable(attempts: readonly Attempt[]): Markup {
   return table(
     { Method: '', 'Tried because': 'words wide', 'Ended by': '', Iterations: 'number', Residual: 'number' },
-    attempts.map(({ solver, precond, why, reason, iterations, relativeResidual }, index) => [
-      [key(colourOfAttempt(index, attempts)), `${solver} + ${precond}`],
+    attempts.map(({ why, reason, iterations, relativeResidual }, index) => [
+      [key(colourOfAttempt(index, attempts)), describeRecipe(attempts[index])],
       why,
       reason,
       grouped(iterations),

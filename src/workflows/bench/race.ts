@@ -1,5 +1,6 @@
 // One matrix, solved by every entry.
 import { Pacer } from '../../runtime/pacer.js'
+import { solveColumns } from '../columns.js'
 import { Curve } from '../curve.js'
 import { type Failure, failureOf } from '../failure.js'
 import type { LoadedMatrix, loadVectors } from '../inputs.js'
@@ -75,8 +76,8 @@ async function runOnce(options: Given, course: Course, patience?: number, curve?
       signal,
       deadlineOf({ ...settings, timeLimit: settings.timeLimit ?? patience }, performance.now()),
     )
-    const request = { ...vectors, settings, pacer, onProgress: curve?.add }
-    return (await system.solve(request).finally(() => system.dispose())).report
+    const request = { columns: vectors, settings, pacer, onProgress: curve?.add }
+    return (await solveColumns(system, request).finally(() => system.dispose())).report
   } catch (error) {
     return failureOf(error)
   }
