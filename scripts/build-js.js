@@ -24,6 +24,8 @@ const { output } = await build({
   input: Object.fromEntries(ENTRIES.map((name) => [name, `src/${name}.ts`])),
   platform: 'node',
   external,
+  // That check loads all of semver, and then looks for oclif's own package.json, which a bundle has not got.
+  transform: { define: { 'process.env.OCLIF_DISABLE_ENGINE_WARNING': '"true"' } },
   // `builtFile` counts on lying one folder down.
   output: { dir: 'dist', chunkFileNames: 'chunks/[name].js', comments: false },
 })

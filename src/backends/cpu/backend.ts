@@ -123,6 +123,8 @@ export class CpuBackend extends Backend {
 
   override async stage(scope: Scope, host: CsrMatrix, pacer: Pacer): Promise<Staged> {
     if (host.values.byteLength > LARGE_BYTES) await this.machine.heap.useHugePages()
+    // Workers start while the main thread sets up.
+    void this.machine.pool.hire(this.machine.partsFor(host.values.byteLength, LARGE_BYTES))
     return super.stage(scope, host, pacer)
   }
 

@@ -77,7 +77,10 @@ export function factorize(
   const { rows, size } = patternOf(source)
   const name = size > 1 ? 'factorBlocks' : kind === 'ic0' ? 'factorIc0' : 'factorIlu0'
   return withScope(async (scratch) => {
-    await new RowCopier(machine, source, type, pacer).fill(name === 'factorIc0' ? [lower] : [lower, upper], inversePivots)
+    await new RowCopier(machine, source, type, pacer).fill(
+      name === 'factorIc0' ? [lower] : [lower, upper],
+      inversePivots,
+    )
     let upperStarts = upper.starts
     if (name === 'factorIc0') {
       upperStarts = heap.allocate(scratch, 4 * rows)

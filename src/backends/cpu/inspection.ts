@@ -25,7 +25,13 @@ export function inspectOnCpu(machine: Machine, host: CsrMatrix, pacer: Pacer): P
       const largestSum = machine.runHere(type, 'measureRows', begin, end, [...arrays, largest, diagonal])
       infinityNorm = Math.max(infinityNorm, largestSum)
       if (matched === undefined) return
-      const more = machine.runHere(type, 'matchMirrors', begin, end, [...arrays, capacity, cursors, keptStarts, ...kept])
+      const more = machine.runHere(type, 'matchMirrors', begin, end, [
+        ...arrays,
+        capacity,
+        cursors,
+        keptStarts,
+        ...kept,
+      ])
       matched = more < 0 ? undefined : matched + more
     })
 

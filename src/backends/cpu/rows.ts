@@ -88,7 +88,9 @@ export class RowCopier {
     const { size, rows } = pattern
     await slideWindow(heap, pattern, pacer, this.copying(targets.map((target) => ({ ...target, values: 0 }))))
 
-    const all = diagonal ? [...targets, { reversed: false, count: rows, starts: 0, columns: 0, values: diagonal }] : targets
+    const all = diagonal
+      ? [...targets, { reversed: false, count: rows, starts: 0, columns: 0, values: diagonal }]
+      : targets
     for (const { values, count } of all) {
       await pacer.inSlices(count, (begin, end) => heap.clear(values + blockBytes * begin, blockBytes * (end - begin)))
       heap.clear(values + blockBytes * count, VALUE_TYPES[type].bytes) // Kernels load one value past the last block.

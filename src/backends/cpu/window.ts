@@ -30,7 +30,11 @@ export async function slideWindow(
       return address - array.BYTES_PER_ELEMENT * first
     }
     try {
-      work(begin, end, [show(rowPtr, begin, end + 1), show(colIdx, from, to), values ? show(values, width * from, width * to) : 0])
+      work(begin, end, [
+        show(rowPtr, begin, end + 1),
+        show(colIdx, from, to),
+        values ? show(values, width * from, width * to) : 0,
+      ])
     } finally {
       scope.clear()
     }

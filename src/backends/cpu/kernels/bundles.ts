@@ -119,7 +119,12 @@ export function multiplyHalfBundle(
     low = addProduct(low, loadPack(values), loadPack(x + own - VALUE_BYTES))
     high = addProduct(high, loadPack(values + PACK_BYTES), loadPack(x + own + VALUE_BYTES))
   }
-  const dot = bundleDot(ownLow, ownHigh, f64x2.add(restLow, f64x2.add(low, low)), f64x2.add(restHigh, f64x2.add(high, high)))
+  const dot = bundleDot(
+    ownLow,
+    ownHigh,
+    f64x2.add(restLow, f64x2.add(low, low)),
+    f64x2.add(restHigh, f64x2.add(high, high)),
+  )
   if (chained) {
     // Three of the four mirror images fall on the bundle's own rows.
     const mirrorLow = packTimes(loadPack(values), ownLow)

@@ -73,7 +73,8 @@ export function factorIlu0(
     setValue(pivots, row, over(fromReal(1), valueAt(dense, row)))
     const inverse = valueAt(pivots, row)
     if (!(size > threshold * magnitude(diagonal) && size * magnitude(inverse) < Infinity)) return <i32>row
-    for (let k = upperFrom; k < upperTo; k++) setValue(upper, k, times(valueAt(dense, indexAt(upperColumns, k)), inverse))
+    for (let k = upperFrom; k < upperTo; k++)
+      setValue(upper, k, times(valueAt(dense, indexAt(upperColumns, k)), inverse))
   }
   return -1
 }
