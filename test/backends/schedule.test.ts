@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest'
-import { scheduleSweep } from '../../src/backends/cpu/schedule.js'
+import { scheduleSweeps } from '../../src/backends/cpu/schedule.js'
 import { readMatrix } from '../../src/index.js'
 import { Pacer } from '../../src/runtime/pacer.js'
 
 describe.each(['forward', 'backward'])('a %s sweep', (direction) => {
-  const scheduleOf = (A, threads) => scheduleSweep(A, direction, threads, new Pacer())
+  const scheduleOf = async (A, threads) => (await scheduleSweeps(A, threads, new Pacer()))[direction]
 
   it.each([
     ['poisson3d:48', 2],

@@ -13,7 +13,7 @@ import { formBundles } from './bundles.js'
 import type { Heap } from './heap.js'
 import type { Machine } from './machine.js'
 import { PIECES, RowCopier, type Rows, rowBegins } from './rows.js'
-import { scheduleSweep } from './schedule.js'
+import { type Schedule, scheduleSweeps } from './schedule.js'
 
 interface Triangle extends Rows {
   readonly tasks: number
@@ -46,8 +46,8 @@ export async function analyseFactor(
   const { rows, size } = pattern
   const selections = [{ pieces: PIECES.lower }, { pieces: PIECES.upper, reversed: true }]
   const [lower, upper] = await new RowCopier(machine, source, type, pacer).layOut(scope, selections)
-  const triangle = async (direction: 'forward' | 'backward', layout: Rows): Promise<Triangle> => {
-    const schedule = await scheduleSweep(pattern, direction, threads, pacer)
+  const { forward, backward } = await scheduleSweeps(pattern, threads, pacer)
+  const triangle = (schedule: Schedule, layout: Rows): Triangle => {
     const tasks = heap.allocate(scope, schedule.tasks.byteLength)
     heap.integers(tasks, schedule.tasks.length).set(schedule.tasks)
     const bounds = new Array<number>(schedule.threads + 1).fill(0)
@@ -57,8 +57,8 @@ export async function analyseFactor(
     kind,
     space: { length: source.staged.host.rows, type },
     blockSize: size,
-    lower: await triangle('forward', lower),
-    upper: await triangle('backward', upper),
+    lower: triangle(forward, lower),
+    upper: triangle(backward, upper),
     inversePivots: heap.allocate(scope, VALUE_TYPES[type].bytes * size * size * rows),
     counters: heap.allocate(scope, 2 * COUNTER_BYTES),
   }
@@ -72,15 +72,13 @@ export function factorize(
   pacer: Pacer,
   layout: 'bundled' | 'csr' = 'bundled',
 ): Promise<number | undefined> {
-  const { heap, pool } = machine
+  const { heap } = machine
   const { type } = space
   const { rows, size } = patternOf(source)
   const name = size > 1 ? 'factorBlocks' : kind === 'ic0' ? 'factorIc0' : 'factorIlu0'
   return withScope(async (scratch) => {
-    await new RowCopier(machine, source, type, pacer).fill(
-      name === 'factorIc0' ? [lower] : [lower, upper],
-      inversePivots,
-    )
+    const copied = name === 'factorIc0' ? [lower] : [lower, upper]
+    await new RowCopier(machine, source, type, pacer).fill(copied, inversePivots)
     let upperStarts = upper.starts
     if (name === 'factorIc0') {
       upperStarts = heap.allocate(scratch, 4 * rows)
@@ -91,12 +89,11 @@ export function factorize(
     const room = heap.allocate(scratch, roomBytes)
     heap.clear(room, roomBytes)
 
-    const kernel = machine.kernel(type, name)
     const triangles = [lower.starts, lower.columns, lower.values, upperStarts, upper.columns, upper.values]
     const args = [...triangles, inversePivots, room, shift, pivotThreshold(type), size, Number(kind === 'ic0')]
     let badRow = -1
     await pacer.inSlices(kind === 'given' ? 0 : rows, (begin, end) => {
-      badRow = pool.runHere(kernel, begin, end, args) as number
+      badRow = machine.runHere(type, name, begin, end, args)
       return badRow < 0
     })
     if (badRow >= 0) return badRow

@@ -16,18 +16,27 @@ export interface Schedule {
   readonly threads: number
 }
 
-export async function scheduleSweep(
+type Direction = 'forward' | 'backward'
+
+export async function scheduleSweeps(
   matrix: Sparsity,
-  direction: 'forward' | 'backward',
   threads: number,
   pacer: Pacer,
-): Promise<Schedule> {
-  const { rows, rowPtr } = matrix
-  const serial = { tasks: Int32Array.of(0, rows, 0), threads: 1 }
-  if (threads === 1) return serial
+): Promise<Record<Direction, Schedule>> {
+  if (threads === 1) return { forward: serial(matrix), backward: serial(matrix) }
   const cuts = await cutIntoTasks(matrix, 2 * threads, pacer)
-  const levels = await groupByLevel(matrix, cuts, direction, pacer)
+  return {
+    forward: shareOut(matrix, cuts, await groupByLevel(matrix, cuts, 'forward', pacer), threads),
+    backward: shareOut(matrix, cuts, await groupByLevel(matrix, cuts, 'backward', pacer), threads),
+  }
+}
 
+function serial({ rows }: Sparsity): Schedule {
+  return { tasks: Int32Array.of(0, rows, 0), threads: 1 }
+}
+
+function shareOut(matrix: Sparsity, cuts: readonly number[], levels: readonly number[][], threads: number): Schedule {
+  const { rows, rowPtr } = matrix
   const tasks: number[] = []
   let time = 0
   let widest = 1
@@ -38,7 +47,7 @@ export async function scheduleSweep(
     time += sizes.reduce((a, b) => Math.max(a, b), sizes.reduce((a, b) => a + b) / threads)
     widest = Math.max(widest, level.length)
   }
-  if (rowPtr[rows] < WORTHWHILE_GAIN * time) return serial
+  if (rowPtr[rows] < WORTHWHILE_GAIN * time) return serial(matrix)
   return { tasks: Int32Array.from(tasks), threads: Math.min(threads, widest) }
 }
 
@@ -67,21 +76,29 @@ async function cutIntoTasks(matrix: Sparsity, mostPieces: number, pacer: Pacer):
 async function groupByLevel(
   { rows, rowPtr, colIdx }: Sparsity,
   cuts: readonly number[],
-  direction: 'forward' | 'backward',
+  direction: Direction,
   pacer: Pacer,
 ): Promise<number[][]> {
-  // A row's level plus one, and 0 until its task has been seen: only the rows that the sweep reaches earlier count.
+  // A row's level plus one.
   const depthOf = new Int32Array(rows)
   const levels: number[][] = []
   const count = cuts.length - 1
   await pacer.inSlices(count, (begin, end) => {
     for (let turn = begin; turn < end; turn++) {
       const task = direction === 'forward' ? turn : count - 1 - turn
+      const [first, last] = [cuts[task], cuts[task + 1]]
       let level = 0
-      for (let k = rowPtr[cuts[task]], to = rowPtr[cuts[task + 1]]; k < to; k++) {
-        level = Math.max(level, depthOf[colIdx[k]])
+      // Only the entries at one end of a row can lie in an earlier task.
+      for (let row = first; row < last; row++) {
+        const from = rowPtr[row]
+        const to = rowPtr[row + 1]
+        if (direction === 'forward') {
+          for (let k = from; k < to && colIdx[k] < first; k++) level = Math.max(level, depthOf[colIdx[k]])
+        } else {
+          for (let k = to - 1; k >= from && colIdx[k] >= last; k--) level = Math.max(level, depthOf[colIdx[k]])
+        }
       }
-      depthOf.fill(level + 1, cuts[task], cuts[task + 1])
+      depthOf.fill(level + 1, first, last)
       levels[level] ??= []
       levels[level].push(task)
     }
