@@ -83,7 +83,36 @@ function bundleDot(aLow: v128, aHigh: v128, bLow: v128, bHigh: v128): f64 {
   return realPart(packSum(addProduct(packTimes(aLow, bLow), aHigh, bHigh)))
 }
 
-/** The same for a bundle of a symmetric matrix's lower half, as `multiplyHalf` does one row. Returns its share of xᵀAx. */
+function addToPack(address: usize, pack: v128): void {
+  storePack(address, f64x2.add(loadPack(address), pack))
+}
+
+/** The second value of one pack and the first of the next. */
+function straddle(first: v128, next: v128): v128 {
+  return v128.shuffle<f64>(first, next, 1, 2)
+}
+
+/** The terms that two rows of a bundle have in three neighbouring columns. */
+function tripleTerms(values: usize, x: usize): v128 {
+  const first = packTimes(loadPack(values), loadPack(x))
+  const two = addProduct(first, loadPack(values + 2 * PACK_BYTES), loadPack(x + VALUE_BYTES))
+  return addProduct(two, loadPack(values + 4 * PACK_BYTES), loadPack(x + PACK_BYTES))
+}
+
+/** Adds their mirror images to six values of y at once. One by one, each load would stall on half of the store before. */
+function addTripleMirrors(values: usize, ownLow: v128, ownHigh: v128, y: usize): void {
+  const middleLow = packTimes(loadPack(values + 2 * PACK_BYTES), ownLow)
+  const middleHigh = packTimes(loadPack(values + 3 * PACK_BYTES), ownHigh)
+  const central = addProduct(straddle(middleLow, middleHigh), loadPack(values + PACK_BYTES), ownHigh)
+  addToPack(y, addProduct(straddle(f64x2(0, 0), middleLow), loadPack(values), ownLow))
+  addToPack(y + PACK_BYTES, addProduct(central, loadPack(values + 4 * PACK_BYTES), ownLow))
+  addToPack(
+    y + 2 * PACK_BYTES,
+    addProduct(straddle(middleHigh, f64x2(0, 0)), loadPack(values + 5 * PACK_BYTES), ownHigh),
+  )
+}
+
+/** y += Ax for a bundle of a symmetric matrix's lower half, as `multiplyHalf` does one row. Returns its share of xᵀAx. */
 export function multiplyHalfBundle(
   row: usize,
   length: usize,
@@ -103,14 +132,20 @@ export function multiplyHalfBundle(
   let values = firstValue
   for (let k: usize = 0; k < distant; k++, values += 2 * PACK_BYTES) {
     const other = VALUE_BYTES * indexAt(firstColumn, k)
+    if (k + 2 < distant && indexAt(firstColumn, k + 2) === indexAt(firstColumn, k) + 2) {
+      low = f64x2.add(low, tripleTerms(values, x + other))
+      high = f64x2.add(high, tripleTerms(values + PACK_BYTES, x + other + PACK_BYTES))
+      addTripleMirrors(values, ownLow, ownHigh, y + other)
+      k += 2
+      values += 4 * PACK_BYTES
+      continue
+    }
     const entriesLow = loadPack(values)
     const entriesHigh = loadPack(values + PACK_BYTES)
     low = addProduct(low, entriesLow, loadPack(x + other))
     high = addProduct(high, entriesHigh, loadPack(x + other + PACK_BYTES))
-    const mirrorLow = addProduct(loadPack(y + other), entriesLow, ownLow)
-    const mirrorHigh = addProduct(loadPack(y + other + PACK_BYTES), entriesHigh, ownHigh)
-    storePack(y + other, mirrorLow)
-    storePack(y + other + PACK_BYTES, mirrorHigh)
+    addToPack(y + other, packTimes(entriesLow, ownLow))
+    addToPack(y + other + PACK_BYTES, packTimes(entriesHigh, ownHigh))
   }
 
   let restLow = packTimes(loadPack(diagonal + own), ownLow)
@@ -130,8 +165,8 @@ export function multiplyHalfBundle(
     const mirrorLow = packTimes(loadPack(values), ownLow)
     const mirrorHigh = packTimes(loadPack(values + PACK_BYTES), ownHigh)
     setValue(y, row - 1, plus(valueAt(y, row - 1), fromReal(lowLane(mirrorLow))))
-    restLow = f64x2.add(restLow, v128.shuffle<f64>(mirrorLow, mirrorHigh, 1, 2))
-    restHigh = f64x2.add(restHigh, v128.shuffle<f64>(mirrorHigh, f64x2(0, 0), 1, 2))
+    restLow = f64x2.add(restLow, straddle(mirrorLow, mirrorHigh))
+    restHigh = f64x2.add(restHigh, straddle(mirrorHigh, f64x2(0, 0)))
   }
   storePack(y + own, f64x2.add(low, restLow))
   storePack(y + own + PACK_BYTES, f64x2.add(high, restHigh))
