@@ -6,17 +6,16 @@ import {
   patternOf,
   pivotThreshold,
   type Source,
-  type Space,
   VALUE_TYPES,
   type ValueType,
 } from '../handles.js'
+import { formBundles } from './bundles.js'
+import type { Heap } from './heap.js'
 import type { Machine } from './machine.js'
-import { diagonalCut, fillDiagonal, fillRows, layOutRows, type Rows, rowBegins, type Selection } from './rows.js'
-import { scheduleSweep } from './schedule.js'
+import { PIECES, RowCopier, type Rows, rowBegins } from './rows.js'
+import { type Schedule, scheduleSweeps } from './schedule.js'
 
 interface Triangle extends Rows {
-  /** See kernels/bundles.ts. */
-  readonly bundled: number
   readonly tasks: number
   readonly taskCount: number
   /** One empty part for each thread that should join the sweep: the threads find their own rows. */
@@ -33,11 +32,9 @@ export interface CpuFactor extends Factor {
 }
 
 const COUNTER_BYTES = 8
-const LONGEST_BUNDLED_ROW = 128
-const BUNDLING_STEP = 1 << 16
 
 export async function analyseFactor(
-  { heap, threads }: Machine,
+  machine: Machine,
   scope: Scope,
   source: Source,
   kind: FactorKind,
@@ -45,21 +42,23 @@ export async function analyseFactor(
   pacer: Pacer,
 ): Promise<CpuFactor> {
   const pattern = patternOf(source)
-  const { rows, rowPtr, size } = pattern
-  const triangle = async (direction: 'forward' | 'backward', selection: Selection): Promise<Triangle> => {
-    const schedule = await scheduleSweep(pattern, direction, threads, pacer)
+  const { heap, threads } = machine
+  const { rows, size } = pattern
+  const selections = [{ pieces: PIECES.lower }, { pieces: PIECES.upper, reversed: true }]
+  const [lower, upper] = await new RowCopier(machine, source, type, pacer).layOut(scope, selections)
+  const { forward, backward } = await scheduleSweeps(pattern, threads, pacer)
+  const triangle = (schedule: Schedule, layout: Rows): Triangle => {
     const tasks = heap.allocate(scope, schedule.tasks.byteLength)
     heap.integers(tasks, schedule.tasks.length).set(schedule.tasks)
     const bounds = new Array<number>(schedule.threads + 1).fill(0)
-    const layout = await layOutRows(heap, scope, source, selection, type, pacer, direction === 'backward')
-    return { ...layout, bundled: heap.allocate(scope, rows), tasks, taskCount: schedule.tasks.length / 3, bounds }
+    return { ...layout, tasks, taskCount: schedule.tasks.length / 3, bounds }
   }
   return {
     kind,
     space: { length: source.staged.host.rows, type },
     blockSize: size,
-    lower: await triangle('forward', [[rowPtr, await diagonalCut(pattern, 0, pacer)]]),
-    upper: await triangle('backward', [[await diagonalCut(pattern, 1, pacer), rowPtr.subarray(1)]]),
+    lower: triangle(forward, lower),
+    upper: triangle(backward, upper),
     inversePivots: heap.allocate(scope, VALUE_TYPES[type].bytes * size * size * rows),
     counters: heap.allocate(scope, 2 * COUNTER_BYTES),
   }
@@ -73,81 +72,51 @@ export function factorize(
   pacer: Pacer,
   layout: 'bundled' | 'csr' = 'bundled',
 ): Promise<number | undefined> {
-  const { heap, pool } = machine
+  const { heap } = machine
   const { type } = space
   const { rows, size } = patternOf(source)
   const name = size > 1 ? 'factorBlocks' : kind === 'ic0' ? 'factorIc0' : 'factorIlu0'
   return withScope(async (scratch) => {
-    await fillRows(heap, source, lower, type, pacer)
-    await fillDiagonal(heap, source, inversePivots, type, pacer)
+    const copied = name === 'factorIc0' ? [lower] : [lower, upper]
+    await new RowCopier(machine, source, type, pacer).fill(copied, inversePivots)
     let upperStarts = upper.starts
-    if (name !== 'factorIc0') {
-      await fillRows(heap, source, upper, type, pacer)
-    } else {
+    if (name === 'factorIc0') {
       upperStarts = heap.allocate(scratch, 4 * rows)
       heap.integers(upperStarts, rows).set(rowBegins(heap, upper, rows))
     }
-    // Marks for each row, or two blocks.
-    const roomBytes = size > 1 ? 2 * size * size * VALUE_TYPES[type].bytes : 4 * rows
+    // One dense row, or two blocks.
+    const roomBytes = VALUE_TYPES[type].bytes * (size > 1 ? 2 * size * size : rows)
     const room = heap.allocate(scratch, roomBytes)
     heap.clear(room, roomBytes)
 
-    const kernel = machine.kernel(type, name)
     const triangles = [lower.starts, lower.columns, lower.values, upperStarts, upper.columns, upper.values]
     const args = [...triangles, inversePivots, room, shift, pivotThreshold(type), size, Number(kind === 'ic0')]
     let badRow = -1
     await pacer.inSlices(kind === 'given' ? 0 : rows, (begin, end) => {
-      badRow = pool.runHere(kernel, begin, end, args) as number
+      badRow = machine.runHere(type, name, begin, end, args)
       return badRow < 0
     })
     if (badRow >= 0) return badRow
     if (size > 1 || layout === 'csr') return undefined
-    for (const triangle of [lower, upper]) await formBundles(machine, scratch, triangle, space, pacer)
+    for (const triangle of [lower, upper]) await formBundles(machine, triangle, rangesOf(heap, triangle), type, pacer)
     return undefined
   })
 }
 
-/** No bundle may straddle two tasks. */
-async function formBundles(
-  machine: Machine,
-  scratch: Scope,
-  triangle: Triangle,
-  space: Space,
-  pacer: Pacer,
-): Promise<void> {
-  const { heap, pool } = machine
-  const { starts, columns, values, bundled, taskCount } = triangle
-  const { field, bytes } = VALUE_TYPES[space.type]
-  heap.clear(bundled, space.length)
-  if (field === 'complex') return
-  const kernel = machine.kernel(space.type, 'formBundles')
-  const args = [
-    Number(!triangle.reversed),
-    starts,
-    columns,
-    values,
-    bundled,
-    heap.allocate(scratch, 4 * bytes * LONGEST_BUNDLED_ROW),
-    LONGEST_BUNDLED_ROW,
-  ]
-  const tasks = heap.integers(triangle.tasks, 3 * taskCount)
-  for (let task = 0; task < taskCount; task++) {
-    // Fixed steps, not the pacer's slices: where bundles fall affects the rounding.
-    for (let row = tasks[3 * task], end = tasks[3 * task + 1]; row < end; row += BUNDLING_STEP) {
-      pool.runHere(kernel, row, Math.min(end, row + BUNDLING_STEP), args)
-      await pacer.checkpoint()
-    }
-  }
+/** Each task's rows. */
+function rangesOf(heap: Heap, { tasks, taskCount }: Triangle): [number, number][] {
+  const numbers = heap.integers(tasks, 3 * taskCount)
+  return Array.from({ length: taskCount }, (_, task) => [numbers[3 * task], numbers[3 * task + 1]])
 }
 
 /** The work of z = (LDU)⁻¹r, for the vectors at these addresses. */
 export function solveTask(machine: Machine, factor: CpuFactor, r: number, z: number): () => void {
   const { lower, upper, counters } = factor
-  const kernel = machine.kernel(factor.space.type, 'sweep')
+  const kernel = machine.kernel(factor.space.type, factor.blockSize > 1 ? 'sweepBlocks' : 'sweep')
   const argsOf = (triangle: Triangle, own: number, input: number): number[] => {
     const { tasks, taskCount, starts, columns, values, bundled } = triangle
-    const rows = [starts, columns, values, bundled, factor.blockSize]
-    return [Number(triangle === lower), tasks, taskCount, own, ...rows, machine.shares, input, z]
+    const layout = factor.blockSize > 1 ? [factor.blockSize, machine.shares] : [bundled]
+    return [Number(triangle === lower), tasks, taskCount, own, starts, columns, values, ...layout, input, z]
   }
   const forward = argsOf(lower, counters, r)
   const backward = argsOf(upper, counters + COUNTER_BYTES, factor.inversePivots)

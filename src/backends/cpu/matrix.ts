@@ -1,12 +1,12 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
 import type { BlockPattern } from '../../sparse/blocks.js'
-import { seek } from '../../sparse/search.js'
 import type { Sparsity } from '../../sparse/types.js'
 import { type Matrix, patternOf, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
+import { formBundles } from './bundles.js'
 import type { Heap } from './heap.js'
 import type { KernelName, Machine } from './machine.js'
-import { type Cut, diagonalCut, fillDiagonal, fillRows, layOutRows, type Rows, type Selection } from './rows.js'
+import { PIECES, RowCopier, type Rows } from './rows.js'
 
 /** Entries below which a second thread costs more than it saves. */
 const GRAIN = 16_000
@@ -37,39 +37,37 @@ export async function buildMatrix(
   const { size, rowPtr } = pattern
   const { rows, cols } = source.staged.host
   const bounds = balance(pattern, machine.partsFor(size * size * rowPtr[pattern.rows], GRAIN))
-  const passes: Pass[] = []
-  const addPass = async (kernel: KernelName, selection: Selection, ...args: number[]): Promise<Rows> => {
-    const stored = await layOutRows(heap, scope, source, selection, type, pacer)
-    await fillRows(heap, source, stored, type, pacer)
-    passes.push({ kernel, args: [stored.starts, stored.columns, stored.values, ...args] })
-    return stored
-  }
-  const matrix = { rows, cols, type, blockSize: size, bounds, passes }
-  const [rowStart, rowEnd] = [rowPtr, rowPtr.subarray(1)]
+  const copier = new RowCopier(machine, source, type, pacer)
+  const matrix = { rows, cols, type, blockSize: size, bounds }
+  const ranges = bounds.slice(1).map((end, part) => [bounds[part], end] as const)
+  const { before, lower, diagonal, upper, after } = PIECES
 
   if (!source.hermitian) {
-    if (size > 1) await addPass('multiplyBlocks', [[rowStart, rowEnd]], size, 0, 0)
-    else await addPass('multiply', [[rowStart, rowEnd]], Number(rows === cols))
-    return matrix
+    const [whole] = await copier.layOut(scope, [{ pieces: lower + diagonal + upper }])
+    await copier.fill([whole])
+    if (size > 1) return { ...matrix, passes: [passOf('multiplyBlocks', whole, size, 0, 0)] }
+    await formBundles(machine, whole, ranges, type, pacer)
+    return { ...matrix, passes: [passOf('multiply', whole, whole.bundled, Number(rows === cols))] }
   }
 
-  const single = bounds.length === 2
-  const [partStart, partEnd] = single ? [rowStart, rowEnd] : await partCuts(pattern, bounds, pacer)
-  const rest: Selection = [
-    [rowStart, partStart],
-    [partEnd, rowEnd],
-  ]
+  const wanted = [size > 1 ? lower + diagonal : lower, ...(bounds.length > 2 ? [before + after] : [])]
+  const selections = wanted.map((pieces) => ({ pieces, parts: bounds }))
+  const [half, ...rest] = await copier.layOut(scope, selections)
   if (size > 1) {
-    const half = await addPass('multiplyBlocks', [[partStart, await diagonalCut(pattern, 1, pacer)]], size, 1, 0)
+    await copier.fill([half, ...rest])
     halveLastBlocks(heap, half, pattern, type)
-    if (!single) await addPass('multiplyBlocks', rest, size, 0, 1)
-    return matrix
+    const others = rest.map((stored) => passOf('multiplyBlocks', stored, size, 0, 1))
+    return { ...matrix, passes: [passOf('multiplyBlocks', half, size, 1, 0), ...others] }
   }
-  const diagonal = heap.allocate(scope, VALUE_TYPES[type].bytes * rows)
-  await fillDiagonal(heap, source, diagonal, type, pacer)
-  await addPass('multiplyHalf', [[partStart, await diagonalCut(pattern, 0, pacer)]], diagonal)
-  if (!single) await addPass('addRest', rest)
-  return matrix
+  const main = heap.allocate(scope, VALUE_TYPES[type].bytes * rows)
+  await copier.fill([half, ...rest], main)
+  await formBundles(machine, half, ranges, type, pacer)
+  const others = rest.map((stored) => passOf('addRest', stored))
+  return { ...matrix, passes: [passOf('multiplyHalf', half, half.bundled, main), ...others] }
+}
+
+function passOf(kernel: KernelName, { starts, columns, values }: Rows, ...args: number[]): Pass {
+  return { kernel, args: [starts, columns, values, ...args] }
 }
 
 /** A row's last block is the diagonal one, which is its own mirror image and would count twice. */
@@ -91,20 +89,4 @@ function balance({ rows, rowPtr }: Sparsity, parts: number): number[] {
     else row++
   }
   return [...bounds, rows]
-}
-
-/** The cuts around each row's entries in the columns of its own part. Most rows have no others, and need no search. */
-async function partCuts(pattern: Sparsity, bounds: readonly number[], pacer: Pacer): Promise<[Cut, Cut]> {
-  const { rowPtr, colIdx } = pattern
-  const [starts, ends] = [rowPtr.slice(), rowPtr.slice(1)]
-  for (let part = 0; part + 1 < bounds.length; part++) {
-    const [first, last] = [bounds[part], bounds[part + 1]]
-    await pacer.inSlices(last - first, (begin, end) => {
-      for (let row = first + begin; row < first + end; row++) {
-        if (colIdx[starts[row]] < first) starts[row] = seek(pattern, row, first)
-        if (colIdx[ends[row] - 1] >= last) ends[row] = seek(pattern, row, last)
-      }
-    })
-  }
-  return [starts, ends]
 }

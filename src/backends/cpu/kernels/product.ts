@@ -1,4 +1,5 @@
 // Sparse products on CSR arrays. `begin` and `end` count rows.
+import { BUNDLE, multiplyBundle, multiplyHalfBundle } from './bundles'
 import { indexAt, leaveShare, SCALAR_BYTES, setValue, VALUE_BYTES, valueAt } from './memory'
 
 // These take the addresses of a first entry, since a constant offset from an address costs nothing.
@@ -36,18 +37,24 @@ export function multiply(
   starts: usize,
   columns: usize,
   values: usize,
+  bundled: usize,
   square: bool,
   x: usize,
   y: usize,
 ): void {
   let dot = fromReal(0)
-  let from = indexAt(starts, begin)
   for (let row = begin; row < end; row++) {
+    const from = indexAt(starts, row)
     const to = indexAt(starts, row + 1)
+    if (load<u8>(bundled + row)) {
+      const share = multiplyBundle(row, to - from, columns + 4 * from, values + VALUE_BYTES * from, square, x, y)
+      dot = plus(dot, fromReal(share))
+      row += BUNDLE - 1
+      continue
+    }
     const sum = sumOfTerms(columns, values, x, from, to)
     setValue(y, row, sum)
     if (square) dot = plus(dot, times(conjugate(valueAt(x, row)), sum))
-    from = to
   }
   leaveShare(shares, part, 1, 0, asScalar(dot))
 }
@@ -72,15 +79,22 @@ export function multiplyHalf(
   starts: usize,
   allColumns: usize,
   allValues: usize,
+  bundled: usize,
   diagonal: usize,
   x: usize,
   y: usize,
 ): void {
   let dot: f64 = 0
-  let columns = allColumns + 4 * indexAt(starts, begin)
-  let values = allValues + VALUE_BYTES * indexAt(starts, begin)
   for (let row = begin; row < end; row++) {
-    let left = indexAt(starts, row + 1) - indexAt(starts, row)
+    const from = indexAt(starts, row)
+    let left = indexAt(starts, row + 1) - from
+    let columns = allColumns + 4 * from
+    let values = allValues + VALUE_BYTES * from
+    if (load<u8>(bundled + row)) {
+      dot += multiplyHalfBundle(row, left, columns, values, diagonal, x, y)
+      row += BUNDLE - 1
+      continue
+    }
     const own = valueAt(x, row)
     let lower = fromReal(0)
     for (; left >= 3; left -= 3) {
