@@ -1,0 +1,43 @@
+// Bundles the sources into dist/, with the packages that every command loads. Node takes about half a millisecond to import
+// a file, and the solve of a small system would import four hundred.
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { build } from 'rolldown'
+
+/** The files that something opens by name. */
+const ENTRIES = [
+  'index',
+  'cli/main',
+  'runtime/worker',
+  'workflows/batch/child',
+  'preconditioners/index', // A test steps in here.
+  ...readdirSync('src/commands').map((file) => `commands/${file.replace(/\.ts$/, '')}`),
+]
+const BUNDLED = ['@oclif/core', 'chalk', 'zod']
+
+const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
+// oclif asks for TypeScript only to compile commands as it starts, which main.ts turns off.
+const external = [...Object.keys({ ...dependencies, ...peerDependencies }), 'typescript']
+  .filter((name) => !BUNDLED.includes(name))
+  .map((name) => new RegExp(`^${name}($|/)`))
+
+const { output } = await build({
+  input: Object.fromEntries(ENTRIES.map((name) => [name, `src/${name}.ts`])),
+  platform: 'node',
+  external,
+  // That check loads all of semver, and then looks for oclif's own package.json, which a bundle has not got.
+  transform: { define: { 'process.env.OCLIF_DISABLE_ENGINE_WARNING': '"true"' } },
+  // `builtFile` counts on lying one folder down.
+  output: { dir: 'dist', chunkFileNames: 'chunks/[name].js', comments: false },
+})
+
+function licenceOf(folder) {
+  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'))
+  const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each))
+  return `${name} ${version}\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8') : license}`
+}
+
+const modules = output.flatMap(({ moduleIds = [] }) => moduleIds).map((id) => id.replaceAll('\\', '/'))
+const folders = modules.flatMap((id) => id.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? [])
+// The project itself may lie in a node_modules, while npm builds it there.
+const packages = [...new Set(folders)].filter((folder) => folder.length > process.cwd().length)
+writeFileSync('dist/chunks/LICENSES.txt', packages.sort().map(licenceOf).join('\n\n'))
