@@ -84,6 +84,8 @@ export interface Matrix {
   readonly rows: number
   readonly cols: number
   readonly type: ValueType
+  /** If it spans several ranks: this rank's diagonal block, as a matrix of the local backend. */
+  readonly interior?: Matrix
 }
 
 /** A `given` factor was built on the host: its source holds L below the diagonal, D⁻¹ on it and U above it. */

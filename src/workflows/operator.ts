@@ -112,7 +112,7 @@ export class Operator {
   lend(scope: Scope): Matrix {
     this.holders++
     scope.defer(() => this.release())
-    return this.working
+    return this.working.interior ?? this.working
   }
 
   dispose(): void {
