@@ -10,6 +10,9 @@ const ENTRIES = [
   'runtime/worker',
   'workflows/batch/child',
   'preconditioners/index', // A test steps in here.
+  // The ranks that test/mpi starts call or step into these.
+  ...['workflows/distributed/launch', 'workflows/distributed/solve', 'workflows/options'],
+  ...['backends/cpu/backend', 'runtime/errors'],
   ...readdirSync('src/commands').map((file) => `commands/${file.replace(/\.ts$/, '')}`),
 ]
 const BUNDLED = ['@oclif/core', 'chalk', 'zod']
