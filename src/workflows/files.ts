@@ -75,14 +75,15 @@ export async function checkFiles(
     throw new KrylovError('bad-option', 'Give either a right-hand side file or --rhs-expr, not both.')
   }
   if (rhsExpr !== undefined) (await import('./expression.js')).compileRhs(rhsExpr)
-  const nullSpace = typeof settings?.nullSpace === 'string' ? settings.nullSpace : undefined
-  if ([matrix, rhs, x0, nullSpace].filter((name) => name === '-').length > 1) {
+  const named = [matrix, rhs, settings?.nullSpace, settings?.nearNullSpace, settings?.coordinates]
+  const kept = named.filter((name) => typeof name === 'string')
+  const inputs = x0 === undefined ? kept : [...kept, x0]
+  if (inputs.filter((name) => name === '-').length > 1) {
     throw new KrylovError('bad-option', 'Only one input can come from standard input.')
   }
-  const present = (...names: (string | undefined)[]): string[] => names.filter((name) => name !== undefined)
   // x may replace x0: that is how a solve goes on.
-  if (output !== undefined) await checkOutput(output, 'vector', present(matrix, rhs, nullSpace))
-  if (history !== undefined) await checkOutput(history, 'text', present(matrix, rhs, x0, nullSpace))
-  if (report !== undefined) await checkDocument('report', report, present(matrix, rhs, x0, nullSpace))
+  if (output !== undefined) await checkOutput(output, 'vector', kept)
+  if (history !== undefined) await checkOutput(history, 'text', inputs)
+  if (report !== undefined) await checkDocument('report', report, inputs)
   checkDistinct({ output, history, report })
 }

@@ -38,3 +38,11 @@ it('refuses a table that is no list of positions, and one file for two outputs',
   const generating = ['generate', 'poisson2d:2', 'A.mtx', '--coordinates', 'A.mtx']
   await expectRefusal(generating, 2, 'bad-output', /same file/, { cwd })
 })
+
+it.each(['--coordinates', '--near-null-space'])('does not write x over the file of %s', async (flag) => {
+  const { cwd, read } = folderWith({ 'given.txt': '1\n2\n3\n4\n' })
+  const { exit, json } = await krylovJson(['solve', 'poisson2d:2', ...AMG, flag, 'given.txt', '-o', 'given.txt'], {
+    cwd,
+  })
+  expect([exit, json.error.code, read('given.txt')]).toEqual([2, 'bad-output', '1\n2\n3\n4\n'])
+})
