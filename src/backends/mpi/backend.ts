@@ -1,5 +1,4 @@
 import type { Communicator } from '../../runtime/communicator.js'
-import { KrylovError } from '../../runtime/errors.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
 import type { Share } from '../../sparse/distributed/share.js'
@@ -19,9 +18,7 @@ interface MpiMatrix extends Matrix {
  * was built on that works on this rank's rows as it is.
  */
 export function joinBackends(local: Backend, share: Share): Backend {
-  if (!local.views || !local.interludes) {
-    throw new KrylovError('bad-option', `--backend ${local.name} does not run under MPI. Use cpu, cuda or opencl.`)
-  }
+  if (!local.views || !local.interludes) throw new Error(`The ${local.name} backend cannot be a rank.`)
   return new MpiBackend(local as LocalBackend, share)
 }
 

@@ -2,6 +2,7 @@
 import { survey, type World } from '../../backends/index.js'
 import type { ReadOptions } from '../../formats/index.js'
 import type { Communicator } from '../../runtime/communicator.js'
+import { KrylovError } from '../../runtime/errors.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { collect } from '../../sparse/distributed/whole.js'
 import type { Answers, ColumnsRequest } from '../columns.js'
@@ -65,6 +66,9 @@ export async function solveOnRanks(
 /** The ranks of a machine take its GPUs in turn. A GPU must be asked for, since ranks may outnumber them by far. */
 async function placeRank(settings: Settings, { localRank }: World): Promise<Settings> {
   const { backend, device } = settings
+  if (backend === 'gpujs') {
+    throw new KrylovError('bad-option', '--backend gpujs does not run under MPI. Use cpu, cuda or opencl.')
+  }
   if (device !== undefined) return settings
   if (backend === 'auto') return { ...settings, backend: 'cpu' }
   const found = await survey(backend)
