@@ -55,7 +55,8 @@ async function compare(peer, contenders, { matrices = MATRICES, methods = METHOD
   for (const source of matrices) all.push(...(await race(peer, contenders, source, methods, repeat)))
   // A time means nothing unless both sides reached the same accuracy.
   const rows = all.filter(({ theirs, ours }) => [...theirs, ...ours].every(isSolved))
-  const [[theirs], [ours]] = [all[0].theirs, all[0].ours]
+  if (rows.length === 0) throw new Error('No method reached the tolerance on both sides.')
+  const [[theirs], [ours]] = [rows[0].theirs, rows[0].ours]
 
   const both =
     (measure, format = threeDigits) =>

@@ -90,13 +90,21 @@ def measure(matrix, method):
     }
 
 
+def outcome(matrix, method):
+    """PETSc refuses to factor a matrix that lacks diagonal entries."""
+    try:
+        return measure(matrix, method)
+    except PETSc.Error:
+        return {"relativeResidual": None}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("matrix", metavar="FILE", type=read_matrix)
     parser.add_argument("methods", metavar="METHOD", nargs="+", choices=METHODS, help=", ".join(METHODS))
     arguments = parser.parse_args()
     for method in arguments.methods:
-        PETSc.Sys.Print(json.dumps(measure(arguments.matrix, method)))
+        PETSc.Sys.Print(json.dumps(outcome(arguments.matrix, method)))
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import { copyBytes } from '../../runtime/bytes.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { Scope } from '../../runtime/scope.js'
 import type { Inspection } from '../../sparse/inspection.js'
@@ -89,16 +90,16 @@ export class CpuBackend extends Backend {
 
   write(values: Float64Array, y: CpuVector): void {
     const target = this.realsOf(y)
-    this.overwrite(y, () => target.set(values))
+    this.overwrite(y, () => convert(values, target))
   }
 
   async read(x: CpuVector, values: Float64Array): Promise<void> {
-    values.set(this.realsOf(x))
+    convert(this.realsOf(x), values)
   }
 
   zero(y: CpuVector): void {
-    const target = this.realsOf(y)
-    this.overwrite(y, () => target.fill(0))
+    const { byteLength } = this.realsOf(y)
+    this.overwrite(y, () => this.machine.heap.clear(y.address, byteLength))
   }
 
   copy(x: CpuVector, y: CpuVector): void {
@@ -305,6 +306,12 @@ export class CpuBackend extends Backend {
   private partsOf(first: Scalar, count: number): Reals {
     return this.machine.heap.reals(addressOf(first), count, 'c128')
   }
+}
+
+function convert(source: Reals, target: Reals): void {
+  if (source.BYTES_PER_ELEMENT === target.BYTES_PER_ELEMENT && source.length === target.length) {
+    copyBytes(source, target.buffer, target.byteOffset)
+  } else target.set(source)
 }
 
 function addressOf(scalar: Scalar): number {

@@ -1,4 +1,5 @@
 import { Arena } from '../../runtime/arena.js'
+import { clearBytes, copyBytes } from '../../runtime/bytes.js'
 import { BackendFull, KrylovError } from '../../runtime/errors.js'
 import { adviseHugePages } from '../../runtime/huge-pages.js'
 import type { Scope } from '../../runtime/scope.js'
@@ -9,7 +10,6 @@ import { type Space, VALUE_TYPES, type ValueType, type Vector } from '../handles
 const MAX_PAGES = 1 << 16
 /** The compiler assumes that nothing lies below this, and kernels take address 0 to mean "none". */
 const FIRST_ADDRESS = 1024
-const ZEROS = new Uint8Array(1 << 14)
 const CACHE_LINE = 64
 /** Room after each array. Kernels may overhang into it, and it keeps arrays of equal size out of the same cache sets. */
 const GAP_BYTES = 5 * CACHE_LINE
@@ -63,16 +63,12 @@ export class Heap {
     await adviseHugePages(this.memory.buffer, MAX_PAGES * WASM_PAGE_BYTES)
   }
 
-  // A typed array's `set` and `fill` go through shared memory atomically, as little as a byte at a time. A Buffer that is
-  // filled with a pattern of bytes calls memcpy.
-
-  write(address: number, { buffer, byteOffset, byteLength }: ArrayBufferView): void {
-    if (byteLength === 0) return
-    Buffer.from(this.memory.buffer, address, byteLength).fill(new Uint8Array(buffer, byteOffset, byteLength))
+  write(address: number, array: ArrayBufferView): void {
+    copyBytes(array, this.memory.buffer, address)
   }
 
   clear(address: number, bytes: number): void {
-    Buffer.from(this.memory.buffer, address, bytes).fill(ZEROS)
+    clearBytes(this.memory.buffer, address, bytes)
   }
 
   integers(address: number, count: number): Int32Array {

@@ -1,4 +1,5 @@
 // From lines to records. The kernel takes the plain lines, on several threads, and the host the odd ones between.
+import { copyBytes } from '../../runtime/bytes.js'
 import { prepareToFill } from '../../runtime/huge-pages.js'
 import { Pool } from '../../runtime/pool.js'
 import { wasmModule } from '../../runtime/wasm.js'
@@ -97,8 +98,7 @@ class Scanner {
   private stage(): number[] {
     const text = this.lines.atHand()
     const length = text.length <= TEXT_BYTES ? text.length : endOfLines(text, TEXT_BYTES)
-    // Node's copy, since that of typed arrays goes word by word into shared memory.
-    text.copy(new Uint8Array(this.buffer, TEXT), 0, 0, length)
+    copyBytes(text.subarray(0, length), this.buffer, TEXT)
     const parts = Math.max(1, Math.min(this.lines.threads, Math.floor(length / LEAST_SHARE)))
     const starts = Array.from({ length: parts }, (_, part) => endOfLines(text, Math.floor((length * part) / parts)))
     return [...starts, length].map((offset) => TEXT + offset)
@@ -124,8 +124,11 @@ class Scanner {
     const [count, stop] = this.resultOf(part)
     if (count === 0) return false
     const copy = (offset: number, target: ArrayBufferView, size: number): void => {
-      const found = Buffer.from(buffer, FREE + part * AREA_BYTES + offset, count * size)
-      found.copy(new Uint8Array(target.buffer, records.count * size, count * size))
+      copyBytes(
+        new Uint8Array(buffer, FREE + part * AREA_BYTES + offset, count * size),
+        target.buffer,
+        records.count * size,
+      )
     }
     for (const [column, target] of records.indices.entries()) copy(INDICES + 4 * BATCH * column, target, 4)
     copy(VALUES, records.values, 8 * records.valueCount)

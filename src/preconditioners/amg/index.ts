@@ -8,6 +8,8 @@ import { cycle } from './cycle.js'
 import { DIRECT_ROWS, Hierarchy } from './hierarchy.js'
 import { Workspace } from './workspace.js'
 
+const LARGE_BYTES = 8e6
+
 /** M⁻¹ = one V-cycle. */
 export async function amg(context: PreconditionerContext): Promise<Preconditioner | Unsuited> {
   const { backend, host, scale, analysis, blocks, nearNullSpace, threads, pacer } = context
@@ -22,7 +24,9 @@ export async function amg(context: PreconditionerContext): Promise<Preconditione
   const matrix = { host, scale, diagonal: analysis.diagonal, hermitian: !analysis.symmetry.asymmetry }
 
   return withScope(async (scratch) => {
-    const hierarchy = new Hierarchy(context, new Workspace(scratch, host.field, threads, pacer))
+    const workspace = new Workspace(scratch, host.field, threads, pacer)
+    if (host.values.byteLength > LARGE_BYTES) await workspace.useHugePages()
+    const hierarchy = new Hierarchy(context, workspace)
     const unsuited = await hierarchy.build({ matrix, candidates })
     const { levels, summary } = hierarchy
     return unsuited ?? { multigrid: summary, apply: (r, z) => cycle(backend, levels, r, z) }

@@ -1,5 +1,7 @@
 import { Arena } from '../../runtime/arena.js'
+import { clearBytes, copyBytes } from '../../runtime/bytes.js'
 import { KrylovError } from '../../runtime/errors.js'
+import { adviseHugePages } from '../../runtime/huge-pages.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { Pool } from '../../runtime/pool.js'
 import type { Scope } from '../../runtime/scope.js'
@@ -53,6 +55,10 @@ export class Workspace {
     scope.defer(() => this.pool.close())
   }
 
+  useHugePages(): Promise<void> {
+    return adviseHugePages(this.memory.buffer, PAGES * WASM_PAGE_BYTES)
+  }
+
   /** The address of `bytes` bytes, which hold arbitrary values. */
   allocate(scope: Scope, bytes: number): number {
     const size = CACHE_LINE * (Math.floor(bytes / CACHE_LINE) + 1)
@@ -68,24 +74,21 @@ export class Workspace {
 
   zeros(scope: Scope, bytes: number): number {
     const address = this.allocate(scope, bytes)
-    // Shared memory is filled an element at a time, so the widest are the quickest.
-    this.reals(address, Math.ceil(bytes / 8)).fill(0)
+    clearBytes(this.memory.buffer, address, bytes)
     return address
   }
 
   /** The address of a copy. */
   put(scope: Scope, array: Int32Array | Float64Array): number {
     const address = this.allocate(scope, array.byteLength)
-    bytesOf(array).copy(Buffer.from(this.memory.buffer, address, array.byteLength))
+    copyBytes(array, this.memory.buffer, address)
     return address
   }
 
   /** Copies `count` columns and values out, to a matrix's entries from `at` on. */
   fetchEntries(columns: number, values: number, count: number, matrix: CsrMatrix, at: number): void {
-    bytesOf(this.integers(columns, count)).copy(bytesOf(matrix.colIdx.subarray(at, at + count)))
-    bytesOf(this.values(values, count)).copy(
-      bytesOf(matrix.values.subarray(this.width * at, this.width * (at + count))),
-    )
+    copyBytes(this.integers(columns, count), matrix.colIdx.buffer, 4 * at)
+    copyBytes(this.values(values, count), matrix.values.buffer, this.valueBytes * at)
   }
 
   integers(address: number, count: number): Int32Array {
@@ -115,11 +118,6 @@ export class Workspace {
   runHere(name: KernelName, [begin, end]: Range, args: readonly number[]): number {
     return this.pool.runHere(this.pool.find(`amg.${name}`), begin, end, args) as number
   }
-}
-
-/** A buffer copies shared memory whole, where a typed array goes through it a byte or a word at a time. */
-function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Buffer {
-  return Buffer.from(buffer, byteOffset, byteLength)
 }
 
 function orOutOfMemory<Result>(reserve: () => Result): Result {
