@@ -33,22 +33,32 @@ export function listedTwice(place: Place, mirror: Mirror | undefined, row: numbe
 /** An entry whose mirror image is listed too. A file that keeps to one triangle costs one pass over its indices. */
 async function findMirroredEntry(triplets: Triplets, { pacer }: ByteSource): Promise<number | undefined> {
   const { rowIdx, colIdx } = triplets
-  const find = async (from: number, test: (row: number, column: number) => boolean): Promise<number | undefined> => {
-    let found: number | undefined
+  const find = async (from: number, search: (begin: number, end: number) => number): Promise<number | undefined> => {
+    let found = -1
     await pacer.inSlices(rowIdx.length - from, (begin, end) => {
-      for (let entry = from + begin; entry < from + end; entry++) {
-        if (!test(rowIdx[entry], colIdx[entry])) continue
-        found = entry
-        return false
-      }
+      found = search(from + begin, from + end)
+      return found < 0
     })
-    return found
+    return found < 0 ? undefined : found
   }
-  const first = await find(0, (row, column) => row !== column)
+  const first = await find(0, (begin, end) => {
+    for (let entry = begin; entry < end; entry++) if (rowIdx[entry] !== colIdx[entry]) return entry
+    return -1
+  })
   if (first === undefined) return undefined
-  const side = Math.sign(rowIdx[first] - colIdx[first])
-  const crossing = await find(first, (row, column) => side * (row - column) < 0)
+  const [greater, lesser] = rowIdx[first] > colIdx[first] ? [rowIdx, colIdx] : [colIdx, rowIdx]
+  const crossing = await find(first, (begin, end) => firstLess(greater, lesser, begin, end))
   if (crossing === undefined) return undefined
   const listed = await assemble(triplets, pacer)
-  return find(crossing, (row, column) => row !== column && locate(listed, column, row) >= 0)
+  return find(crossing, (begin, end) => {
+    for (let entry = begin; entry < end; entry++) {
+      if (rowIdx[entry] !== colIdx[entry] && locate(listed, colIdx[entry], rowIdx[entry]) >= 0) return entry
+    }
+    return -1
+  })
+}
+
+function firstLess(left: Int32Array, right: Int32Array, begin: number, end: number): number {
+  for (let at = begin; at < end; at++) if (left[at] < right[at]) return at
+  return -1
 }

@@ -43,14 +43,18 @@ function sortByInsertion({ field, colIdx, values }: CsrMatrix, first: number, la
   const width = widthOf(field)
   for (let next = first + 1; next < last; next++) {
     const column = colIdx[next]
+    // A real value is both its first and its last part.
+    const firstPart = values[width * next]
+    const lastPart = values[width * next + width - 1]
     let place = next
-    for (; place > first && colIdx[place - 1] > column; place--) colIdx[place] = colIdx[place - 1]
-    colIdx[place] = column
-    for (let part = 0; part < width; part++) {
-      const value = values[next * width + part]
-      for (let at = next; at > place; at--) values[at * width + part] = values[(at - 1) * width + part]
-      values[place * width + part] = value
+    for (; place > first && colIdx[place - 1] > column; place--) {
+      colIdx[place] = colIdx[place - 1]
+      values[width * place] = values[width * place - width]
+      if (width > 1) values[2 * place + 1] = values[2 * place - 1]
     }
+    colIdx[place] = column
+    values[width * place] = firstPart
+    values[width * place + width - 1] = lastPart
   }
 }
 

@@ -12,30 +12,21 @@ import type { CsrMatrix, Mirror, Triplets } from './types.js'
 export async function assemble(triplets: Triplets, pacer: Pacer, mirror?: Mirror): Promise<CsrMatrix> {
   const { rows, cols, field, rowIdx, colIdx } = triplets
   const given = rowIdx.length
-  let entries = given
-  if (mirror) {
-    await pacer.inSlices(given, (begin, end) => {
-      entries += countOffDiagonal(rowIdx, colIdx, begin, end)
-    })
-  }
-  const matrix = allocateCsr({ rows, cols, field, entries }, 'The matrix')
-  await prepareToFill([matrix.rowPtr, matrix.colIdx, matrix.values], { eager: true })
+  const { rowPtr } = allocateCsr({ rows, cols, field, entries: 0 }, 'The matrix')
 
   // A counting sort by row. cursors[row] is first the row's length, then its start, and once the row is filled its
   // end, which is what rowPtr[row + 1] must be.
-  const cursors = matrix.rowPtr.subarray(1)
+  const cursors = rowPtr.subarray(1)
   await pacer.inSlices(given, (begin, end) => {
-    countRows(rowIdx, begin, end, cursors)
-    if (mirror) countImages(triplets, begin, end, cursors)
+    if (mirror) countWithImages(rowIdx, colIdx, begin, end, cursors)
+    else countRows(rowIdx, begin, end, cursors)
   })
-  let start = 0
+  let entries = 0
   await pacer.inSlices(rows, (begin, end) => {
-    for (let row = begin; row < end; row++) {
-      const length = cursors[row]
-      cursors[row] = start
-      start += length
-    }
+    entries = accumulate(cursors, begin, end, entries)
   })
+  const matrix = { ...allocateCsr({ rows, cols, field, entries }, 'The matrix'), rowPtr }
+  await prepareToFill([matrix.colIdx, matrix.values], { eager: true })
   await pacer.inSlices(given, (begin, end) => scatter(triplets, begin, end, matrix, mirror))
   return canonicalRows(matrix, pacer, triplets.firstRow)
 }
@@ -69,16 +60,38 @@ function markRowStarts(rowIdx: Int32Array, begin: number, end: number, rowPtr: I
   return true
 }
 
-function countOffDiagonal(rowIdx: Int32Array, colIdx: Int32Array, begin: number, end: number): number {
-  let count = 0
-  for (let entry = begin; entry < end; entry++) if (rowIdx[entry] !== colIdx[entry]) count++
-  return count
-}
-
+/** Four rows are read at a time, so that their counts are fetched together. */
 function countRows(rowIdx: Int32Array, begin: number, end: number, counts: Int32Array): void {
-  for (let entry = begin; entry < end; entry++) counts[rowIdx[entry]]++
+  let entry = begin
+  for (; entry + 4 <= end; entry += 4) {
+    const a = rowIdx[entry]
+    const b = rowIdx[entry + 1]
+    const c = rowIdx[entry + 2]
+    const d = rowIdx[entry + 3]
+    counts[a]++
+    counts[b]++
+    counts[c]++
+    counts[d]++
+  }
+  for (; entry < end; entry++) counts[rowIdx[entry]]++
 }
 
-function countImages({ rowIdx, colIdx }: Triplets, begin: number, end: number, counts: Int32Array): void {
-  for (let entry = begin; entry < end; entry++) if (rowIdx[entry] !== colIdx[entry]) counts[colIdx[entry]]++
+function countWithImages(rowIdx: Int32Array, colIdx: Int32Array, begin: number, end: number, counts: Int32Array): void {
+  for (let entry = begin; entry < end; entry++) {
+    const row = rowIdx[entry]
+    const column = colIdx[entry]
+    counts[row]++
+    if (row !== column) counts[column]++
+  }
+}
+
+/** Replaces each count with the sum of those before it, and returns the sum after the last. */
+function accumulate(counts: Int32Array, begin: number, end: number, before: number): number {
+  let sum = before
+  for (let row = begin; row < end; row++) {
+    const count = counts[row]
+    counts[row] = sum
+    sum += count
+  }
+  return sum
 }
