@@ -40,13 +40,15 @@ export async function buildMatrix(
   const copier = new RowCopier(machine, source, type, pacer)
   const matrix = { rows, cols, type, blockSize: size, bounds }
   const ranges = bounds.slice(1).map((end, part) => [bounds[part], end] as const)
-  const { before, lower, diagonal, upper, after } = PIECES
+  const { before, lower, diagonal, after } = PIECES
 
   if (!source.hermitian) {
-    const [whole] = await copier.layOut(scope, [{ pieces: lower + diagonal + upper }])
+    const [whole] = await copier.layOut(scope, [{ pieces: PIECES.all }])
     await copier.fill([whole])
     if (size > 1) return { ...matrix, passes: [passOf('multiplyBlocks', whole, size, 0, 0)] }
-    await formBundles(machine, whole, ranges, type, pacer)
+    // A rectangle, such as a prolongator, seldom has rows that are alike.
+    if (rows === cols) await formBundles(machine, whole, ranges, type, pacer)
+    else heap.clear(whole.bundled, rows)
     return { ...matrix, passes: [passOf('multiply', whole, whole.bundled, Number(rows === cols))] }
   }
 

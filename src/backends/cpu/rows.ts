@@ -7,7 +7,7 @@ import type { KernelName, Machine } from './machine.js'
 import { slideWindow, type WindowWork } from './window.js'
 
 /** The pieces of a row, to be added together. The middle three lie in the diagonal part that the row belongs to. */
-export const PIECES = { before: 1, lower: 2, diagonal: 4, upper: 8, after: 16 }
+export const PIECES = { before: 1, lower: 2, diagonal: 4, upper: 8, after: 16, all: 31 }
 
 /** Which entries or blocks of every row are wanted. */
 export interface Selection {
@@ -61,7 +61,9 @@ export class RowCopier {
       heap.clear(starts, 4)
       return { ...selection, reversed: false, count: 0, starts, columns: 0, values: 0, bundled: 0 }
     })
-    await slideWindow(heap, pattern, this.pacer, this.copying(tallies))
+    for (const { pieces, starts } of tallies) if (pieces === PIECES.all) heap.write(starts, pattern.rowPtr)
+    const partial = tallies.filter(({ pieces }) => pieces !== PIECES.all)
+    if (partial.length > 0) await slideWindow(heap, pattern, this.pacer, this.copying(partial))
     return tallies.map(({ starts }, index) => {
       const count = heap.integers(starts, rows + 1)[rows]
       if (selections[index].reversed) this.run('reverseStarts', 0, rows + 1, [starts, count])

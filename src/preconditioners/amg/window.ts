@@ -69,11 +69,14 @@ export function rowsOf([begin, end]: Range, height: number): Range {
 
 /** The columns that these rows have entries in. */
 export function columnsOf({ cols, rowPtr, colIdx }: Sparsity, [begin, end]: Range): Range {
-  let [first, last] = [cols, 0]
+  let first = cols
+  let last = 0
   for (let row = begin; row < end; row++) {
-    if (rowPtr[row] === rowPtr[row + 1]) continue
-    first = Math.min(first, colIdx[rowPtr[row]])
-    last = Math.max(last, colIdx[rowPtr[row + 1] - 1] + 1)
+    const from = rowPtr[row]
+    const to = rowPtr[row + 1]
+    if (from === to) continue
+    if (colIdx[from] < first) first = colIdx[from]
+    if (colIdx[to - 1] >= last) last = colIdx[to - 1] + 1
   }
   return [Math.min(first, last), last]
 }

@@ -7,6 +7,7 @@ const LOWER: u32 = 2
 const DIAGONAL: u32 = 4
 const UPPER: u32 = 8
 const AFTER: u32 = 16
+const ALL: u32 = 31
 
 /** The host's value k, which is in double precision, times `scale`. */
 function scaledValue(values: usize, k: usize, scale: f64): Value {
@@ -68,6 +69,11 @@ export function copyRows(
   columns: usize,
   values: usize,
 ): void {
+  if (pieces === ALL && rising && columns) {
+    const first = indexAt(hostStarts, begin)
+    copyEntries(hostColumns, hostValues, first, indexAt(hostStarts, end), scale, columns, values, first)
+    return
+  }
   for (let row = begin; row < end; row++) {
     const first = indexAt(hostStarts, row)
     const last = indexAt(hostStarts, row + 1)
