@@ -24,16 +24,23 @@ const USAGE = `usage: npm run compare -- SUITE [MATRIX...] [flags]
   kernels   single kernels, against the same; MATRIX must have 3 x 3 blocks
   command   the whole command from file to file, against a SciPy script; and its start-up, against Node's
 
-  MATRIX          a real matrix: a file or a generated problem
+  MATRIX          a real matrix: a file, a generated problem or, for cpu and gpu, hubs (see hubs.js)
   --method A,B    of cg+jacobi, cg+ic0 and gmres+ilu0 (all three); for gpu also cg+ic0+color and cg+amg
   --cores A,B     for cpu: krylov's threads and PETSc's ranks (1); for mpi: the ranks (2); for amg: the threads (1,2)
   --backend A,B   for gpu and kernels (cuda)
+  --warm          for cpu: the library in one process, after a rehearsal, and not a fresh command for each solve
   --repeat N      runs of each contender (5)`
 
 async function main() {
   const list = { type: 'string' }
   const { values, positionals } = parseArgs({
-    options: { method: list, cores: list, backend: list, repeat: { type: 'string', default: '5' } },
+    options: {
+      method: list,
+      cores: list,
+      backend: list,
+      warm: { type: 'boolean' },
+      repeat: { type: 'string', default: '5' },
+    },
     allowPositionals: true,
   })
   const [suite, ...matrices] = positionals
@@ -44,6 +51,7 @@ async function main() {
     methods: values.method?.split(','),
     cores: values.cores?.split(',').map(Number),
     backends: values.backend?.split(','),
+    warm: values.warm,
     repeat,
   })
 }

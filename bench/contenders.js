@@ -2,23 +2,24 @@
 // in the shape that the peers print. A problem is { source, matrix, file }.
 import { dirname, join } from 'node:path'
 import { solve } from '../dist/index.js'
-import { buildCuda, here, PYTHON, run, runPeer } from './programs.js'
+import { buildCuda, here, onCores, PYTHON, run, runPeer } from './programs.js'
 
 const environment = { OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1', MKL_NUM_THREADS: '1', BLIS_NUM_THREADS: '1' }
 
 export function petsc(ranks) {
   // The launcher must be that of PETSc's own MPI, which lies beside its Python.
-  const [command, ...launch] = ranks > 1 ? [join(dirname(PYTHON), 'mpiexec'), '-n', ranks, PYTHON] : [PYTHON]
+  const launch = ranks > 1 ? [join(dirname(PYTHON), 'mpiexec'), '-n', ranks, PYTHON] : [PYTHON]
   return {
     name: 'PETSc',
     solve: ({ file }, methods) =>
-      runPeer(command, [...launch, here('peers/petsc.py'), file, ...methods], { environment }),
+      runPeer(...onCores(ranks, ...launch, here('peers/petsc.py'), file, ...methods), { environment }),
   }
 }
 
 /** One of those in peers/multigrid.py, whatever the method. */
 export function multigridPeer(name) {
-  return { name, solve: ({ file }) => runPeer(PYTHON, [here('peers/multigrid.py'), file, name], { environment }) }
+  const script = here('peers/multigrid.py')
+  return { name, solve: ({ file }) => runPeer(...onCores(1, PYTHON, script, file, name), { environment }) }
 }
 
 export function vendor() {
@@ -41,21 +42,21 @@ export function krylovOnCpu(threads) {
   const solveOne = (source, method) => {
     const options = Object.entries({ ...optionsOf(method), backend: 'cpu', threads })
     const args = [...command, source, '--json', ...options.map(([name, value]) => `--${name}=${value}`)]
-    const [, stdout, , peakBytes] = run(process.execPath, args, { allowed: [0, 1] })
+    const [, stdout, , peakBytes] = run(...onCores(threads, process.execPath, ...args), { allowed: [0, 1] })
     return { ...runOf(JSON.parse(stdout)), peakBytes: Number(peakBytes) }
   }
   return { name: 'cpu', solve: ({ source }, methods) => methods.map((method) => solveOne(source, method)) }
 }
 
-/** The library, in this process. Like the vendor's program, it rehearses a few steps first. */
-export function krylovOnGpu(backend) {
+/** The library, in this process. Like the vendor's program, it rehearses a few steps first, so that all is compiled. */
+export function krylovRehearsed(backend, threads) {
   const rehearsed = new Set()
   return {
     name: backend,
     async solve({ source, matrix }, methods) {
       const runs = []
       for (const method of methods) {
-        const options = { ...optionsOf(method), backend }
+        const options = { ...optionsOf(method), backend, threads }
         if (!rehearsed.has(source + method)) await solve(matrix, undefined, { ...options, maxIter: 2 })
         rehearsed.add(source + method)
         runs.push(runOf((await solve(matrix, undefined, options)).report))

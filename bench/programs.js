@@ -28,6 +28,11 @@ export function run(command, args, { environment = {}, allowed = [0] } = {}) {
   return output
 }
 
+/** The command and arguments that keep a program, with its compiler and collector, to this many cores. */
+export function onCores(count, ...program) {
+  return ['taskset', ['--cpu-list', `0-${count - 1}`, ...program]]
+}
+
 /** Runs a peer, which prints a line of JSON for each thing it measures. */
 export function runPeer(command, args, options) {
   return run(command, args, options)[1]

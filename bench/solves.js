@@ -1,7 +1,8 @@
 // Whole solves with b = A·ones, to a true residual of 1e-8.
 import { basename } from 'node:path'
 import { readMatrix } from '../dist/index.js'
-import { krylovOnCpu, krylovOnGpu, petsc, vendor } from './contenders.js'
+import { krylovOnCpu, krylovRehearsed, petsc, vendor } from './contenders.js'
+import { writeHubs } from './hubs.js'
 import { writeForPeers } from './programs.js'
 import { geometricMean, markdownTable, median, threeDigits, times } from './table.js'
 
@@ -11,15 +12,21 @@ const METHODS = ['cg+jacobi', 'cg+ic0', 'gmres+ilu0']
 /** What the peer runs beside a method that it lacks. */
 const STAND_INS = { 'cg+ic0+color': 'cg+ic0', 'cg+amg': 'cg+jacobi' }
 
-export async function compareOnCpu({ cores = [1], ...options }) {
+export async function compareOnCpu({ cores = [1], warm, ...options }) {
   const tables = []
-  for (const count of cores)
-    tables.push(`On ${count} core(s). ${await compare(petsc(count), [krylovOnCpu(count)], options)}`)
+  for (const count of cores) {
+    const krylov = warm ? krylovRehearsed('cpu', count) : krylovOnCpu(count)
+    tables.push(`On ${count} core(s). ${await compare(petsc(count), [krylov], options)}`)
+  }
   return tables.join('\n\n')
 }
 
 export function compareOnGpu({ backends = ['cuda'], ...options }) {
-  return compare(vendor(), backends.map(krylovOnGpu), options)
+  return compare(
+    vendor(),
+    backends.map((backend) => krylovRehearsed(backend)),
+    options,
+  )
 }
 
 // A residual that is not finite arrives as null, which would compare as zero.
@@ -52,7 +59,8 @@ async function race(peer, contenders, source, methods, repeat) {
 
 async function compare(peer, contenders, { matrices = MATRICES, methods = METHODS, repeat }) {
   const all = []
-  for (const source of matrices) all.push(...(await race(peer, contenders, source, methods, repeat)))
+  for (const source of matrices)
+    all.push(...(await race(peer, contenders, source === 'hubs' ? writeHubs() : source, methods, repeat)))
   // A time means nothing unless both sides reached the same accuracy.
   const rows = all.filter(({ theirs, ours }) => [...theirs, ...ours].every(isSolved))
   if (rows.length === 0) throw new Error('No method reached the tolerance on both sides.')

@@ -61,7 +61,8 @@ export class RowCopier {
       heap.clear(starts, 4)
       return { ...selection, reversed: false, count: 0, starts, columns: 0, values: 0, bundled: 0 }
     })
-    for (const { pieces, starts } of tallies) if (pieces === PIECES.all) heap.write(starts, pattern.rowPtr)
+    const hostStarts = pattern.rowPtr.subarray(0, rows + 1)
+    for (const { pieces, starts } of tallies) if (pieces === PIECES.all) heap.write(starts, hostStarts)
     const partial = tallies.filter(({ pieces }) => pieces !== PIECES.all)
     if (partial.length > 0) await slideWindow(heap, pattern, this.pacer, this.copying(partial))
     return tallies.map(({ starts }, index) => {

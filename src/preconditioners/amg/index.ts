@@ -1,5 +1,6 @@
 // Algebraic multigrid by smoothed aggregation. Vaněk, Mandel and Brezina, Algebraic multigrid by smoothed aggregation for
 // second and fourth order elliptic problems, Computing 56 (1996).
+import { LARGE_MATRIX_BYTES } from '../../runtime/huge-pages.js'
 import { withScope } from '../../runtime/scope.js'
 import { detectBlockSize } from '../../sparse/blocks.js'
 import type { Preconditioner, PreconditionerContext, Unsuited } from '../preconditioner.js'
@@ -7,8 +8,6 @@ import { candidatesOf } from './candidates.js'
 import { cycle } from './cycle.js'
 import { DIRECT_ROWS, Hierarchy } from './hierarchy.js'
 import { Workspace } from './workspace.js'
-
-const LARGE_BYTES = 8e6
 
 /** M⁻¹ = one V-cycle. */
 export async function amg(context: PreconditionerContext): Promise<Preconditioner | Unsuited> {
@@ -25,7 +24,7 @@ export async function amg(context: PreconditionerContext): Promise<Preconditione
 
   return withScope(async (scratch) => {
     const workspace = new Workspace(scratch, host.field, threads, pacer)
-    if (host.values.byteLength > LARGE_BYTES) await workspace.useHugePages()
+    if (host.values.byteLength > LARGE_MATRIX_BYTES) await workspace.useHugePages()
     const hierarchy = new Hierarchy(context, workspace)
     const unsuited = await hierarchy.build({ matrix, candidates })
     const { levels, summary } = hierarchy
