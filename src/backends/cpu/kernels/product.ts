@@ -115,6 +115,9 @@ export function multiplyHalf(
   leaveShare(shares, part, 1, 0, asScalar(fromReal(dot)))
 }
 
+/** Empty rows are passed over this many at a time. */
+const STRIDE: usize = 256
+
 /** y += Ax for the entries outside those parts, which most rows lack. Adds to the shares of `multiplyHalf`. */
 export function addRest(
   part: usize,
@@ -131,7 +134,10 @@ export function addRest(
   for (let row = begin; row < end; row++) {
     const from = indexAt(starts, row)
     const to = indexAt(starts, row + 1)
-    if (from === to) continue
+    if (from === to) {
+      while (row + STRIDE < end && indexAt(starts, row + STRIDE + 1) === from) row += STRIDE
+      continue
+    }
     const sum = sumOfTerms(columns, values, x, from, to)
     setValue(y, row, plus(valueAt(y, row), sum))
     dot = plus(dot, times(conjugate(valueAt(x, row)), sum))
