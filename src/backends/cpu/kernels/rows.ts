@@ -69,6 +69,7 @@ export function copyRows(
   columns: usize,
   values: usize,
 ): void {
+  if (columns && indexAt(starts, begin) === indexAt(starts, end)) return
   if (pieces === ALL && rising && columns) {
     const first = indexAt(hostStarts, begin)
     copyEntries(hostColumns, hostValues, first, indexAt(hostStarts, end), scale, columns, values, first)
