@@ -1,3 +1,4 @@
+import { copyBytes } from '../../runtime/bytes.js'
 import { Scope } from '../../runtime/scope.js'
 import { MAX_COLUMNS, SCALAR_BYTES, type Space, VALUE_TYPES, type Vector } from '../handles.js'
 import {
@@ -44,11 +45,12 @@ export class CpuViews implements ViewKernels {
   }
 
   upload(data: ArrayBufferView, y: Vector, offset: number): void {
-    this.bytesAt(y, offset, data.byteLength).set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength))
+    this.machine.heap.write(place({ ...wholeOf(y), offset })[0], data)
   }
 
   download(x: Vector, offset: number, data: ArrayBufferView): void {
-    new Uint8Array(data.buffer, data.byteOffset, data.byteLength).set(this.bytesAt(x, offset, data.byteLength))
+    const [address] = place({ ...wholeOf(x), offset })
+    copyBytes(new Uint8Array(this.machine.heap.memory.buffer, address, data.byteLength), data.buffer, data.byteOffset)
   }
 
   async finish(): Promise<void> {}
@@ -170,9 +172,5 @@ export class CpuViews implements ViewKernels {
   /** All of the view's vector. */
   private realsOf({ vector }: View): Reals {
     return this.machine.heap.reals((vector as CpuVector).address, vector.space.length, vector.space.type)
-  }
-
-  private bytesAt(vector: Vector, offset: number, count: number): Uint8Array {
-    return new Uint8Array(this.machine.heap.memory.buffer, place({ ...wholeOf(vector), offset })[0], count)
   }
 }

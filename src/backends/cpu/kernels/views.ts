@@ -1,6 +1,10 @@
 // Kernels on views, which take every so many values of a vector. A view is the address of its first value and the
 // bytes from one to the next; a coefficient is the address of a scalar. `begin` and `end` count values.
-import { indexAt, leaveShare, SCALAR_BYTES, VALUE_BYTES } from './memory'
+// Where the values lie side by side, a first loop takes whole packs of them, and the general one what is left.
+import { indexAt, leaveShare, PACK_BYTES, SCALAR_BYTES, VALUE_BYTES } from './memory'
+import { addProduct } from './vectors'
+
+const PER_PACK = PACK_BYTES / VALUE_BYTES
 
 // The order of REDUCTIONS in ../../views.ts.
 const DOT = 0
@@ -30,7 +34,13 @@ export function move(
   yStep: usize,
   yIndices: usize,
 ): void {
-  for (let i = begin; i < end; i++) {
+  let i = begin
+  if (xStep === VALUE_BYTES && yStep === VALUE_BYTES && !xIndices && !yIndices) {
+    for (; i + 16 / VALUE_BYTES <= end; i += 16 / VALUE_BYTES) {
+      v128.store(y + VALUE_BYTES * i, v128.load(x + VALUE_BYTES * i))
+    }
+  }
+  for (; i < end; i++) {
     const from = addressIn(x, xStep, xIndices, i)
     const to = addressIn(y, yStep, yIndices, i)
     if (VALUE_BYTES === 4) store<u32>(to, load<u32>(from))
@@ -59,7 +69,16 @@ export function combine(
   const readsX = x !== 0 && !isZero(alpha)
   const readsY = !isZero(beta)
   const readsZ = !isZero(gamma)
-  for (let i = begin; i < end; i++) {
+  let i = begin
+  if (readsX && !readsZ && xStep === VALUE_BYTES && yStep === VALUE_BYTES && !yIndices) {
+    const alphas = spread(asScalar(alpha))
+    const betas = spread(asScalar(beta))
+    for (; i + PER_PACK <= end; i += PER_PACK) {
+      const term = packTimes(alphas, loadPack(x + VALUE_BYTES * i))
+      storePack(y + VALUE_BYTES * i, readsY ? addProduct(term, betas, loadPack(y + VALUE_BYTES * i)) : term)
+    }
+  }
+  for (; i < end; i++) {
     const own = addressIn(y, yStep, yIndices, i)
     let sum = readsX ? times(alpha, loadValue(x + xStep * i)) : alpha
     if (readsY) sum = plus(sum, times(beta, loadValue(own)))
@@ -99,7 +118,15 @@ export function reduce(
   let sum = fromReal(0)
   let largest: f64 = 0
   let place = begin
-  for (let i = begin; i < end; i++) {
+  let i = begin
+  if (kind === DOT && xStep === VALUE_BYTES && yStep === VALUE_BYTES) {
+    let sums = f64x2(0, 0)
+    for (; i + PER_PACK <= end; i += PER_PACK) {
+      sums = addProduct(sums, packConjugate(loadPack(x + VALUE_BYTES * i)), loadPack(y + VALUE_BYTES * i))
+    }
+    sum = packSum(sums)
+  }
+  for (; i < end; i++) {
     const value = loadValue(x + xStep * i)
     if (kind === DOT) {
       sum = plus(sum, times(conjugate(value), loadValue(y + yStep * i)))
