@@ -1,6 +1,7 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
 import type { BlockPattern } from '../../sparse/blocks.js'
+import { seek } from '../../sparse/search.js'
 import type { Sparsity } from '../../sparse/types.js'
 import { type Matrix, patternOf, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
 import { formBundles } from './bundles.js'
@@ -10,6 +11,12 @@ import { PIECES, RowCopier, type Rows } from './rows.js'
 
 /** Entries below which a second thread costs more than it saves. */
 const GRAIN = 16_000
+/**
+ * With a greater share of entries outside the threads' parts, the pass over those costs more than halving saves. More
+ * threads wait more for memory, and so allow more.
+ */
+const MOST_OUTSIDE = { forEachCut: 0.07, inAll: 0.4 }
+const SAMPLED_ROWS = 1009
 
 /** A kernel of a product, with the arguments that come before x and y. */
 interface Pass {
@@ -24,7 +31,16 @@ export interface CpuMatrix extends Matrix {
   readonly passes: readonly Pass[]
 }
 
-/** Stores every row whole or, for a Hermitian matrix, half of each thread's diagonal part and all that lies outside. */
+/** What the two ways of storing a matrix share. */
+interface Task {
+  readonly machine: Machine
+  readonly source: Source
+  readonly type: ValueType
+  readonly bounds: readonly number[]
+  readonly copier: RowCopier
+  readonly pacer: Pacer
+}
+
 export async function buildMatrix(
   machine: Machine,
   scope: Scope,
@@ -32,40 +48,64 @@ export async function buildMatrix(
   type: ValueType,
   pacer: Pacer,
 ): Promise<CpuMatrix> {
-  const { heap } = machine
   const pattern = patternOf(source)
   const { size, rowPtr } = pattern
   const { rows, cols } = source.staged.host
   const bounds = balance(pattern, machine.partsFor(size * size * rowPtr[pattern.rows], GRAIN))
-  const copier = new RowCopier(machine, source, type, pacer)
-  const matrix = { rows, cols, type, blockSize: size, bounds }
-  const ranges = bounds.slice(1).map((end, part) => [bounds[part], end] as const)
+  const task = { machine, source, type, bounds, copier: new RowCopier(machine, source, type, pacer), pacer }
+  const mostOutside = Math.min(MOST_OUTSIDE.inAll, MOST_OUTSIDE.forEachCut * (bounds.length - 2))
+  const halves = source.hermitian && (size > 1 || shareOutside(pattern, bounds) <= mostOutside)
+  return { rows, cols, type, blockSize: size, bounds, passes: await (halves ? storeHalf : storeWhole)(scope, task) }
+}
+
+async function storeWhole(scope: Scope, { machine, source, type, bounds, copier, pacer }: Task): Promise<Pass[]> {
+  const { size, rows, cols } = patternOf(source)
+  const [whole] = await copier.layOut(scope, [{ pieces: PIECES.all }])
+  await copier.fill([whole])
+  if (size > 1) return [passOf('multiplyBlocks', whole, size, 0, 0)]
+  // A rectangle, such as a prolongator, seldom has rows that are alike.
+  if (rows === cols) await formBundles(machine, whole, rangesOf(bounds), type, pacer)
+  else machine.heap.clear(whole.bundled, rows)
+  return [passOf('multiply', whole, whole.bundled, Number(rows === cols))]
+}
+
+/** Half of each thread's diagonal part of a Hermitian matrix, and all that lies outside those. */
+async function storeHalf(scope: Scope, { machine, source, type, bounds, copier, pacer }: Task): Promise<Pass[]> {
+  const pattern = patternOf(source)
+  const { size, rows } = pattern
   const { before, lower, diagonal, after } = PIECES
-
-  if (!source.hermitian) {
-    const [whole] = await copier.layOut(scope, [{ pieces: PIECES.all }])
-    await copier.fill([whole])
-    if (size > 1) return { ...matrix, passes: [passOf('multiplyBlocks', whole, size, 0, 0)] }
-    // A rectangle, such as a prolongator, seldom has rows that are alike.
-    if (rows === cols) await formBundles(machine, whole, ranges, type, pacer)
-    else heap.clear(whole.bundled, rows)
-    return { ...matrix, passes: [passOf('multiply', whole, whole.bundled, Number(rows === cols))] }
-  }
-
   const wanted = [size > 1 ? lower + diagonal : lower, ...(bounds.length > 2 ? [before + after] : [])]
   const selections = wanted.map((pieces) => ({ pieces, parts: bounds }))
   const [half, ...rest] = await copier.layOut(scope, selections)
   if (size > 1) {
     await copier.fill([half, ...rest])
-    halveLastBlocks(heap, half, pattern, type)
+    halveLastBlocks(machine.heap, half, pattern, type)
     const others = rest.map((stored) => passOf('multiplyBlocks', stored, size, 0, 1))
-    return { ...matrix, passes: [passOf('multiplyBlocks', half, size, 1, 0), ...others] }
+    return [passOf('multiplyBlocks', half, size, 1, 0), ...others]
   }
-  const main = heap.allocate(scope, VALUE_TYPES[type].bytes * rows)
+  const main = machine.heap.allocate(scope, VALUE_TYPES[type].bytes * rows)
   await copier.fill([half, ...rest], main)
-  await formBundles(machine, half, ranges, type, pacer)
-  const others = rest.map((stored) => passOf('addRest', stored))
-  return { ...matrix, passes: [passOf('multiplyHalf', half, half.bundled, main), ...others] }
+  await formBundles(machine, half, rangesOf(bounds), type, pacer)
+  return [passOf('multiplyHalf', half, half.bundled, main), ...rest.map((stored) => passOf('addRest', stored))]
+}
+
+/** The share of the entries that lie outside the threads' diagonal parts, judged on a sample of the rows. */
+function shareOutside(pattern: Sparsity, bounds: readonly number[]): number {
+  const { rows, rowPtr } = pattern
+  const step = Math.max(1, rows / SAMPLED_ROWS)
+  let [inside, all] = [0, 0]
+  for (const [begin, end] of rangesOf(bounds)) {
+    for (let at = begin; at < end; at += step) {
+      const row = Math.floor(at)
+      inside += seek(pattern, row, end) - seek(pattern, row, begin)
+      all += rowPtr[row + 1] - rowPtr[row]
+    }
+  }
+  return 1 - inside / all || 0
+}
+
+function rangesOf(bounds: readonly number[]): (readonly [number, number])[] {
+  return bounds.slice(1).map((end, part) => [bounds[part], end])
 }
 
 function passOf(kernel: KernelName, { starts, columns, values }: Rows, ...args: number[]): Pass {
