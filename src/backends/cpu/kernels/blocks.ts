@@ -6,6 +6,8 @@ import { addProduct } from './vectors'
 
 /** The rows of a block whose sums stay in registers together. */
 const STRIP_BYTES: usize = 3 * PACK_BYTES
+/** A product takes its rows from this many places in turn, since memory is quicker for two streams than for one or four. */
+const STREAMS: usize = 2
 /** An address below the heap, which holds 0. As a list of columns it makes one block a row. */
 const ZERO_INDEX: usize = 0
 
@@ -142,7 +144,11 @@ export function multiplyBlocks(
 ): void {
   const pieceBytes = VALUE_BYTES * size
   if (!adding) memory.fill(y + pieceBytes * begin, 0, pieceBytes * (end - begin))
-  for (let row = begin, piece = pieceBytes * begin; row < end; row++, piece += pieceBytes) {
+  const run = (end - begin + STREAMS - 1) / STREAMS
+  for (let turn: usize = 0; turn < STREAMS * run; turn++) {
+    const row = begin + run * (turn % STREAMS) + turn / STREAMS
+    if (row >= end) continue
+    const piece = pieceBytes * row
     const from = indexAt(starts, row)
     const to = indexAt(starts, row + 1)
     if (half) addBlocks(size, 1, columns, values, from, to, x, y + piece, true, x + piece, y)
