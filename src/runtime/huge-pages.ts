@@ -5,8 +5,6 @@ const MADV_HUGEPAGE = 14
 const MADV_POPULATE_WRITE = 23
 const PAGE_BYTES = 4096n
 
-/** A matrix with fewer bytes of values is solved before huge pages have paid for the asking. */
-export const LARGE_MATRIX_BYTES = 8e6
 /** Fewer bytes are filled before huge pages have paid for the asking. */
 const LEAST_BYTES = 1 << 25
 

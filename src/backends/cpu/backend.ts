@@ -1,5 +1,4 @@
 import { copyBytes } from '../../runtime/bytes.js'
-import { LARGE_MATRIX_BYTES } from '../../runtime/huge-pages.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { Scope } from '../../runtime/scope.js'
 import type { Inspection } from '../../sparse/inspection.js'
@@ -26,6 +25,9 @@ import { inspectOnCpu } from './inspection.js'
 import { type KernelName, Machine, type ScalarKernelName } from './machine.js'
 import { buildMatrix, type CpuMatrix } from './matrix.js'
 import { CpuViews } from './views.js'
+
+/** A smaller matrix is solved before huge pages have paid for the asking. */
+const LARGE_BYTES = 8e6
 
 const OPERATORS = {
   '+': 'add',
@@ -127,9 +129,9 @@ export class CpuBackend extends Backend {
   }
 
   override async stage(scope: Scope, host: CsrMatrix, pacer: Pacer): Promise<Staged> {
-    if (host.values.byteLength > LARGE_MATRIX_BYTES) await this.machine.heap.useHugePages()
+    if (host.values.byteLength > LARGE_BYTES) await this.machine.heap.useHugePages()
     // Workers start while the main thread sets up.
-    void this.machine.pool.hire(this.machine.partsFor(host.values.byteLength, LARGE_MATRIX_BYTES))
+    void this.machine.pool.hire(this.machine.partsFor(host.values.byteLength, LARGE_BYTES))
     return super.stage(scope, host, pacer)
   }
 

@@ -1,4 +1,3 @@
-import { prepareToFill } from '../../runtime/huge-pages.js'
 import { withScope } from '../../runtime/scope.js'
 import { allocateCsr } from '../../sparse/assemble-memory.js'
 import { type CsrMatrix, MAX_INDEX } from '../../sparse/types.js'
@@ -12,7 +11,6 @@ export function adjointOf(workspace: Workspace, source: Window): Promise<CsrMatr
   const result = allocateCsr({ rows: cols, cols: rows, field, entries: colIdx.length }, 'AMG set-up')
   const starts = result.rowPtr
   return withScope(async (scope) => {
-    await prepareToFill([result.colIdx, result.values])
     const reach = [0, 1].map(() => workspace.zeros(scope, 4 * cols))
     const [firstRows, endRows] = reach.map((address) => workspace.integers(address, cols))
     firstRows.fill(MAX_INDEX)

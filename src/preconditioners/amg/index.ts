@@ -1,6 +1,5 @@
 // Algebraic multigrid by smoothed aggregation. Vaněk, Mandel and Brezina, Algebraic multigrid by smoothed aggregation for
 // second and fourth order elliptic problems, Computing 56 (1996).
-import { LARGE_MATRIX_BYTES } from '../../runtime/huge-pages.js'
 import { withScope } from '../../runtime/scope.js'
 import { detectBlockSize } from '../../sparse/blocks.js'
 import type { Preconditioner, PreconditionerContext, Unsuited } from '../preconditioner.js'
@@ -23,9 +22,7 @@ export async function amg(context: PreconditionerContext): Promise<Preconditione
   const matrix = { host, scale, diagonal: analysis.diagonal, hermitian: !analysis.symmetry.asymmetry }
 
   return withScope(async (scratch) => {
-    const workspace = new Workspace(scratch, host.field, threads, pacer)
-    if (host.values.byteLength > LARGE_MATRIX_BYTES) await workspace.useHugePages()
-    const hierarchy = new Hierarchy(context, workspace)
+    const hierarchy = new Hierarchy(context, new Workspace(scratch, host.field, threads, pacer))
     const unsuited = await hierarchy.build({ matrix, candidates })
     const { levels, summary } = hierarchy
     return unsuited ?? { multigrid: summary, apply: (r, z) => cycle(backend, levels, r, z) }

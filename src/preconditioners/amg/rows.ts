@@ -1,6 +1,5 @@
 // Runs the kernels that build a matrix row by row. Threads fill their trays (kernels/tray.ts) a batch at a time, and those
 // are emptied into host arrays in order. No row depends on another, so the matrix is the same for any number of threads.
-import { prepareToFill } from '../../runtime/huge-pages.js'
 import { Scope } from '../../runtime/scope.js'
 import { allocateCsr } from '../../sparse/assemble-memory.js'
 import { type CsrMatrix, MAX_INDEX, type Sparsity } from '../../sparse/types.js'
@@ -37,7 +36,6 @@ export async function buildRows(workspace: Workspace, recipe: Recipe): Promise<C
   const shape = { rows, cols, field: workspace.field, entries: Math.floor(Math.min(recipe.budget, MAX_INDEX)) }
   // Only the pages in use are ever touched.
   const matrix = allocateCsr(shape, 'AMG set-up')
-  await prepareToFill([matrix.colIdx, matrix.values])
   const trays = new Trays(workspace, recipe)
   try {
     for (const [first, last] of stripesOf(guide, (height * guide.rows) / rows)) {

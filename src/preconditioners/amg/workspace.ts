@@ -1,7 +1,6 @@
 import { Arena } from '../../runtime/arena.js'
 import { clearBytes, copyBytes } from '../../runtime/bytes.js'
 import { KrylovError } from '../../runtime/errors.js'
-import { adviseHugePages } from '../../runtime/huge-pages.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { Pool } from '../../runtime/pool.js'
 import type { Scope } from '../../runtime/scope.js'
@@ -53,10 +52,6 @@ export class Workspace {
     this.memory = orOutOfMemory(() => new WebAssembly.Memory({ initial: 1, maximum: PAGES, shared: true }))
     this.pool = new Pool({ amg: wasmModule(`amg-${field}`) }, this.memory, threads)
     scope.defer(() => this.pool.close())
-  }
-
-  useHugePages(): Promise<void> {
-    return adviseHugePages(this.memory.buffer, PAGES * WASM_PAGE_BYTES)
   }
 
   /** The address of `bytes` bytes, which hold arbitrary values. */
