@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 
 /** The folder of public matrices and format samples. Tests that need it are skipped without it. */
-export const CORPUS = process.env.KRYLOV_CORPUS
+/** Absolute, since commands run in folders of their own. */
+export const CORPUS = process.env.KRYLOV_CORPUS && resolve(process.env.KRYLOV_CORPUS)
 
 export const corpusPath = (...parts) => join(CORPUS, ...parts)
 
