@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 
-/** The folder of public matrices and format samples. Tests that need it are skipped without it. */
-/** Absolute, since commands run in folders of their own. */
+/** The absolute path of the public matrices and format samples. Tests that need it are skipped without it. */
 export const CORPUS = process.env.KRYLOV_CORPUS && resolve(process.env.KRYLOV_CORPUS)
 
 export const corpusPath = (...parts) => join(CORPUS, ...parts)
