@@ -21,6 +21,20 @@ const printedX = ({ stdout }) => stdout.trim().split('\n').slice(2).join(' ').sp
 const about = (values) => values.map((value) => expect.closeTo(value, 12))
 
 describe('the report', () => {
+  it.each([
+    ['iluk', '--fill-level', 'fillLevel', 3],
+    ['ilut', '--fill-factor', 'fillFactor', 1],
+    ['ssor', '--omega', 'omega', 1.6],
+  ])('of %s echoes %s, which changes the steps', async (precond, flag, field, value) => {
+    const args = ['solve', ...POISSON, '--solver', 'gmres', '--precond', precond]
+    const usual = await krylovJson(args)
+    const { exit, json } = await krylovJson([...args, flag, value, '--output', pathOf(`${precond}.txt`)])
+    const { residual, rhs } = trueResidual(A, b, await readVector(pathOf(`${precond}.txt`), A.rows))
+    expect([exit, json.method[field]]).toEqual([0, value])
+    expect(json.iterations).not.toBe(usual.json.iterations)
+    expect(residual).toBeLessThanOrEqual(1e-8 * rhs)
+  })
+
   it('is one JSON document with every field', async () => {
     const { exit, stderr, json } = await krylovJson(['solve', ...POISSON, '--threads=1', '-o', pathOf('x.txt')])
     const { residual, rhs } = trueResidual(A, b, await readVector(pathOf('x.txt'), A.rows))
