@@ -4,7 +4,7 @@ import { cpus } from 'node:os'
 import { dirname, join } from 'node:path'
 import { readMatrix } from '../dist/index.js'
 import { krylovOnCpu, petsc } from './contenders.js'
-import { here, PYTHON, run, scratchFile, writeForPeers } from './programs.js'
+import { here, onCores, PYTHON, run, scratchFile, writeForPeers } from './programs.js'
 import { markdownTable, median, threeDigits, times } from './table.js'
 
 const TOLERANCE = 1e-8
@@ -20,7 +20,7 @@ function krylovOnRanks(ranks, source, method) {
   const solve = ['solve', source, `--solver=${solver}`, `--precond=${precond}`, '--threads=1', '--mpi=on', '--json']
   const environment = { KRYLOV_MPI_LIBRARY: join(dirname(PYTHON), '../lib/libmpi.so') }
   const launch = ['-n', ranks, 'sh', '-c', NOTING_PEAK, peaks, ...node, ...solve]
-  const report = JSON.parse(run(join(dirname(PYTHON), 'mpiexec'), launch, { environment })[1])
+  const report = JSON.parse(run(...onCores(ranks, join(dirname(PYTHON), 'mpiexec'), ...launch), { environment })[1])
   return { ...report, peakBytes: Math.max(...readFileSync(peaks, 'utf8').split('\n').map(Number)) }
 }
 

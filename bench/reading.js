@@ -3,12 +3,9 @@ import { deepStrictEqual } from 'node:assert'
 import { execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, statSync } from 'node:fs'
 import { availableParallelism, cpus } from 'node:os'
-import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
+import { here, onCores, PYTHON } from './programs.js'
 import { median } from './table.js'
-
-const here = (path) => fileURLToPath(new URL(path, import.meta.url))
-const PYTHON = process.env.PYTHON ?? 'python3'
 
 const USAGE = `usage: npm run compare:reading -- [flags]
 
@@ -39,8 +36,7 @@ function fileOf(kind, megabytes) {
 
 /** Each run is a fresh process on the same cores. The two take turns, so that a drift in load falls on both alike. */
 function race(path, threads) {
-  const cores = ['--cpu-list', `0-${threads - 1}`]
-  const run = (program, script) => JSON.parse(execFileSync('taskset', [...cores, program, here(script), path, threads]))
+  const run = (program, script) => JSON.parse(execFileSync(...onCores(threads, program, here(script), path, threads)))
   const [theirs, ours] = [[], []]
   for (let round = 0; round < Number(flags.repeat); round++) {
     theirs.push(run(PYTHON, 'peers/read.py'))

@@ -4,7 +4,11 @@
 const ZEROS = new Uint8Array(1 << 14)
 
 /** Copies all of `source` to `target`, from byte `at` on. */
-export function copyBytes({ buffer, byteOffset, byteLength }: ArrayBufferView, target: ArrayBufferLike, at = 0): void {
+export function copyBytes(
+  { buffer, byteOffset, byteLength }: ArrayBufferView,
+  target: ArrayBufferLike,
+  at: number,
+): void {
   if (byteLength > 0) Buffer.from(target, at, byteLength).fill(new Uint8Array(buffer, byteOffset, byteLength))
 }
 

@@ -82,8 +82,8 @@ export class Workspace {
 
   /** Copies `count` columns and values out, to a matrix's entries from `at` on. */
   fetchEntries(columns: number, values: number, count: number, matrix: CsrMatrix, at: number): void {
-    copyBytes(this.integers(columns, count), matrix.colIdx.buffer, 4 * at)
-    copyBytes(this.values(values, count), matrix.values.buffer, this.valueBytes * at)
+    copyBytes(this.integers(columns, count), matrix.colIdx.buffer, matrix.colIdx.byteOffset + 4 * at)
+    copyBytes(this.values(values, count), matrix.values.buffer, matrix.values.byteOffset + this.valueBytes * at)
   }
 
   integers(address: number, count: number): Int32Array {
