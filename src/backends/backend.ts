@@ -1,7 +1,9 @@
 import type { Pacer } from '../runtime/pacer.js'
 import type { Scope } from '../runtime/scope.js'
-import { type Inspection, inspect } from '../sparse/inspection.js'
-import type { CsrMatrix } from '../sparse/types.js'
+import type { WasmMemory } from '../runtime/wasm-memory.js'
+import { type Inspection, inspect, type RowMeasures } from '../sparse/inspection.js'
+import { type CsrMatrix, widthOf } from '../sparse/types.js'
+import { inField, inverses } from '../sparse/values.js'
 import {
   type Coefficient,
   type Factor,
@@ -14,6 +16,7 @@ import {
   type Space,
   type Staged,
   scalarAt,
+  VALUE_TYPES,
   type ValueType,
   type Vector,
 } from './handles.js'
@@ -46,6 +49,8 @@ export abstract class Backend {
   readonly views?: ViewKernels
   /** With these and `views`, it can be one rank of many. */
   readonly interludes?: Interludes
+  /** Where its handles lie, if set-up on the host can work there too. See `Matrix.inPlace`. */
+  readonly memory?: WasmMemory
 
   /** Readies the kernels of a value type and block size. It must come before any other use of them, or of scalars. */
   abstract load(type: ValueType, blockSize?: number): Promise<void>
@@ -58,6 +63,13 @@ export abstract class Backend {
   abstract multiVector(scope: Scope, space: Space, count: number): MultiVector
   abstract write(values: Float64Array, y: Vector): void
   abstract read(x: Vector, values: Float64Array): Promise<void>
+  /** `read` into a new array. */
+  async download(x: Vector): Promise<Float64Array> {
+    const values = new Float64Array(widthOf(VALUE_TYPES[x.space.type].field) * x.space.length)
+    await this.read(x, values)
+    return values
+  }
+
   abstract zero(y: Vector): void
   /** y = x, which may differ from y in precision. */
   abstract copy(x: Vector, y: Vector): void
@@ -65,6 +77,11 @@ export abstract class Backend {
   abstract axpby(alpha: Coefficient, x: Vector, beta: Coefficient, y: Vector): void
   /** y = d∘x */
   abstract pointwise(d: Vector, x: Vector, y: Vector): void
+  /** y = 1/(scale·x) value by value, and `forZero` where that divides by zero. It cannot be recorded. */
+  async invert(scale: number, x: Vector, forZero: number, y: Vector): Promise<void> {
+    this.write(inverses({ field: VALUE_TYPES[x.space.type].field, values: await this.download(x) }, scale, forZero), y)
+  }
+
   /** out = xᴴy */
   abstract dot(x: Vector, y: Vector, out: Scalar): void
   /** out = ‖x‖∞, which is not finite if any entry is not. */
@@ -77,9 +94,12 @@ export abstract class Backend {
     return { host }
   }
 
-  /** For a square matrix, with the kernels of its field in double precision loaded. */
-  inspect({ host }: Staged, pacer: Pacer): Promise<Inspection> {
-    return inspect(host, pacer)
+  /** For a square matrix. It fills in the `measures`, which are of its field in double precision. */
+  async inspect({ host }: Staged, measures: RowMeasures<Vector>, pacer: Pacer): Promise<Inspection> {
+    const { rowMax, diagonal, ...inspection } = await inspect(host, pacer)
+    this.write(inField({ field: 'real', values: rowMax }, host.field).values, measures.rowMax)
+    this.write(diagonal, measures.diagonal)
+    return inspection
   }
 
   abstract matrix(scope: Scope, source: Source, type: ValueType, pacer: Pacer): Promise<Matrix>

@@ -84,6 +84,8 @@ export interface Matrix {
   readonly rows: number
   readonly cols: number
   readonly type: ValueType
+  /** Whether it uses the source's own arrays, which lay in the backend's memory and must stay for as long as it does. */
+  readonly inPlace?: boolean
   /** If it spans several ranks: this rank's diagonal block, as a matrix of the local backend. */
   readonly interior?: Matrix
 }

@@ -1,3 +1,4 @@
+import { locate } from '../sparse/search.js'
 import { mirrorTriangle, storeDiagonal } from '../sparse/transforms.js'
 import { type CsrMatrix, widthOf } from '../sparse/types.js'
 import { incompleteFactor } from './incomplete.js'
@@ -15,6 +16,9 @@ export async function lowerMirrored({ host, analysis, pacer }: PreconditionerCon
 }
 
 /** A shift can mend a row only if its diagonal is positive. */
-export function mendableIc0({ host, scale, analysis }: PreconditionerContext): (row: number) => boolean {
-  return (row) => scale * analysis.diagonal[widthOf(host.field) * row] > 0
+export function mendableIc0({ host, scale }: PreconditionerContext): (row: number) => boolean {
+  return (row) => {
+    const k = locate(host, row, row)
+    return k >= 0 && scale * host.values[widthOf(host.field) * k] > 0
+  }
 }

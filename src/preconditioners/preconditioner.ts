@@ -61,6 +61,8 @@ export interface PreconditionerContext {
   readonly scale: number
   /** `host` within the backend's reach. */
   staged(): Promise<Staged>
+  /** Sets y to the inverse of the backend's diagonal, with 1 in place of a zero on that of `host`. */
+  invertDiagonal(y: Vector): Promise<void>
   /** `scale` times a host matrix, if the backend has that already. It stays for as long as `scope`. */
   borrow(host: CsrMatrix): Matrix | undefined
   /** Those of `host`, if it is to work in blocks. */

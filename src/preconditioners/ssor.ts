@@ -1,16 +1,20 @@
+import { withScope } from '../runtime/scope.js'
 import { widthOf } from '../sparse/types.js'
 import { givenFactor } from './given.js'
-import { inverseDiagonal } from './jacobi.js'
 import type { BadPivot, Preconditioner, PreconditionerContext } from './preconditioner.js'
 
 /** M = (D + ωL)·D⁻¹·(D + ωU)/(ω(2 − ω)) for A = L + D + U, which is a factor on the pattern of A. */
 export async function ssor(context: PreconditionerContext): Promise<Preconditioner | BadPivot> {
-  const { host, scale, analysis, tuning, pacer } = context
+  const { backend, space, host, scale, analysis, tuning, pacer } = context
   if (analysis.zeroDiagonals.length > 0) return { badRow: analysis.zeroDiagonals[0], shift: 0 }
   const { rows, rowPtr, colIdx, values } = host
   const { omega } = tuning
   const width = widthOf(host.field)
-  const inverse = inverseDiagonal(context)
+  const inverse = await withScope(async (scratch) => {
+    const vector = backend.vector(scratch, space)
+    await context.invertDiagonal(vector)
+    return backend.download(vector)
+  })
   const factor = new Float64Array(values.length)
   await pacer.inSlices(rows, (begin, end) => {
     for (let row = begin; row < end; row++) {

@@ -22,4 +22,13 @@ export class Arena {
     scope.defer(() => this.taken.splice(this.taken.indexOf(range), 1))
     return start
   }
+
+  /** Gives back the end of a range that is held. */
+  trim(start: number, size: number): void {
+    for (const range of this.taken) if (range.start === start) range.end = Math.min(range.end, start + size)
+  }
+
+  get used(): number {
+    return this.taken.reduce((sum, { start, end }) => sum + end - start, 0)
+  }
 }

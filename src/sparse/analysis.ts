@@ -1,18 +1,16 @@
 import type { Pacer } from '../runtime/pacer.js'
-import type { Inspection } from './inspection.js'
+import { DIAGONAL, type Inspection } from './inspection.js'
 import { locate } from './search.js'
 import { type CsrMatrix, widthOf } from './types.js'
 import { magnitudeAt } from './values.js'
 
 /** A row sums to zero if no more than this share of its magnitudes is left. */
 export const CANCELLED = 1e-13
-const WEAK = 2e-3
 
 /** What a solve needs to know of a square matrix. Lists of rows are ascending. */
 export interface Analysis extends Inspection {
+  readonly rows: number
   readonly entries: number
-  /** The least and the greatest of `rowMax`, empty rows aside. */
-  readonly rowMaxRange: readonly [number, number]
   /** The sign that the real parts of all diagonal entries share, empty rows aside, or 0. */
   readonly diagonalSign: 1 | -1 | 0
   /** Whether some diagonal entry is so small beside its row that it would make a poor pivot. */
@@ -26,32 +24,40 @@ export interface Analysis extends Inspection {
 }
 
 export function analyse(matrix: CsrMatrix, inspection: Inspection): Analysis {
-  const { rowMax, diagonal } = inspection
-  const width = widthOf(matrix.field)
-  const zeroDiagonals: number[] = []
-  let least = Number.POSITIVE_INFINITY
-  let greatest = 0
-  let signs = 0
-  let weakDiagonal = false
-  for (let row = 0; row < rowMax.length; row++) {
-    if (rowMax[row] > 0 && rowMax[row] < least) least = rowMax[row]
-    if (rowMax[row] > greatest) greatest = rowMax[row]
-    weakDiagonal ||= Math.abs(diagonal[width * row]) + Math.abs(diagonal[width * row + width - 1]) < WEAK * rowMax[row]
-    signs += Math.sign(diagonal[width * row])
-    if (diagonal[width * row] === 0 && diagonal[width * row + width - 1] === 0) zeroDiagonals.push(row)
-  }
-  const emptyRows = zeroDiagonals.filter((row) => rowMax[row] === 0)
+  const { rowMaxRange, diagonalTraits, infinityNorm, symmetry } = inspection
+  const zeroDiagonals = diagonalTraits & DIAGONAL.ZERO ? zeroDiagonalsOf(matrix) : []
   return {
-    ...inspection,
-    entries: matrix.colIdx.length,
-    rowMaxRange: [least, greatest],
-    diagonalSign: signs === 0 || Math.abs(signs) < matrix.rows - emptyRows.length ? 0 : signs > 0 ? 1 : -1,
-    weakDiagonal,
+    ...{ rowMaxRange, diagonalTraits, infinityNorm, symmetry, rows: matrix.rows, entries: matrix.colIdx.length },
+    ...judgeDiagonal(diagonalTraits),
     zeroDiagonals,
     missingDiagonals: zeroDiagonals.filter((row) => locate(matrix, row, row) < 0),
-    emptyRows,
+    emptyRows: zeroDiagonals.filter((row) => largestIn(matrix, row) === 0),
     rowsSumToZero: rowsSumToZero(matrix),
   }
+}
+
+export function judgeDiagonal(traits: number): Pick<Analysis, 'diagonalSign' | 'weakDiagonal'> {
+  const signs = traits & (DIAGONAL.NOT_POSITIVE | DIAGONAL.NOT_NEGATIVE)
+  return {
+    diagonalSign: signs === DIAGONAL.NOT_NEGATIVE ? 1 : signs === DIAGONAL.NOT_POSITIVE ? -1 : 0,
+    weakDiagonal: (traits & DIAGONAL.WEAK) > 0,
+  }
+}
+
+function zeroDiagonalsOf(matrix: CsrMatrix): number[] {
+  const found: number[] = []
+  for (let row = 0; row < matrix.rows; row++) {
+    const k = locate(matrix, row, row)
+    if (k < 0 || magnitudeAt(matrix, k) === 0) found.push(row)
+  }
+  return found
+}
+
+/** The largest magnitude in a row. */
+export function largestIn(matrix: CsrMatrix, row: number): number {
+  let largest = 0
+  for (let k = matrix.rowPtr[row]; k < matrix.rowPtr[row + 1]; k++) largest = Math.max(largest, magnitudeAt(matrix, k))
+  return largest
 }
 
 /** For most matrices the first row settles it. */

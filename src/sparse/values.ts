@@ -25,6 +25,23 @@ export function inField<Holder extends HostVector>(holder: Holder, field: Field)
   return { ...holder, field, values }
 }
 
+/** A real vector's own values, or a copy of a complex one's real parts. */
+export function realParts({ field, values }: HostVector): Float64Array {
+  return field === 'real' ? values : new Float64Array(values.length / 2).map((_, k) => values[2 * k])
+}
+
+/** 1/(scale·value) for each value, and `forZero` where that divides by zero. */
+export function inverses(vector: HostVector, scale: number, forZero: number): Float64Array {
+  const { field, values } = vector
+  return values.map((part, at) => {
+    const imaginary = field === 'complex' && at % 2 === 1
+    // 1/d = (d̄/|d|)/|d|, with no square to overflow.
+    const size = magnitudeAt(vector, field === 'real' ? at : at >> 1)
+    if (scale * size === 0) return imaginary ? 0 : forZero
+    return (imaginary ? -part : part) / size / (scale * size)
+  })
+}
+
 /** ⌊log₂ x⌋, or 0 where that is not finite, kept where 2 to it and to its negative are normal numbers. */
 export function exponentOf(x: number): number {
   const exponent = Math.floor(Math.log2(x))

@@ -8,7 +8,7 @@ import type { Share } from '../sparse/distributed/share.js'
 import { ownRows, wholeNorm, wholeRows } from '../sparse/distributed/whole.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import { magnitudeAt } from '../sparse/values.js'
-import { epsilonOf, NEAR_FLOOR, roundingFloors, SOUND } from './floor.js'
+import { epsilonOf, floorOf, NEAR_FLOOR, SOUND } from './floor.js'
 import { isComplete, type Method } from './method.js'
 import type { NullSpace } from './null-space.js'
 import type { Settings, SolvePrecision } from './options.js'
@@ -66,7 +66,8 @@ function factoredWhole({ method, share }: Findings): boolean {
 /** The rows that a complete factor has shown to be combinations of the others, empty ones aside. */
 export function dependentRows({ method, built, analysis }: Findings): number[] {
   if (!built || !('apply' in built) || !isComplete(method)) return []
-  return (built.dependentRows ?? []).filter((row) => analysis.rowMax[row] > 0).sort((a, b) => a - b)
+  const empty = new Set(analysis.emptyRows)
+  return (built.dependentRows ?? []).filter((row) => !empty.has(row)).sort((a, b) => a - b)
 }
 
 /** A sentence on the method being meant for a symmetry that this matrix lacks. */
@@ -165,12 +166,12 @@ function explainPivot({ badRow, shift }: BadPivot, findings: Findings): string {
 
 /** Says so if the residual is as small as the rounding of x, or of the inner solves, lets it be. */
 function roundingFloor(reason: Reason, findings: Findings): string | undefined {
-  const { share, analysis, x, best, rhsNorm, target } = findings
+  const { share, x, best, rhsNorm, target } = findings
   if (reason === 'non-finite' || best.plain <= target) return undefined
   const precision = findings.precision === 'single' ? 'single' : 'double'
   // ‖|A||x|‖₂ ≤ √n·‖A‖∞‖x‖∞, so most solves that fall short are spared a pass over the matrix.
   const farAbove = best.backwardError > NEAR_FLOOR * epsilonOf(precision) * Math.sqrt(share.partition.rows)
-  const floor = farAbove ? 0 : roundingFloors(share, analysis, x, precision).plain / rhsNorm
+  const floor = farAbove ? 0 : floorOf(share, 'plain', x, precision) / rhsNorm
   if (!(best.plain <= NEAR_FLOOR * floor)) {
     const stalled = findings.precision === 'mixed' && reason !== 'max-iter' && findings.drifted
     return stalled

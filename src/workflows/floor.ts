@@ -1,6 +1,7 @@
 // How small rounding lets a residual be.
 
-import type { Analysis } from '../sparse/analysis.js'
+import { largestIn } from '../sparse/analysis.js'
+import { addCoupledSizes } from '../sparse/distributed/analysis.js'
 import type { Share } from '../sparse/distributed/share.js'
 import { wholeMagnitudes, wholeNorm } from '../sparse/distributed/whole.js'
 import type { HostVector } from '../sparse/types.js'
@@ -17,22 +18,17 @@ export function epsilonOf(precision: SolvePrecision): number {
   return precision === 'single' ? 2 ** -23 : 2 ** -52
 }
 
-/** ε·‖|A||x|‖₂, which rounding x alone can leave, and the same with rows scaled alike. */
-export function roundingFloors(
-  share: Share,
-  { rowMax }: Analysis,
-  x: HostVector,
-  precision: SolvePrecision,
-): Record<Norm, number> {
+/** ε·‖|A||x|‖₂, which rounding x alone can leave, or the same with rows scaled alike. */
+export function floorOf(share: Share, norm: Norm, x: HostVector, precision: SolvePrecision): number {
   const sizes = wholeMagnitudes(share, x)
-  const epsilon = epsilonOf(precision)
-  return {
-    plain: epsilon * wholeNorm(share, sizes),
-    scaled:
-      epsilon *
-      wholeNorm(
-        share,
-        sizes.map((size, row) => size && size / rowMax[row]),
-      ),
-  }
+  if (norm === 'plain') return epsilonOf(precision) * wholeNorm(share, sizes)
+  const rowMax = sizes.map((_, row) => largestIn(share.block, row))
+  addCoupledSizes(share, rowMax)
+  return (
+    epsilonOf(precision) *
+    wholeNorm(
+      share,
+      sizes.map((size, row) => size && size / rowMax[row]),
+    )
+  )
 }

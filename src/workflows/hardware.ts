@@ -1,9 +1,12 @@
 import type { Backend } from '../backends/backend.js'
 import type { Device } from '../backends/device.js'
-import { VALUE_TYPES, type Vector } from '../backends/handles.js'
+import { type Staged, type Vector, valueTypeOf } from '../backends/handles.js'
 import { acrossRanks, findDevice } from '../backends/index.js'
+import type { Pacer } from '../runtime/pacer.js'
+import { type Scope, withScope } from '../runtime/scope.js'
+import { type Analysis, analyse } from '../sparse/analysis.js'
 import type { Share } from '../sparse/distributed/share.js'
-import { widthOf } from '../sparse/types.js'
+import type { RowMeasures } from '../sparse/inspection.js'
 import type { Settings, SolvePrecision } from './options.js'
 
 /** Where a system is solved. */
@@ -33,6 +36,28 @@ export class Hardware {
     return transfer(this.checker, x, this.worker, y)
   }
 
+  /** Like `Backend.invert`, from a vector of the checker to one of the worker. */
+  async invertToWorker(scale: number, x: Vector, forZero: number, y: Vector): Promise<void> {
+    if (this.precision === 'double') return this.checker.invert(scale, x, forZero, y)
+    await withScope(async (scope) => {
+      const exact = this.checker.vector(scope, x.space)
+      await this.checker.invert(scale, x, forZero, exact)
+      await this.toWorker(exact, y)
+    })
+  }
+
+  /** Analyses a matrix that is staged on the checker, where the measures of its rows stay. */
+  async inspect(scope: Scope, staged: Staged, pacer: Pacer): Promise<RowMeasures<Vector> & { analysis: Analysis }> {
+    const { host } = staged
+    const space = { length: host.rows, type: valueTypeOf(host.field, 'double') }
+    const [rowMax, diagonal] = [0, 1].map(() => this.checker.vector(scope, space))
+    return {
+      rowMax,
+      diagonal,
+      analysis: analyse(host, await this.checker.inspect(staged, { rowMax, diagonal }, pacer)),
+    }
+  }
+
   toChecker(x: Vector, y: Vector): Promise<void> {
     return transfer(this.worker, x, this.checker, y)
   }
@@ -44,7 +69,5 @@ export class Hardware {
 
 async function transfer(from: Backend, x: Vector, to: Backend, y: Vector): Promise<void> {
   if (from === to) return to.copy(x, y)
-  const values = new Float64Array(widthOf(VALUE_TYPES[x.space.type].field) * x.space.length)
-  await from.read(x, values)
-  to.write(values, y)
+  to.write(await from.download(x), y)
 }

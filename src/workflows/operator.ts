@@ -1,13 +1,13 @@
 import { type Matrix, type Space, type Staged, type Vector, valueTypeOf } from '../backends/handles.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { Scope, withScope } from '../runtime/scope.js'
-import { type Analysis, analyse } from '../sparse/analysis.js'
+import type { Analysis } from '../sparse/analysis.js'
 import type { BlockPattern } from '../sparse/blocks.js'
 import { analyseWhole } from '../sparse/distributed/analysis.js'
 import { type Share, wholeShare } from '../sparse/distributed/share.js'
 import { common } from '../sparse/distributed/whole.js'
-import { type CsrMatrix, widthOf } from '../sparse/types.js'
-import { exponentOf } from '../sparse/values.js'
+import type { CsrMatrix } from '../sparse/types.js'
+import { exponentOf, inField, realParts } from '../sparse/values.js'
 import type { Hardware } from './hardware.js'
 import { NullSpace, type NullSpaceChoice } from './null-space.js'
 import type { Stopwatch } from './stopwatch.js'
@@ -24,7 +24,7 @@ export class Operator {
   /** Under MPI, `host` is this rank's diagonal block, and vectors have its rows. */
   readonly share: Share
   readonly blocks: BlockPattern | undefined
-  /** Of the whole matrix, and so the same at every rank, but that `rowMax` and `diagonal` have only this rank's rows. */
+  /** Of the whole matrix, and so the same at every rank. */
   analysis!: Analysis
   /** Of `host` on its own, which is what a preconditioner sees. */
   hostAnalysis!: Analysis
@@ -32,7 +32,9 @@ export class Operator {
   sign!: 1 | -1
   exact!: Matrix
   working!: Matrix
-  /** D = 1/(each row's largest magnitude), in `exactSpace`. */
+  /** Of `host`, in `exactSpace`. */
+  diagonal!: Vector
+  /** D = 1/(the largest magnitude in each row of Â), in `exactSpace`. An empty row has 1. */
   rowWeights!: Vector
   nullSpace: NullSpace | undefined
 
@@ -92,20 +94,13 @@ export class Operator {
     this.staging.clear()
   }
 
-  /** A vector of the largest magnitude in each row of Â, or of its inverse. An empty row has 1. */
-  rowSizes(scope: Scope, where: 'checker' | 'worker', form: 'plain' | 'inverse'): Vector {
-    const backend = this.hardware[where]
-    const { rowMax } = this.analysis
-    const width = widthOf(this.host.field)
-    const scale = Math.abs(this.scale)
-    const values = new Float64Array(width * rowMax.length)
-    for (let row = 0; row < rowMax.length; row++) {
-      const size = scale * rowMax[row] || 1
-      values[width * row] = form === 'plain' ? size : 1 / size
-    }
-    const vector = backend.vector(scope, where === 'checker' ? this.exactSpace : this.workingSpace)
-    backend.write(values, vector)
-    return vector
+  /** `rowWeights` and their inverses, in `workingSpace`. */
+  async workingWeights(scope: Scope): Promise<{ D: Vector; inverseD: Vector }> {
+    const { hardware, rowWeights } = this
+    const [D, inverseD] = [0, 1].map(() => hardware.worker.vector(scope, this.workingSpace))
+    await hardware.toWorker(rowWeights, D)
+    await hardware.invertToWorker(1, rowWeights, 1, inverseD)
+    return { D, inverseD }
   }
 
   /** The working matrix, which then outlives this operator for as long as `scope` needs it. */
@@ -130,8 +125,10 @@ export class Operator {
     return withScope(async (scratch) => {
       const staged = await this.staged(pacer)
       const exactStaged = checker === worker ? staged : await checker.stage(scratch, host, pacer)
-      this.hostAnalysis = analyse(host, await checker.inspect(exactStaged, pacer))
-      this.analysis = await analyseWhole(this.share, host, this.hostAnalysis, pacer)
+      const { analysis, rowMax, diagonal } = await this.hardware.inspect(scope, exactStaged, pacer)
+      this.hostAnalysis = analysis
+      this.diagonal = diagonal
+      this.analysis = this.share.communicator.size > 1 ? await this.analyseWithOtherRanks(rowMax, pacer) : analysis
       const { symmetry, diagonalSign, rowMaxRange } = this.analysis
       this.exponent = Math.round((exponentOf(rowMaxRange[0]) + exponentOf(rowMaxRange[1])) / 2)
       this.sign = !symmetry.asymmetry && diagonalSign < 0 ? -1 : 1
@@ -140,8 +137,23 @@ export class Operator {
       this.exact = await checker.matrix(scope, { ...source, staged: exactStaged }, exactSpace.type, pacer)
       const same = workingSpace.type === exactSpace.type
       this.working = same ? this.exact : await worker.matrix(scope, source, workingSpace.type, pacer)
-      this.rowWeights = this.rowSizes(scope, 'checker', 'inverse')
+      await checker.invert(Math.abs(this.scale), rowMax, 1, rowMax)
+      this.rowWeights = rowMax
       this.nullSpace = await NullSpace.load(scope, this, nullSpace)
     })
+  }
+
+  /** Raises `sizes` from the largest magnitudes in the rows of `host` to those in the whole rows. */
+  private async analyseWithOtherRanks(sizes: Vector, pacer: Pacer): Promise<Analysis> {
+    const {
+      share,
+      host,
+      hardware: { checker },
+    } = this
+    const rowMax = realParts({ field: host.field, values: await checker.download(sizes) })
+    const measures = { rowMax, diagonal: await checker.download(this.diagonal) }
+    const analysis = await analyseWhole(share, host, this.hostAnalysis, measures, pacer)
+    checker.write(inField({ field: 'real', values: rowMax }, host.field).values, sizes)
+    return analysis
   }
 }

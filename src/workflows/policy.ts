@@ -130,7 +130,7 @@ function definiteLadder({ analysis, onGpu }: Situation, settings: Settings, solv
         why: 'a few steps may spare a set-up',
       },
     onGpu && sweepless(solver),
-    (meshGiven || (!onGpu && analysis.rowMax.length >= MULTIGRID_ROWS)) && multigrid(solver),
+    (meshGiven || (!onGpu && analysis.rows >= MULTIGRID_ROWS)) && multigrid(solver),
     { role: 'plain', solver, precond: 'ic0', patience: patienceOf(solver, sizeable, onGpu), why },
     sizeable && multigrid(solver),
     { role: 'threshold', ...factor, work: WORK.loose, why: 'more fill should save steps' },

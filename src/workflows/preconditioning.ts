@@ -1,6 +1,6 @@
 // From a method to its preconditioner. An ordering or a scaling is undone inside M, so the iteration, and every residual
 // and row number that it reports, stays with the user's own system.
-import type { Staged } from '../backends/handles.js'
+import type { Staged, Vector } from '../backends/handles.js'
 import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
 import { undoing } from '../preconditioners/given.js'
 import { PRECONDITIONERS } from '../preconditioners/index.js'
@@ -8,7 +8,7 @@ import type { BadPivot, Preconditioner, PreconditionerContext, Unsuited } from '
 import type { Pacer } from '../runtime/pacer.js'
 import { Scope, withScope } from '../runtime/scope.js'
 import { SOLVERS } from '../solvers/index.js'
-import { analyse, unusedUnknowns } from '../sparse/analysis.js'
+import { unusedUnknowns } from '../sparse/analysis.js'
 import { machineMemory } from '../sparse/assemble-memory.js'
 import { type BlockPattern, blockPattern } from '../sparse/blocks.js'
 import { countFill } from '../sparse/orderings/fill.js'
@@ -106,11 +106,16 @@ export class Preconditioning {
     const inner = await withScope(async (scratch) => {
       const host = arranged ? await rearrange(patched, arrangement, pacer) : patched
       const staged: Staged = await context.backend.stage(scratch, host, pacer)
+      const { hardware } = operator
+      const exactStaged =
+        hardware.checker === hardware.worker ? staged : await hardware.checker.stage(scratch, host, pacer)
+      const { analysis, diagonal } = await hardware.inspect(scratch, exactStaged, pacer)
       return build({
         ...context,
         host,
         staged: async () => staged,
-        analysis: analyse(host, await context.backend.inspect(staged, pacer)),
+        analysis,
+        invertDiagonal: inverting(diagonal, operator),
         nearNullSpace: this.nearNullSpace && carriedAlong(this.nearNullSpace, arrangement.columns, blocks),
         blocks: blocks && (await blockPattern(host, blocks.size, pacer)),
       })
@@ -135,6 +140,7 @@ export class Preconditioning {
       ...{ backend: hardware.local, scope: this.scope, space, host, scale, blocks, analysis, shift, pacer },
       ...{ amgThreshold, threads, firstRow: operator.share.firstRow, nearNullSpace: this.nearNullSpace },
       staged: () => operator.staged(pacer),
+      invertDiagonal: inverting(operator.diagonal, operator),
       borrow: (wanted) => (wanted === host ? operator.lend(this.scope) : undefined),
       tuning: { omega, fillLevel, dropTol, fillFactor },
       definite: SOLVERS[method.solver].hermitian,
@@ -152,6 +158,10 @@ export class Preconditioning {
     this.stands.set(key, stand)
     return stand
   }
+}
+
+function inverting(diagonal: Vector, { hardware, scale }: Operator): PreconditionerContext['invertDiagonal'] {
+  return (y) => hardware.invertToWorker(scale, diagonal, 1 / scale, y)
 }
 
 function mostEntries({ hardware: { device, worker }, host }: Operator): number {

@@ -6,7 +6,7 @@ import type { Patience } from '../solvers/forecast.js'
 import { iterate, type Stop } from '../solvers/iterate.js'
 import type { Solver } from '../solvers/solver.js'
 import { exponentOf } from '../sparse/values.js'
-import { NEAR_FLOOR, roundingFloors, SOUND } from './floor.js'
+import { floorOf, NEAR_FLOOR, SOUND } from './floor.js'
 import { isAutomatic } from './method.js'
 import type { Operator } from './operator.js'
 import type { Settings } from './options.js'
@@ -113,9 +113,8 @@ export class Refinement {
     const { operator, solution, best, target } = this
     if (!(best.plain <= Math.max(target, SOUND))) return false
     const norm: Norm = best.plain > target ? 'plain' : 'scaled'
-    const { share, analysis, hardware } = operator
-    const floors = roundingFloors(share, analysis, await solution.download(), hardware.precision)
-    return best[norm] * solution.userUnit(norm) <= NEAR_FLOOR * floors[norm]
+    const floor = floorOf(operator.share, norm, await solution.download(), operator.hardware.precision)
+    return best[norm] * solution.userUnit(norm) <= NEAR_FLOOR * floor
   }
 
   /** ‖M⁻¹r‖/‖x‖ for the best x. It would be the error if M were A, and is seldom more. */
@@ -191,10 +190,7 @@ export class Refinement {
       const b = space.type === operator.exactSpace.type ? solution.r : backend.vector(scope, space)
       hardware.checker.axpby(1 / scale, solution.r, 0, solution.r)
       await hardware.toWorker(solution.r, b)
-      const weights =
-        norm === 'scaled'
-          ? { D: operator.rowSizes(scope, 'worker', 'inverse'), inverseD: operator.rowSizes(scope, 'worker', 'plain') }
-          : undefined
+      const weights = norm === 'scaled' ? await operator.workingWeights(scope) : undefined
       const restart = Math.min(this.settings.restart, operator.share.partition.rows)
       const iteration = solver({ backend, scope, A: operator.working, M, b, x: d, weights, restart })
 

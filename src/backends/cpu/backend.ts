@@ -1,7 +1,8 @@
 import { copyBytes } from '../../runtime/bytes.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { Scope } from '../../runtime/scope.js'
-import type { Inspection } from '../../sparse/inspection.js'
+import { spacing, type WasmMemory } from '../../runtime/wasm-memory.js'
+import type { Inspection, RowMeasures } from '../../sparse/inspection.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 import { Backend, type BinaryOperator, type DiagonalStep, type UnaryOperator } from '../backend.js'
 import {
@@ -20,7 +21,7 @@ import {
 } from '../handles.js'
 import type { Interludes } from '../interludes.js'
 import { analyseFactor, type CpuFactor, factorize, solveTask } from './factor.js'
-import { type CpuVector, packsOf, type Reals, spacing } from './heap.js'
+import { type CpuVector, packsOf, type Reals } from './heap.js'
 import { inspectOnCpu } from './inspection.js'
 import { type KernelName, Machine, type ScalarKernelName } from './machine.js'
 import { buildMatrix, type CpuMatrix } from './matrix.js'
@@ -51,6 +52,7 @@ export class CpuBackend extends Backend {
   readonly name = 'cpu'
   readonly machine: Machine
   override readonly views: CpuViews
+  override readonly memory: WasmMemory
   override readonly interludes: Interludes = {
     run: (task) => this.enqueue(task),
     read: (first, parts) => parts.set(this.partsOf(first, parts.length / 2)),
@@ -66,6 +68,7 @@ export class CpuBackend extends Backend {
   ) {
     super()
     this.machine = Machine.acquire(threads)
+    this.memory = this.machine.heap
     this.shares = this.machine.shares
     this.views = new CpuViews(this.machine, this.own)
   }
@@ -119,6 +122,11 @@ export class CpuBackend extends Backend {
     this.elementwise('pointwise', y.space, [d.address, x.address, y.address])
   }
 
+  override async invert(scale: number, x: CpuVector, forZero: number, y: CpuVector): Promise<void> {
+    const { length, type } = y.space
+    this.overwrite(y, () => this.machine.runHere(type, 'invert', 0, length, [scale, x.address, forZero, y.address]))
+  }
+
   dot(x: CpuVector, y: CpuVector, out: Scalar): void {
     this.gather(this.elementwise('dot', x.space, [this.shares, x.address, y.address]), [out])
   }
@@ -135,8 +143,9 @@ export class CpuBackend extends Backend {
     return super.stage(scope, host, pacer)
   }
 
-  override inspect({ host }: Staged, pacer: Pacer): Promise<Inspection> {
-    return inspectOnCpu(this.machine, host, pacer)
+  override inspect({ host }: Staged, measures: RowMeasures<CpuVector>, pacer: Pacer): Promise<Inspection> {
+    for (const vector of [measures.rowMax, measures.diagonal]) this.overwrite(vector, () => {})
+    return inspectOnCpu(this.machine, host, measures, pacer)
   }
 
   matrix(scope: Scope, source: Source, type: ValueType, pacer: Pacer): Promise<CpuMatrix> {

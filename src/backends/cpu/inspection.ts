@@ -1,29 +1,37 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import { withScope } from '../../runtime/scope.js'
-import type { Inspection } from '../../sparse/inspection.js'
+import { type Inspection, type RowMeasures, WEAK_DIAGONAL } from '../../sparse/inspection.js'
 import { judgeSymmetry, symmetryOf } from '../../sparse/symmetry.js'
 import type { CsrMatrix } from '../../sparse/types.js'
+import { realParts } from '../../sparse/values.js'
 import { VALUE_TYPES, valueTypeOf } from '../handles.js'
+import type { CpuVector } from './heap.js'
 import type { Machine } from './machine.js'
 import { slideWindow } from './window.js'
 
 /** Inspects in one pass a matrix that is exactly Hermitian. The host judges the symmetry of any other. */
-export function inspectOnCpu(machine: Machine, host: CsrMatrix, pacer: Pacer): Promise<Inspection> {
+export function inspectOnCpu(
+  machine: Machine,
+  host: CsrMatrix,
+  { rowMax, diagonal }: RowMeasures<CpuVector>,
+  pacer: Pacer,
+): Promise<Inspection> {
   const { heap } = machine
   const { rows, field } = host
   const type = valueTypeOf(field, 'double')
   const { bytes } = VALUE_TYPES[type]
   return withScope(async (scope) => {
     const capacity = Math.floor(host.colIdx.length / 2)
-    const sizes = [8 * rows, bytes * rows, 4 * rows, 4 * (rows + 1), 4 * capacity, bytes * capacity]
-    const [largest, diagonal, cursors, keptStarts, ...kept] = sizes.map((size) => heap.allocate(scope, size))
+    const sizes = [8 * 3, 4 * rows, 4 * (rows + 1), 4 * capacity, bytes * capacity]
+    const [extremes, cursors, keptStarts, ...kept] = sizes.map((size) => heap.allocate(scope, size))
     heap.clear(keptStarts, 4)
+    heap.write(extremes, Float64Array.of(Number.POSITIVE_INFINITY, 0, 0))
+    const outputs = [rowMax.address, diagonal.address, extremes]
 
-    let infinityNorm = 0
+    let diagonalTraits = 0
     let matched: number | undefined = 0
     await slideWindow(heap, host, pacer, (begin, end, arrays) => {
-      const largestSum = machine.runHere(type, 'measureRows', begin, end, [...arrays, largest, diagonal])
-      infinityNorm = Math.max(infinityNorm, largestSum)
+      diagonalTraits |= machine.runHere(type, 'measureRows', begin, end, [...arrays, WEAK_DIAGONAL, ...outputs])
       if (matched === undefined) return
       const more = machine.runHere(type, 'matchMirrors', begin, end, [
         ...arrays,
@@ -35,13 +43,12 @@ export function inspectOnCpu(machine: Machine, host: CsrMatrix, pacer: Pacer): P
       matched = more < 0 ? undefined : matched + more
     })
 
-    const rowMax = new Float64Array(heap.reals(largest, rows, 'f64'))
+    const [least, greatest, infinityNorm] = heap.doubles(extremes, 3)
     const exact = matched === heap.integers(keptStarts, rows + 1)[rows]
-    return {
-      rowMax,
-      diagonal: new Float64Array(heap.reals(diagonal, rows, type)),
-      infinityNorm,
-      symmetry: exact ? symmetryOf(field, undefined, false, true) : await judgeSymmetry(host, rowMax, pacer),
-    }
+    const values = heap.doubles(rowMax.address, (bytes / 8) * rows)
+    const symmetry = exact
+      ? symmetryOf(field, undefined, false, true)
+      : await judgeSymmetry(host, realParts({ field, values }), pacer)
+    return { rowMaxRange: [least, greatest], diagonalTraits, infinityNorm, symmetry }
   })
 }

@@ -14,6 +14,7 @@ export type KernelName =
   | 'scale'
   | 'axpby'
   | 'pointwise'
+  | 'invert'
   | 'relax'
   | 'dot'
   | 'maxAbs'

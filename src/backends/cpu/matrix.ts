@@ -52,10 +52,27 @@ export async function buildMatrix(
   const { size, rowPtr } = pattern
   const { rows, cols } = source.staged.host
   const bounds = balance(pattern, machine.partsFor(size * size * rowPtr[pattern.rows], GRAIN))
+  const passes = rows === cols ? undefined : leaveInPlace(machine.heap, scope, source, type)
+  if (passes) return { rows, cols, type, blockSize: size, bounds, passes, inPlace: true }
   const task = { machine, source, type, bounds, copier: new RowCopier(machine, source, type, pacer), pacer }
   const mostOutside = Math.min(MOST_OUTSIDE.inAll, MOST_OUTSIDE.forEachCut * (bounds.length - 2))
   const halves = source.hermitian && (size > 1 || shareOutside(pattern, bounds) <= mostOutside)
   return { rows, cols, type, blockSize: size, bounds, passes: await (halves ? storeHalf : storeWhole)(scope, task) }
+}
+
+/** Uses the source's arrays as they are, if they lie in the heap and are what `storeWhole` would make of a rectangle. */
+function leaveInPlace(
+  heap: Heap,
+  scope: Scope,
+  { staged, scale, blocks }: Source,
+  type: ValueType,
+): Pass[] | undefined {
+  const { rows, rowPtr, colIdx, values } = staged.host
+  const arrays = [rowPtr, colIdx, values].flatMap((array) => heap.addressOf(array) ?? [])
+  if (arrays.length < 3 || scale !== 1 || blocks || VALUE_TYPES[type].single) return undefined
+  const bundled = heap.allocate(scope, rows)
+  heap.clear(bundled, rows)
+  return [{ kernel: 'multiply', args: [...arrays, bundled, 0] }]
 }
 
 async function storeWhole(scope: Scope, { machine, source, type, bounds, copier, pacer }: Task): Promise<Pass[]> {

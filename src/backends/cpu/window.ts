@@ -25,6 +25,8 @@ export async function slideWindow(
     const [from, to] = [rowPtr[begin], rowPtr[end]]
     const scope = new Scope()
     const show = (array: Int32Array | Float64Array, first: number, last: number): number => {
+      const whole = heap.addressOf(array)
+      if (whole !== undefined) return whole
       const address = heap.allocate(scope, array.BYTES_PER_ELEMENT * (last - first))
       heap.write(address, array.subarray(first, last))
       return address - array.BYTES_PER_ELEMENT * first

@@ -1,6 +1,6 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
-import type { Inspection } from '../../sparse/inspection.js'
+import type { Inspection, RowMeasures } from '../../sparse/inspection.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 import { Backend, type BinaryOperator, type DiagonalStep, type UnaryOperator } from '../backend.js'
 import {
@@ -118,6 +118,10 @@ export class GpuBackend extends Backend {
     this.elementwise('pointwise', y.space, [d.buffer, x.buffer, y.buffer])
   }
 
+  override async invert(scale: number, x: GpuVector, forZero: number, y: GpuVector): Promise<void> {
+    this.elementwise('invert_values', y.space, [double(scale), x.buffer, double(forZero), y.buffer])
+  }
+
   dot(x: GpuVector, y: GpuVector, out: Scalar): void {
     this.summing('dot_product', x.space, [x.buffer, y.buffer], [out])
   }
@@ -130,8 +134,8 @@ export class GpuBackend extends Backend {
     return stage(this.queue, scope, host, pacer)
   }
 
-  override inspect(staged: GpuCsr): Promise<Inspection> {
-    return inspectOnDevice(this.queue, staged)
+  override inspect(staged: GpuCsr, measures: RowMeasures<GpuVector>): Promise<Inspection> {
+    return inspectOnDevice(this.queue, staged, measures)
   }
 
   matrix(scope: Scope, source: Source<GpuCsr>, type: ValueType): Promise<GpuMatrix> {

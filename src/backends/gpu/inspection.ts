@@ -1,26 +1,38 @@
 import { withScope } from '../../runtime/scope.js'
-import type { Inspection } from '../../sparse/inspection.js'
+import { type Inspection, type RowMeasures, WEAK_DIAGONAL } from '../../sparse/inspection.js'
 import { SYMMETRY_ROUNDING, symmetryOf } from '../../sparse/symmetry.js'
-import { MAX_INDEX, widthOf } from '../../sparse/types.js'
-import { valueTypeOf } from '../handles.js'
+import { MAX_INDEX } from '../../sparse/types.js'
+import { scalarAt, valueTypeOf } from '../handles.js'
 import { double } from './driver.js'
+import type { GpuVector } from './operands.js'
 import { groupsFor, type Queue } from './queue.js'
 import { OP } from './source.js'
 import type { GpuCsr } from './staged.js'
 
 const NONE = MAX_INDEX
 
-export function inspectOnDevice(queue: Queue, staged: GpuCsr): Promise<Inspection> {
+export function inspectOnDevice(queue: Queue, staged: GpuCsr, measures: RowMeasures<GpuVector>): Promise<Inspection> {
   const { rows, field, rowPtr, colIdx } = staged.host
   const type = valueTypeOf(field, 'double')
   const groups = groupsFor(rows)
   const matrix = [rows, staged.rowPtr, staged.colIdx, staged.values]
   return withScope(async (scratch) => {
-    const rowMax = queue.allocate(scratch, 8 * rows)
-    const diagonal = queue.allocate(scratch, 8 * widthOf(field) * rows)
-    const norm = queue.newScalars(scratch, 1)
-    queue.launch(type, 'measure_rows', groups, [queue.shares, ...matrix, rowMax, diagonal])
-    queue.finishSums(OP.LARGEST, groups, [norm])
+    const [rowMax, diagonal] = [measures.rowMax.buffer, measures.diagonal.buffer]
+    const extremes = queue.newScalars(scratch, 3)
+    const traits = queue.filled(scratch, 1, 0)
+    queue.launch(type, 'measure_rows', groups, [
+      queue.shares,
+      ...matrix,
+      double(WEAK_DIAGONAL),
+      rowMax,
+      diagonal,
+      traits,
+    ])
+    queue.finishSums(
+      OP.LARGEST,
+      groups,
+      [0, 1, 2].map((at) => scalarAt(extremes, at)),
+    )
 
     const firsts = queue.filled(scratch, 3, NONE)
     queue.launch(type, 'compare_mirrors', groups, [...matrix, rowMax, double(SYMMETRY_ROUNDING), firsts])
@@ -29,10 +41,11 @@ export function inspectOnDevice(queue: Queue, staged: GpuCsr): Promise<Inspectio
       unlikeAdjoint === NONE
         ? undefined
         : { row: rowPtr.findIndex((start) => start > unlikeAdjoint) - 1, column: colIdx[unlikeAdjoint] }
+    const [infinityNorm, , greatest, , , least] = await queue.readScalars(extremes, 3)
     return {
-      rowMax: await queue.read(rowMax, new Float64Array(rows)),
-      diagonal: await queue.read(diagonal, new Float64Array(widthOf(field) * rows)),
-      infinityNorm: (await queue.readScalars(norm, 1))[0],
+      rowMaxRange: [least || Number.POSITIVE_INFINITY, greatest],
+      diagonalTraits: (await queue.read(traits, new Int32Array(1)))[0],
+      infinityNorm,
       symmetry: symmetryOf(field, asymmetry, unlikeTranspose === NONE, inexact === NONE),
     }
   })

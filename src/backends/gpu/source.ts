@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { builtFile } from '../../runtime/built.js'
+import { DIAGONAL } from '../../sparse/inspection.js'
 import { MAX_COLUMNS, VALUE_TYPES, type ValueType } from '../handles.js'
 import { REDUCTIONS } from '../views.js'
 
@@ -49,6 +50,7 @@ export function kernelSource(type: ValueType, blockSize = 1): string {
   return [
     ...define('', { ...constants, BLOCK: blockSize, SINGLE: single, COMPLEX: field === 'complex' }),
     ...define('PART_', PART),
+    ...define('DIAGONAL_', DIAGONAL),
     ...define('OP_', OP),
     ...define('REDUCE_', Object.fromEntries(REDUCTIONS.map((name, code) => [name, code]))),
     ...files.map((name) => `#line 1 "${name}.cl"\n${readFileSync(builtFile(`kernels/${name}.cl`), 'utf8')}`),

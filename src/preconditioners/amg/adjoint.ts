@@ -1,43 +1,33 @@
-import { withScope } from '../../runtime/scope.js'
-import { allocateCsr } from '../../sparse/assemble-memory.js'
-import { type CsrMatrix, MAX_INDEX } from '../../sparse/types.js'
+import { type Scope, withScope } from '../../runtime/scope.js'
+import type { CsrMatrix } from '../../sparse/types.js'
 import { stripesOf, type Window } from './window.js'
 import type { Workspace } from './workspace.js'
 
 /** The conjugate transpose, a stripe of its rows at a time. */
-export function adjointOf(workspace: Workspace, source: Window): Promise<CsrMatrix> {
-  const { rows, cols, field, rowPtr, colIdx } = source.matrix
+export function adjointOf(workspace: Workspace, scope: Scope, source: Window): Promise<CsrMatrix> {
+  const { rows, cols, colIdx } = source.matrix
   const { pacer, valueBytes } = workspace
-  const result = allocateCsr({ rows: cols, cols: rows, field, entries: colIdx.length }, 'AMG set-up')
+  const result = workspace.newMatrix(scope, cols, rows, colIdx.length)
+  const resident = workspace.addressesOf(result)
   const starts = result.rowPtr
-  return withScope(async (scope) => {
-    const reach = [0, 1].map(() => workspace.zeros(scope, 4 * cols))
-    const [firstRows, endRows] = reach.map((address) => workspace.integers(address, cols))
-    firstRows.fill(MAX_INDEX)
-    await pacer.inSlices(rows, (begin, end) => {
-      for (let row = begin; row < end; row++) {
-        for (let k = rowPtr[row], to = rowPtr[row + 1]; k < to; k++) {
-          const column = colIdx[k]
-          if (starts[column + 1]++ === 0) firstRows[column] = row
-          endRows[column] = row + 1
-        }
-      }
-    })
-    for (let column = 0; column < cols; column++) starts[column + 1] += starts[column]
-    const cursors = workspace.put(scope, starts)
+  return withScope(async (scratch) => {
+    const [firstRows, endRows, cursors] = [0, 1, 2].map(() => workspace.zeros(scratch, 4 * (cols + 1)))
+    const tally = [firstRows, endRows, cursors]
+    await source.sweep((range, shown) => workspace.runHere('countColumns', range, [...shown, ...tally]))
+    workspace.runHere('sumCounts', [0, cols], [cursors])
+    workspace.fetchIntegers(cursors, cols + 1, starts, 0)
 
-    for (const [begin, end] of stripesOf(result)) {
-      let [firstRow, endRow] = [MAX_INDEX, 0]
-      for (let column = begin; column < end; column++) {
-        firstRow = Math.min(firstRow, firstRows[column])
-        endRow = Math.max(endRow, endRows[column])
+    for (const range of stripesOf(result)) {
+      const [from, count] = [starts[range[0]], starts[range[1]] - starts[range[0]]]
+      const [first, last] = [0, 1].map((end) => workspace.runHere('findRows', range, [firstRows, endRows, end]))
+      const fill = (columns: number, values: number): void => {
+        const args = [...source.show([first, last]), ...tally, columns, values]
+        workspace.run('transposeRows', range, workspace.partsFor(count), args)
       }
-      const [from, count] = [starts[begin], starts[end] - starts[begin]]
-      const shown = source.show([firstRow, endRow])
       await withScope(async (stripe) => {
+        if (resident) return fill(resident[1], resident[2])
         const [columns, values] = [4, valueBytes].map((bytes) => workspace.allocate(stripe, bytes * count))
-        const args = [...shown, ...reach, cursors, columns - 4 * from, values - valueBytes * from]
-        workspace.run('transposeRows', [begin, end], workspace.partsFor(count), args)
+        fill(columns - 4 * from, values - valueBytes * from)
         workspace.fetchEntries(columns, values, count, result, from)
       })
       await pacer.checkpoint()

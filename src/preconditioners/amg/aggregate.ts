@@ -1,7 +1,7 @@
 import { type Scope, withScope } from '../../runtime/scope.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 import type { Candidates } from './candidates.js'
-import { levelMatrixOf, type Measured, measure } from './measure.js'
+import { type Measured, measure } from './measure.js'
 import { buildRows } from './rows.js'
 import { rowsOf } from './window.js'
 import type { Workspace } from './workspace.js'
@@ -31,12 +31,13 @@ export async function aggregate(
   threshold: number,
 ): Promise<Aggregation> {
   const { rows } = A.host
-  const condensed = nodeSize > 1 && levelMatrixOf(await condense(workspace, A, nodeSize), false)
+  const condensed = nodeSize > 1 && { host: await condense(workspace, scope, A, nodeSize), scale: 1, hermitian: false }
   const graph = condensed ? await measure(workspace, scope, condensed, threshold) : A
   const aggregates = workspace.allocate(scope, 4 * rows)
   const count = await groupNodes(workspace, graph, nodeSize, aggregates)
 
-  const B = workspace.put(scope, values)
+  const B = values ? workspace.put(scope, values) : workspace.allocate(scope, workspace.valueBytes * width * rows)
+  if (!values) workspace.runHere('fillConstants', [0, rows / nodeSize], [width, B])
   const R = workspace.zeros(scope, workspace.valueBytes * width * width * count)
   await workspace.pacer.inSlices(rows, (...range) => workspace.runHere('addGram', range, [width, aggregates, B, R]))
   workspace.run('factorGram', [0, count], workspace.partsFor(width * width * count), [width, R])
@@ -48,9 +49,14 @@ export function coarseCandidates(workspace: Workspace, { count, width, R }: Aggr
   return { nodeSize: width, width, values: new Float64Array(workspace.values(R, width * width * count)) }
 }
 
-async function condense(workspace: Workspace, { host, window, weights }: Measured, size: number): Promise<CsrMatrix> {
+async function condense(
+  workspace: Workspace,
+  scope: Scope,
+  { host, window, weights }: Measured,
+  size: number,
+): Promise<CsrMatrix> {
   const nodes = host.rows / size
-  const graph = await buildRows(workspace, {
+  const graph = await buildRows(workspace, scope, {
     kernel: 'condense',
     rows: nodes,
     cols: nodes,

@@ -18,18 +18,18 @@ export interface Candidates {
   readonly nodeSize: number
   /** How many there are. */
   readonly width: number
-  /** Row by row. */
-  readonly values: Float64Array
+  /** Row by row. Without them, there is a constant for each unknown of a node. */
+  readonly values?: Float64Array
 }
 
-/** Each vector scaled to a largest magnitude of 1. With none, a constant for each unknown of a node. */
+/** Each vector scaled to a largest magnitude of 1. */
 export function candidatesOf(rows: number, field: Field, nodeSize: number, given?: readonly HostVector[]): Candidates {
-  const vectors = given?.flatMap((vector) => (field === 'real' ? realParts(vector) : [inField(vector, field)]))
-  const width = vectors?.length ?? nodeSize
+  if (!given) return { nodeSize, width: nodeSize }
+  const vectors = given.flatMap((vector) => (field === 'real' ? bothParts(vector) : [inField(vector, field)]))
+  const width = vectors.length
   const parts = widthOf(field)
   const values = new Float64Array(parts * width * rows)
-  if (!vectors) for (let row = 0; row < rows; row++) values[parts * (width * row + (row % nodeSize))] = 1
-  vectors?.forEach((vector, column) => {
+  vectors.forEach((vector, column) => {
     let largest = 0
     for (let row = 0; row < rows; row++) largest = Math.max(largest, magnitudeAt(vector, row))
     for (let row = 0; row < rows && largest > 0; row++) {
@@ -41,7 +41,7 @@ export function candidatesOf(rows: number, field: Field, nodeSize: number, given
 }
 
 /** A real matrix that nearly annuls a complex vector does so to both its parts. */
-function realParts(vector: HostVector): HostVector[] {
+function bothParts(vector: HostVector): HostVector[] {
   if (vector.field === 'real') return [vector]
   return [0, 1].map((part) => ({ field: 'real', values: vector.values.filter((_, at) => at % 2 === part) }))
 }

@@ -4,7 +4,7 @@ import { adjointOf } from './adjoint.js'
 import type { Aggregation } from './aggregate.js'
 import type { Measured } from './measure.js'
 import { buildRows } from './rows.js'
-import { columnsOf, rowsOf, Window } from './window.js'
+import { rowsOf, Window } from './window.js'
 import type { Workspace } from './workspace.js'
 
 /** A prolongator may have this many times the entries that the coarse matrix may. */
@@ -17,37 +17,41 @@ export interface Coarsening {
   readonly coarse: CsrMatrix
 }
 
+/** The scopes that P and R, and RAP, belong to. */
+type Owners = Readonly<Record<'transfers' | 'coarse', Scope>>
+
 /**
  * P = (I − ωD⁻¹A)Q and R = Qᴴ(I − ωAD⁻¹), which is Pᴴ for a Hermitian A. For another, smoothing R with A's rows keeps
  * convection upwind on the coarse levels. Resolves to undefined if RAP would have more than `budget` entries.
  */
 export function coarsen(
   workspace: Workspace,
+  owners: Owners,
   A: Measured,
   aggregation: Aggregation,
   omega: number,
   budget: number,
 ): Promise<Coarsening | undefined> {
-  return withScope(async (scope) => {
-    const smooth = async (window: Window): Promise<Window | undefined> => {
-      const rows = await prolongator(workspace, A, window, aggregation, omega, PROLONGATOR_SHARE * budget)
-      return rows && new Window(workspace, scope, rows)
+  return withScope(async (scratch) => {
+    const windowOn = (matrix: CsrMatrix): Window => new Window(workspace, scratch, matrix)
+    const smooth = async (scope: Scope, window: Window): Promise<Window | undefined> => {
+      const rows = await prolongator(workspace, scope, A, window, aggregation, omega, PROLONGATOR_SHARE * budget)
+      return rows && windowOn(rows)
     }
-    const P = await smooth(A.window)
+    const P = await smooth(owners.transfers, A.window)
     const sameBothWays = !P || A.hermitian || omega === 0
-    const adjointOfR = sameBothWays
-      ? P
-      : await smooth(new Window(workspace, scope, await adjointOf(workspace, A.window)))
+    const adjointOfR = sameBothWays ? P : await smooth(scratch, windowOn(await adjointOf(workspace, scratch, A.window)))
     if (!P || !adjointOfR) return undefined
-    const R = await adjointOf(workspace, adjointOfR)
-    const coarse = await galerkin(workspace, scope, R, A, P, aggregation.width, budget)
-    return coarse && { P: P.matrix, R, coarse }
+    const R = windowOn(await adjointOf(workspace, owners.transfers, adjointOfR))
+    const coarse = await galerkin(workspace, owners.coarse, R, A, P, aggregation.width, budget)
+    return coarse && { P: P.matrix, R: R.matrix, coarse }
   })
 }
 
 /** `smoothing` shows A or its adjoint. */
 function prolongator(
   workspace: Workspace,
+  scope: Scope,
   A: Measured,
   smoothing: Window,
   { graph, count, nodeSize, width, aggregates, B, R }: Aggregation,
@@ -58,7 +62,7 @@ function prolongator(
   const adjoint = smoothing !== A.window
   const links = graph === A ? smoothing : graph.window
   const rest = [graph.weights, graph.floors, nodeSize, width, aggregates, B, R, omega * A.scale, A.inverseDiagonal]
-  return buildRows(workspace, {
+  return buildRows(workspace, scope, {
     kernel: 'prolongate',
     rows,
     cols: width * count,
@@ -74,25 +78,24 @@ function prolongator(
 function galerkin(
   workspace: Workspace,
   scope: Scope,
-  R: CsrMatrix,
+  R: Window,
   A: Measured,
   P: Window,
   width: number,
   budget: number,
 ): Promise<CsrMatrix | undefined> {
-  const restriction = new Window(workspace, scope, R)
-  return buildRows(workspace, {
+  return buildRows(workspace, scope, {
     kernel: 'galerkin',
-    rows: R.rows,
-    cols: R.rows,
+    rows: R.matrix.rows,
+    cols: R.matrix.rows,
     height: width,
     budget,
-    guide: R,
+    guide: R.matrix,
     prepare(aggregates) {
       const rowsOfR = rowsOf(aggregates, width)
-      const rowsOfA = columnsOf(R, rowsOfR)
-      const [first, last] = columnsOf(A.host, rowsOfA)
-      const matrices = [...restriction.show(rowsOfR), ...A.window.show(rowsOfA), ...P.show([first, last])]
+      const rowsOfA = R.columnsOf(rowsOfR)
+      const [first, last] = A.window.columnsOf(rowsOfA)
+      const matrices = [...R.show(rowsOfR), ...A.window.show(rowsOfA), ...P.show([first, last])]
       return { args: [...matrices, first, width, A.scale, A.weights], innerColumns: last - first }
     },
   })

@@ -14,7 +14,7 @@ export interface Smoother {
 /** The way to the next level and back, with that level's right-hand side and solution. */
 export interface Transfer {
   readonly R: Matrix
-  readonly minusP: Matrix
+  readonly P: Matrix
   readonly b: Vector
   readonly x: Vector
 }
@@ -44,7 +44,8 @@ export function cycle(backend: Backend, [level, ...coarser]: readonly Level[], b
     backend.residual(A, b, current, other)
     backend.multiply(transfer.R, other, transfer.b)
     cycle(backend, coarser, transfer.b, transfer.x)
-    backend.residual(transfer.minusP, current, transfer.x, other)
+    backend.axpby(-1, transfer.x, 0, transfer.x)
+    backend.residual(transfer.P, current, transfer.x, other)
     ;[current, other] = [other, current]
   }
   steps.forEach(smooth)

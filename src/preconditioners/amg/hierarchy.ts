@@ -1,13 +1,13 @@
 import type { Matrix, Source } from '../../backends/handles.js'
-import { type Scope, withScope } from '../../runtime/scope.js'
+import { Scope, withScope } from '../../runtime/scope.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 import type { MultigridSummary, PreconditionerContext, Unsuited } from '../preconditioner.js'
 import { aggregate, coarseCandidates } from './aggregate.js'
 import type { Candidates } from './candidates.js'
-import { coarsen } from './coarsen.js'
+import { type Coarsening, coarsen } from './coarsen.js'
 import { denseInverse } from './coarsest.js'
 import type { Level, Smoother } from './cycle.js'
-import { type LevelMatrix, levelMatrixOf, type Measured, measure } from './measure.js'
+import { type LevelMatrix, type Measured, measure } from './measure.js'
 import { spectralRadius } from './spectrum.js'
 import type { Workspace } from './workspace.js'
 
@@ -26,9 +26,11 @@ const DAMPING = 1.44
 interface Problem {
   readonly matrix: LevelMatrix
   readonly candidates: Candidates
+  /** Owns the matrix. */
+  readonly scope?: Scope
 }
 
-/** Builds the levels one after another. Each goes to the backend at once, so the host never holds more than two. */
+/** Builds the levels one after another. Each goes to the backend at once, so set-up never holds more than two. */
 export class Hierarchy {
   readonly levels: Level[] = []
   private readonly sizes: MultigridSummary['levels'] = []
@@ -54,7 +56,9 @@ export class Hierarchy {
   }
 
   /** Resolves to the next level's problem, if one is needed. */
-  private async addLevel({ matrix, candidates }: Problem, scratch: Scope): Promise<Problem | Unsuited | undefined> {
+  private async addLevel(problem: Problem, scratch: Scope): Promise<Problem | Unsuited | undefined> {
+    const { matrix, candidates } = problem
+    scratch.defer(() => problem.scope?.clear())
     const { workspace, levels } = this
     const { backend, scope, space, amgThreshold: threshold } = this.context
     const { rows, colIdx } = matrix.host
@@ -76,18 +80,27 @@ export class Hierarchy {
 
     const left = LIMITS.complexity * this.sizes[0].nonzeros - this.entries
     const budget = Math.max(DIRECT_ROWS ** 2, Math.min(left, LIMITS.entries * colIdx.length))
+    const owners = { transfers: new Scope(), coarse: new Scope() }
+    const clear = (): void => {
+      for (const owner of Object.values(owners)) owner.clear()
+    }
+    scope.defer(clear)
+    const attempt = (omega: number): Promise<Coarsening | undefined> => {
+      clear()
+      return coarsen(workspace, owners, A, aggregation, omega, budget)
+    }
     // Where smoothing fills the coarse matrix in, as around a graph's hubs, plain aggregation does not.
-    const coarsening =
-      (await coarsen(workspace, A, aggregation, DAMPING / radius, budget)) ??
-      (await coarsen(workspace, A, aggregation, 0, budget))
+    const coarsening = (await attempt(DAMPING / radius)) ?? (await attempt(0))
     if (!coarsening) return this.refusal(`its ${colIdx.length} entries would grow to more than ${Math.floor(budget)}`)
 
     const [b, x] = [0, 1].map(() => backend.vector(scope, { ...space, length }))
-    const [R, minusP] = [await this.upload(coarsening.R), await this.upload(coarsening.P, { scale: -1 })]
-    levels.push({ smoother, transfer: { R, minusP, b, x } })
+    const [R, P] = [await this.upload(coarsening.R), await this.upload(coarsening.P)]
+    if (!R.inPlace && !P.inPlace) owners.transfers.clear()
+    levels.push({ smoother, transfer: { R, P, b, x } })
     return {
-      matrix: levelMatrixOf(coarsening.coarse, matrix.hermitian),
+      matrix: { host: coarsening.coarse, scale: 1, hermitian: matrix.hermitian },
       candidates: coarseCandidates(workspace, aggregation),
+      scope: owners.coarse,
     }
   }
 
@@ -97,13 +110,13 @@ export class Hierarchy {
 
   /** Chebyshev's polynomial, whose roots give the steps. */
   private async smootherOf(level: Measured): Promise<{ smoother: Smoother; radius: number }> {
-    const { backend, scope, space, pacer } = this.context
+    const { workspace } = this
+    const { backend, scope, space } = this.context
     const { host, hermitian, bound } = level
     const A = this.levels.length > 0 ? await this.upload(host, { hermitian }) : await this.finestMatrix()
     const [weights, spare] = [0, 1].map(() => backend.vector(scope, { ...space, length: host.rows }))
-    const inverseD = this.workspace.values(level.inverseDiagonal, host.rows)
-    backend.write(inverseD, weights)
-    const radius = level.definite ? await spectralRadius(backend, A, weights, inverseD, bound, pacer) : bound
+    backend.write(workspace.values(level.inverseDiagonal, host.rows), weights)
+    const radius = level.definite ? await spectralRadius(workspace, level, backend, A, weights) : bound
 
     const { degree } = SMOOTHING
     const from = level.definite ? SMOOTHING.fromIfDefinite : SMOOTHING.from

@@ -1,7 +1,6 @@
 // Runs the kernels that build a matrix row by row. Threads fill their trays (kernels/tray.ts) a batch at a time, and those
-// are emptied into host arrays in order. No row depends on another, so the matrix is the same for any number of threads.
+// are emptied into the matrix in order. No row depends on another, so the matrix is the same for any number of threads.
 import { Scope } from '../../runtime/scope.js'
-import { allocateCsr } from '../../sparse/assemble-memory.js'
 import { type CsrMatrix, MAX_INDEX, type Sparsity } from '../../sparse/types.js'
 import { stripesOf } from './window.js'
 import type { KernelName, Range, Workspace } from './workspace.js'
@@ -31,11 +30,9 @@ export interface Recipe {
 }
 
 /** Resolves to undefined as soon as the matrix has outgrown its budget. */
-export async function buildRows(workspace: Workspace, recipe: Recipe): Promise<CsrMatrix | undefined> {
+export async function buildRows(workspace: Workspace, scope: Scope, recipe: Recipe): Promise<CsrMatrix | undefined> {
   const { rows, cols, height, guide } = recipe
-  const shape = { rows, cols, field: workspace.field, entries: Math.floor(Math.min(recipe.budget, MAX_INDEX)) }
-  // Only the pages in use are ever touched.
-  const matrix = allocateCsr(shape, 'AMG set-up')
+  const matrix = workspace.newMatrix(scope, rows, cols, Math.floor(Math.min(recipe.budget, MAX_INDEX)))
   const trays = new Trays(workspace, recipe)
   try {
     for (const [first, last] of stripesOf(guide, (height * guide.rows) / rows)) {
@@ -51,9 +48,7 @@ export async function buildRows(workspace: Workspace, recipe: Recipe): Promise<C
   } finally {
     trays.scope.clear()
   }
-  const entries = matrix.rowPtr[rows]
-  const values = matrix.values.subarray(0, workspace.width * entries)
-  return { ...matrix, colIdx: matrix.colIdx.subarray(0, entries), values }
+  return workspace.trimmed(matrix)
 }
 
 class Trays {
@@ -102,11 +97,12 @@ class Trays {
     const { rowPtr, colIdx } = matrix
     const { workspace } = this
     let row = firstRow
-    for (const [entries, , rows, lengthsAddress, columnsAddress, valuesAddress] of this.records()) {
+    for (const [entries, , rows, endsAddress, columnsAddress, valuesAddress] of this.records()) {
       if (rowPtr[row] + entries > colIdx.length) return false
       workspace.fetchEntries(columnsAddress >>> 0, valuesAddress >>> 0, entries, matrix, rowPtr[row])
-      const lengths = workspace.integers(lengthsAddress >>> 0, rows)
-      for (let i = 0; i < rows; i++, row++) rowPtr[row + 1] = rowPtr[row] + lengths[i]
+      workspace.runHere('shiftEnds', [0, rows], [endsAddress, rowPtr[row]])
+      workspace.fetchIntegers(endsAddress >>> 0, rows, rowPtr, row + 1)
+      row += rows
     }
     return true
   }

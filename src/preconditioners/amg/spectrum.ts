@@ -1,8 +1,10 @@
 import type { Backend } from '../../backends/backend.js'
-import { type Matrix, scalarAt, VALUE_TYPES, type Vector } from '../../backends/handles.js'
+import { type Matrix, scalarAt, type Vector } from '../../backends/handles.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { withScope } from '../../runtime/scope.js'
-import { widthOf } from '../../sparse/types.js'
+import type { Measured } from './measure.js'
+import { stripesOf } from './window.js'
+import type { Workspace } from './workspace.js'
 
 const STEPS = 12
 /** Ritz values approach the radius from below, and a smoother that takes it too small diverges. */
@@ -11,22 +13,40 @@ const MARGIN = 1.08
 const CLOSE = 0.92
 
 /**
- * The spectral radius of D⁻¹A or a little more, for a Hermitian A and a positive D, by Lanczos's method in the inner
- * product of D⁻¹. It stops early where that shows the known `bound` to be close.
+ * The spectral radius of D⁻¹A or a little more, for a definite level, whose A and D⁻¹ are on the backend too. It is the
+ * level's `bound` as soon as that proves to be close.
  */
-export function spectralRadius(
+export async function spectralRadius(
+  workspace: Workspace,
+  level: Measured,
   backend: Backend,
   A: Matrix,
   inverseD: Vector,
-  inverseDValues: Float64Array,
+): Promise<number> {
+  const { host, window, scale, weights, inverseDiagonal, bound } = level
+  return withScope(async (scope) => {
+    const [stripe] = stripesOf(host)
+    const start = workspace.allocate(scope, workspace.valueBytes * host.rows)
+    const least = workspace.runHere('probeRadius', stripe, [...window.show(stripe), scale, weights, start])
+    if (MARGIN * least >= CLOSE * bound) return bound
+    workspace.runHere('fillNoise', [0, host.rows], [inverseDiagonal, start])
+    return lanczos(backend, A, inverseD, workspace.values(start, host.rows), bound, workspace.pacer)
+  })
+}
+
+/** Lanczos's method in the inner product of D⁻¹. */
+function lanczos(
+  backend: Backend,
+  A: Matrix,
+  inverseD: Vector,
+  start: Float64Array,
   bound: number,
   pacer: Pacer,
 ): Promise<number> {
-  const { space } = inverseD
   return withScope(async (scope) => {
-    let [previous, v, next, z] = [0, 1, 2, 3].map(() => backend.vector(scope, space))
+    let [previous, v, next, z] = [0, 1, 2, 3].map(() => backend.vector(scope, inverseD.space))
     const dots = backend.scalars(scope, 2)
-    backend.write(noise(inverseDValues, widthOf(VALUE_TYPES[space.type].field)), v)
+    backend.write(start, v)
     backend.zero(previous)
     const [alphas, squaredBetas]: number[][] = [[], []]
     let [radius, lastSquares] = [0, 1]
@@ -49,16 +69,6 @@ export function spectralRadius(
     }
     return radius > 0 && radius < CLOSE * bound ? radius : bound
   })
-}
-
-/** Fixed pseudo-random values of about unit norm, which weigh alike in every row however the rows are scaled. */
-function noise(inverseD: Float64Array, width: number): Float64Array {
-  const values = new Float64Array(inverseD.length)
-  for (let at = 0, state = 1; at < values.length; at += width) {
-    state = (Math.imul(state, 1664525) + 1013904223) | 0
-    values[at] = state / 2 ** 30 / Math.sqrt(Math.abs(inverseD[at]) * values.length)
-  }
-  return values
 }
 
 /** Of a symmetric tridiagonal matrix, by bisection. It is coarse, so that a backend's rounding rarely shows in it. */

@@ -5,11 +5,11 @@ import type { Range, Workspace } from './workspace.js'
 /** A matrix is worked through in this many stripes, unless they would have fewer or more entries than this. */
 const STRIPES = { count: 16, least: 250_000, most: 8e6 }
 
-/** Some consecutive rows of a host matrix, copied to where kernels can read them. */
+/** Some consecutive rows of a matrix where kernels can read them: a copy, unless it lies in the workspace. */
 export class Window {
   /** The rows held. */
-  range: Range = [0, 0]
-  private addresses: readonly number[] = [0, 0, 0]
+  private range: Range
+  private addresses: readonly number[]
   private readonly own = new Scope()
 
   constructor(
@@ -17,6 +17,9 @@ export class Window {
     scope: Scope,
     readonly matrix: CsrMatrix,
   ) {
+    const resident = workspace.addressesOf(matrix)
+    this.range = [0, resident ? matrix.rows : 0]
+    this.addresses = resident ?? [0, 0, 0]
     scope.defer(() => this.own.clear())
   }
 
@@ -39,6 +42,13 @@ export class Window {
       workspace.put(own, values.subarray(workspace.width * from, workspace.width * to)) - workspace.valueBytes * from,
     ]
     return this.addresses
+  }
+
+  /** Shows these rows, and returns the columns that they have entries in. */
+  columnsOf(rows: Range): Range {
+    const [starts, columns] = this.show(rows)
+    const [first, last] = [0, 1].map((end) => this.workspace.runHere('findColumns', rows, [starts, columns, end]))
+    return [Math.min(first, last), last]
   }
 
   /** Shows every stripe in turn. */
@@ -65,18 +75,4 @@ export function* stripesOf({ rows, rowPtr }: Pick<Sparsity, 'rows' | 'rowPtr'>, 
 
 export function rowsOf([begin, end]: Range, height: number): Range {
   return [height * begin, height * end]
-}
-
-/** The columns that these rows have entries in. */
-export function columnsOf({ cols, rowPtr, colIdx }: Sparsity, [begin, end]: Range): Range {
-  let first = cols
-  let last = 0
-  for (let row = begin; row < end; row++) {
-    const from = rowPtr[row]
-    const to = rowPtr[row + 1]
-    if (from === to) continue
-    if (colIdx[from] < first) first = colIdx[from]
-    if (colIdx[to - 1] >= last) last = colIdx[to - 1] + 1
-  }
-  return [Math.min(first, last), last]
 }

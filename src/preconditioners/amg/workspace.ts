@@ -1,23 +1,30 @@
-import { Arena } from '../../runtime/arena.js'
-import { clearBytes, copyBytes } from '../../runtime/bytes.js'
-import { KrylovError } from '../../runtime/errors.js'
+import { copyBytes } from '../../runtime/bytes.js'
+import { BackendFull, KrylovError } from '../../runtime/errors.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { Pool } from '../../runtime/pool.js'
 import type { Scope } from '../../runtime/scope.js'
-import { WASM_PAGE_BYTES, wasmModule } from '../../runtime/wasm.js'
+import { wasmModule } from '../../runtime/wasm.js'
+import { WasmMemory } from '../../runtime/wasm-memory.js'
+import { allocateCsr, csrBytes } from '../../sparse/assemble-memory.js'
 import { type CsrMatrix, type Field, widthOf } from '../../sparse/types.js'
 
-const PAGES = 1 << 16
-/** The compiler assumes that nothing lies below this. */
-const FIRST_ADDRESS = 1024
-const CACHE_LINE = 64
+/** New matrices are made in the memory for as long as that leaves most of it to windows, and on the host after that. */
+const RESIDENT_BYTES = 1.5 * 2 ** 30
 /** Entries below which a second thread costs more than it saves. */
 const GRAIN = 8000
 
 /** The exports of kernels/index.ts. */
 export type KernelName =
-  | 'weigh'
+  | 'weighRows'
   | 'measureRows'
+  | 'probeRadius'
+  | 'fillNoise'
+  | 'fillConstants'
+  | 'findColumns'
+  | 'shiftEnds'
+  | 'countColumns'
+  | 'sumCounts'
+  | 'findRows'
   | 'condense'
   | 'seedAggregates'
   | 'joinAggregates'
@@ -32,70 +39,96 @@ export type KernelName =
 /** Rows or other units `begin`…`end`. */
 export type Range = readonly [begin: number, end: number]
 
-/** The set-up's own WebAssembly memory and threads. Matrices stay on the host, and pass through it in windows. */
+/** The set-up's WebAssembly memory and threads. A matrix that is not in that memory passes through it in windows. */
 export class Workspace {
   /** The size of a value in doubles, and in bytes. */
   readonly width: number
   readonly valueBytes: number
-  private readonly memory: WebAssembly.Memory
-  private readonly arena = new Arena(FIRST_ADDRESS, (PAGES - 1) * WASM_PAGE_BYTES)
   private readonly pool: Pool
 
+  /** In a backend's `memory`, it leaves that matrices to use in place, and pages that have been touched already. */
   constructor(
     scope: Scope,
     readonly field: Field,
     readonly threads: number,
     readonly pacer: Pacer,
+    readonly memory = new WasmMemory('AMG set-up'),
+    private readonly residentBytes = RESIDENT_BYTES,
   ) {
     this.width = widthOf(field)
     this.valueBytes = 8 * this.width
-    this.memory = orOutOfMemory(() => new WebAssembly.Memory({ initial: 1, maximum: PAGES, shared: true }))
-    this.pool = new Pool({ amg: wasmModule(`amg-${field}`) }, this.memory, threads)
+    this.pool = new Pool({ amg: wasmModule(`amg-${field}`) }, memory.memory, threads)
     scope.defer(() => this.pool.close())
   }
 
   /** The address of `bytes` bytes, which hold arbitrary values. */
   allocate(scope: Scope, bytes: number): number {
-    const size = CACHE_LINE * (Math.floor(bytes / CACHE_LINE) + 1)
-    const address = this.arena.take(scope, size)
-    if (address === undefined) {
-      const need = 'AMG set-up needs more than 4 GiB at once for this matrix.'
-      throw new KrylovError('out-of-memory', `${need} An order with a narrower band needs less: try --reorder rcm.`)
+    try {
+      return this.memory.allocate(scope, bytes)
+    } catch (cause) {
+      if (!(cause instanceof BackendFull)) throw cause
+      const advice = 'AMG set-up needs less in an order with a narrower band: try --reorder rcm.'
+      throw new KrylovError('out-of-memory', `${cause.message} ${advice}`, { cause })
     }
-    const pages = Math.ceil((address + size - this.memory.buffer.byteLength) / WASM_PAGE_BYTES)
-    if (pages > 0) orOutOfMemory(() => this.memory.grow(pages))
-    return address
   }
 
   zeros(scope: Scope, bytes: number): number {
     const address = this.allocate(scope, bytes)
-    clearBytes(this.memory.buffer, address, bytes)
+    this.memory.clear(address, bytes)
     return address
   }
 
   /** The address of a copy. */
   put(scope: Scope, array: Int32Array | Float64Array): number {
     const address = this.allocate(scope, array.byteLength)
-    copyBytes(array, this.memory.buffer, address)
+    this.memory.write(address, array)
     return address
   }
 
-  /** Copies `count` columns and values out, to a matrix's entries from `at` on. */
+  /** A matrix to be filled in, with room for this many entries. Only the pages in use are ever touched. */
+  newMatrix(scope: Scope, rows: number, cols: number, entries: number): CsrMatrix {
+    const shape = { rows, cols, field: this.field, entries }
+    if (this.memory.bytesInUse + csrBytes(shape) > this.residentBytes) return allocateCsr(shape, 'AMG set-up')
+    const rowPtr = this.integers(this.allocate(scope, 4 * (rows + 1)), rows + 1).fill(0, 0, 1)
+    const colIdx = this.integers(this.allocate(scope, 4 * entries), entries)
+    const values = this.values(this.allocate(scope, this.valueBytes * entries), entries)
+    return { rows, cols, field: this.field, rowPtr, colIdx, values }
+  }
+
+  /** The same matrix without the room that it has not used. */
+  trimmed(matrix: CsrMatrix): CsrMatrix {
+    const entries = matrix.rowPtr[matrix.rows]
+    const [colIdx, values] = [matrix.colIdx.subarray(0, entries), matrix.values.subarray(0, this.width * entries)]
+    for (const array of [colIdx, values]) {
+      const address = this.memory.addressOf(array)
+      if (address !== undefined) this.memory.trim(address, array.byteLength)
+    }
+    return { ...matrix, colIdx, values }
+  }
+
+  /** The addresses of a matrix's three arrays, if it lies in the memory. */
+  addressesOf({ rowPtr, colIdx, values }: CsrMatrix): number[] | undefined {
+    if (this.memory.addressOf(rowPtr) === undefined) return undefined
+    return [rowPtr.byteOffset, colIdx.byteOffset, values.byteOffset]
+  }
+
+  /** Copies `count` integers to an array's from `at` on. */
+  fetchIntegers(address: number, count: number, { buffer, byteOffset }: Int32Array, at: number): void {
+    copyBytes(this.integers(address, count), buffer, byteOffset + 4 * at)
+  }
+
+  /** The same for columns and values, and a matrix's entries. */
   fetchEntries(columns: number, values: number, count: number, matrix: CsrMatrix, at: number): void {
-    copyBytes(this.integers(columns, count), matrix.colIdx.buffer, matrix.colIdx.byteOffset + 4 * at)
+    this.fetchIntegers(columns, count, matrix.colIdx, at)
     copyBytes(this.values(values, count), matrix.values.buffer, matrix.values.byteOffset + this.valueBytes * at)
   }
 
   integers(address: number, count: number): Int32Array {
-    return new Int32Array(this.memory.buffer, address, count)
-  }
-
-  reals(address: number, count: number): Float64Array {
-    return new Float64Array(this.memory.buffer, address, count)
+    return this.memory.integers(address, count)
   }
 
   values(address: number, count: number): Float64Array {
-    return this.reals(address, this.width * count)
+    return this.memory.doubles(address, this.width * count)
   }
 
   /** How many threads a pass over this many entries is worth. */
@@ -112,13 +145,5 @@ export class Workspace {
   /** Runs a kernel on this thread alone, and returns what that does. */
   runHere(name: KernelName, [begin, end]: Range, args: readonly number[]): number {
     return this.pool.runHere(this.pool.find(`amg.${name}`), begin, end, args) as number
-  }
-}
-
-function orOutOfMemory<Result>(reserve: () => Result): Result {
-  try {
-    return reserve()
-  } catch (cause) {
-    throw new KrylovError('out-of-memory', 'The system refused the memory that AMG set-up needs.', { cause })
   }
 }

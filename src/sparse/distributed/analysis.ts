@@ -1,7 +1,8 @@
 // The facts about a matrix that no rank can tell from its own block.
 import { anywhere, firstOf } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
-import { type Analysis, analyse, unusedUnknowns } from '../analysis.js'
+import { type Analysis, judgeDiagonal, largestIn, unusedUnknowns } from '../analysis.js'
+import { type RowMeasures, summarizeRows } from '../inspection.js'
 import { locate } from '../search.js'
 import { SYMMETRY_ROUNDING, type Symmetry, symmetryOf } from '../symmetry.js'
 import { expandRows } from '../transforms.js'
@@ -11,28 +12,39 @@ import { atGhosts, type Share } from './share.js'
 import { deliver, transposed } from './slab.js'
 import { ownRows, sumOverRow, wholeRows, wholeRowsSumToZero } from './whole.js'
 
-/** From the analysis of the share's `block`, which may have been made complex. Its lists are of every rank's rows. */
-export async function analyseWhole(share: Share, block: CsrMatrix, own: Analysis, pacer: Pacer): Promise<Analysis> {
-  const { communicator } = share
-  if (communicator.size === 1) return own
-  const { rowMax, infinityNorm } = measureWithCoupling(share, own)
-  const rows = analyse(block, { ...own, rowMax })
-  const [negatedLeast, greatest, norm] = communicator.max(
-    Float64Array.of(-rows.rowMaxRange[0], rows.rowMaxRange[1], infinityNorm),
+/**
+ * From the analysis of the share's `block`, which may have been made complex. Its lists are of every rank's rows. The
+ * block's `rowMax` becomes that of the whole rows.
+ */
+export async function analyseWhole(
+  share: Share,
+  block: CsrMatrix,
+  own: Analysis,
+  { rowMax, diagonal }: RowMeasures,
+  pacer: Pacer,
+): Promise<Analysis> {
+  const { communicator, boundary } = share
+  addCoupledSizes(share, rowMax)
+  const infinityNorm = boundary.reduce(
+    (most, row) => Math.max(most, sumOverRow(share, row, magnitudeAt)),
+    own.infinityNorm,
   )
-  const signs = communicator.gather(rows.emptyRows.length < block.rows ? [rows.diagonalSign] : []).flat()
+  const { rowMaxRange, diagonalTraits: traits } = summarizeRows({ rowMax, diagonal })
+  const [negatedLeast, greatest, norm] = communicator.max(
+    Float64Array.of(-rowMaxRange[0], rowMaxRange[1], infinityNorm),
+  )
+  const diagonalTraits = communicator.gather(traits).reduce((all, each) => all | each)
   return {
-    rowMax,
-    diagonal: own.diagonal,
-    infinityNorm: norm,
+    ...{ rows: share.partition.rows, entries: share.entries, infinityNorm: norm, diagonalTraits },
+    ...judgeDiagonal(diagonalTraits),
     symmetry: await judgeWhole(share, block, own.symmetry, rowMax, pacer),
-    entries: share.entries,
     rowMaxRange: [-negatedLeast, greatest],
-    diagonalSign: new Set(signs).size === 1 ? signs[0] : 0,
-    weakDiagonal: anywhere(communicator, rows.weakDiagonal),
-    zeroDiagonals: wholeRows(share, rows.zeroDiagonals),
-    missingDiagonals: wholeRows(share, rows.missingDiagonals),
-    emptyRows: wholeRows(share, rows.emptyRows),
+    zeroDiagonals: wholeRows(share, own.zeroDiagonals),
+    missingDiagonals: wholeRows(share, own.missingDiagonals),
+    emptyRows: wholeRows(
+      share,
+      own.emptyRows.filter((row) => rowMax[row] === 0),
+    ),
     rowsSumToZero: wholeRowsSumToZero(share),
   }
 }
@@ -46,17 +58,9 @@ export function ownUnusedUnknowns(share: Share, whole: Analysis): readonly numbe
   })
 }
 
-function measureWithCoupling(share: Share, own: Analysis): Pick<Analysis, 'rowMax' | 'infinityNorm'> {
-  const { coupling, boundary } = share
-  const rowMax = own.rowMax.slice()
-  let { infinityNorm } = own
-  for (const [at, row] of boundary.entries()) {
-    for (let k = coupling.rowPtr[at]; k < coupling.rowPtr[at + 1]; k++) {
-      rowMax[row] = Math.max(rowMax[row], magnitudeAt(coupling, k))
-    }
-    infinityNorm = Math.max(infinityNorm, sumOverRow(share, row, magnitudeAt))
-  }
-  return { rowMax, infinityNorm }
+/** Raises the largest magnitudes of the block's rows to those of the whole rows. No other rank is asked. */
+export function addCoupledSizes({ coupling, boundary }: Share, rowMax: Float64Array): void {
+  for (const [at, row] of boundary.entries()) rowMax[row] = Math.max(rowMax[row], largestIn(coupling, at))
 }
 
 /** Each rank is sent the mirror images of its coupling. An image with no entry here is noticed where it came from. */

@@ -1,7 +1,16 @@
 // What ../inspection.ts asks of the rows in a window. Only the modules of double precision are asked.
 import { indexAt, setValue, valueAt } from './memory'
 
-/** Writes each row's largest magnitude and its diagonal entry. Returns the largest sum of magnitudes. */
+// The bits of DIAGONAL in sparse/inspection.ts.
+const NOT_POSITIVE = 1
+const NOT_NEGATIVE = 2
+const WEAK = 4
+const ZERO = 8
+
+/**
+ * Writes each row's largest magnitude and its diagonal entry, and returns the diagonal's traits. Updates the three
+ * `extremes`: the least and the greatest of those magnitudes, and the greatest sum of a row's.
+ */
 export function measureRows(
   _part: usize,
   begin: usize,
@@ -9,24 +18,38 @@ export function measureRows(
   starts: usize,
   columns: usize,
   values: usize,
+  weak: f64,
   rowMax: usize,
   diagonal: usize,
-): f64 {
-  let largestSum: f64 = 0
+  extremes: usize,
+): i32 {
+  let least = load<f64>(extremes)
+  let greatest = v128.load(extremes + 8)
+  let traits = 0
   for (let row = begin; row < end; row++) {
-    let largest = f64x2(0, 0)
+    let sizes = f64x2(0, 0)
     let sum: f64 = 0
-    setValue(diagonal, row, fromReal(0))
+    let own = fromReal(0)
     for (let k = indexAt(starts, row), to = indexAt(starts, row + 1); k < to; k++) {
       const size = magnitude(valueAt(values, k))
-      largest = f64x2.pmax(largest, f64x2.splat(size))
+      sizes = f64x2.pmax(sizes, f64x2.splat(size))
       sum += size
-      if (indexAt(columns, k) === row) setValue(diagonal, row, valueAt(values, k))
+      if (indexAt(columns, k) === row) own = valueAt(values, k)
     }
-    store<f64>(rowMax + 8 * row, lowLane(largest))
-    if (sum > largestSum) largestSum = sum
+    const largest = lowLane(sizes)
+    setValue(rowMax, row, fromReal(largest))
+    setValue(diagonal, row, own)
+    if (magnitude(own) === 0) traits |= ZERO
+    if (largest === 0) continue
+    if (largest < least) least = largest
+    greatest = f64x2.pmax(greatest, lanes(largest, sum))
+    if (realPart(own) <= 0) traits |= NOT_POSITIVE
+    if (realPart(own) >= 0) traits |= NOT_NEGATIVE
+    if (magnitude(own) < weak * largest) traits |= WEAK
   }
-  return largestSum
+  store<f64>(extremes, least)
+  v128.store(extremes + 8, greatest)
+  return traits
 }
 
 function isMirrorImage(a: Value, b: Value): bool {

@@ -1,5 +1,5 @@
 // Elementwise kernels and their sums. `begin` and `end` count packs; vectors are padded with zeros to a whole one.
-import { leaveShare, PACK_BYTES } from './memory'
+import { leaveShare, PACK_BYTES, setValue, valueAt } from './memory'
 
 /** sum + a·b */
 export function addProduct(sum: v128, a: v128, b: v128): v128 {
@@ -47,6 +47,14 @@ export function axpby(
 export function pointwise(_part: usize, begin: usize, end: usize, d: usize, x: usize, y: usize): void {
   for (let at = begin * PACK_BYTES; at < end * PACK_BYTES; at += PACK_BYTES) {
     storePack(y + at, packTimes(loadPack(d + at), loadPack(x + at)))
+  }
+}
+
+/** y = 1/(factor·x), or `forZero`. Here `begin` and `end` count values. */
+export function invert(_part: usize, begin: usize, end: usize, factor: f64, x: usize, forZero: f64, y: usize): void {
+  for (let at = begin; at < end; at++) {
+    const divisor = times(fromReal(factor), valueAt(x, at))
+    setValue(y, at, magnitude(divisor) === 0 ? fromReal(forZero) : over(fromReal(1), divisor))
   }
 }
 

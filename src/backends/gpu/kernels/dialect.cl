@@ -15,6 +15,7 @@
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define ATOMIC_MIN atomic_min
 #define ATOMIC_MAX atomic_max
+#define ATOMIC_OR atomic_or
 #define STREAM(pointer) (*(pointer))
 typedef long Offset;
 #else
@@ -32,6 +33,7 @@ typedef long Offset;
 #define BARRIER() __syncthreads()
 #define ATOMIC_MIN atomicMin
 #define ATOMIC_MAX atomicMax
+#define ATOMIC_OR atomicOr
 // A load of something used once, which should not push reused data out of the cache.
 #define STREAM(pointer) __ldcs(pointer)
 typedef long long Offset;

@@ -1,10 +1,12 @@
 // What sparse/inspection.ts finds on the host, from CSR in double precision, a thread a row.
 
-// Leaves each group's largest sum of magnitudes as its share.
-KERNEL measure_rows(GUARD, OUT(Scalar) shares, int rows, IN(int) rowPtr, IN(int) colIdx, IN(Value) values,
-                    OUT(double) rowMax, OUT(Value) diagonal) {
+// Leaves each group's shares of three maxima: of the rows' sums of magnitudes, of their largest magnitudes, and of the
+// inverses of those, which carries the least along. Adds the DIAGONAL_ bits that the host defines to `traits`.
+KERNEL measure_rows(GUARD, OUT(Scalar) shares, int rows, IN(int) rowPtr, IN(int) colIdx, IN(Value) values, double weak,
+                    OUT(Value) rowMax, OUT(Value) diagonal, OUT(int) traits) {
   SHARED Scalar room[GROUP_SIZE];
-  double largestSum = 0;
+  Scalar extremes[3] = {ZERO_SUM, ZERO_SUM, ZERO_SUM};
+  int seen = 0;
   FOR_EACH(row, rows) {
     double largest = 0, sum = 0;
     Value own = ZERO;
@@ -13,12 +15,23 @@ KERNEL measure_rows(GUARD, OUT(Scalar) shares, int rows, IN(int) rowPtr, IN(int)
       sum += magnitude(values[k]);
       if (colIdx[k] == row) own = values[k];
     }
-    rowMax[row] = largest;
+    rowMax[row] = from_real(largest);
     diagonal[row] = own;
-    largestSum = fmax(largestSum, sum);
+    if (magnitude(own) == 0) seen |= DIAGONAL_ZERO;
+    if (largest == 0) continue;
+    extremes[0].x = fmax(extremes[0].x, sum);
+    extremes[1].x = fmax(extremes[1].x, largest);
+    extremes[2] = combine(1, extremes[2], scalar_of(1 / largest, largest));
+    if (to_scalar(own).x <= 0) seen |= DIAGONAL_NOT_POSITIVE;
+    if (to_scalar(own).x >= 0) seen |= DIAGONAL_NOT_NEGATIVE;
+    if (magnitude(own) < weak * largest) seen |= DIAGONAL_WEAK;
   }
-  Scalar total = combine_group(1, scalar_of(largestSum, 0), room);
-  if (LOCAL_ID == 0) shares[GROUP_ID] = total;
+  if (seen & ~*traits) ATOMIC_OR(traits, seen);
+#pragma unroll
+  for (int i = 0; i < 3; i++) {
+    Scalar total = combine_group(1, extremes[i], room);
+    if (LOCAL_ID == 0) shares[i * GROUP_COUNT + GROUP_ID] = total;
+  }
 }
 
 FUNCTION void lower_to(OUT(int) least, int candidate) {
@@ -27,14 +40,15 @@ FUNCTION void lower_to(OUT(int) least, int candidate) {
 
 // Lowers firsts[0], [1] and [2] to the first entry that differs from Aᴴ's at all, from Aᴴ's by more than rounding, and
 // from Aᵀ's by more than rounding.
-KERNEL compare_mirrors(GUARD, int rows, IN(int) rowPtr, IN(int) colIdx, IN(Value) values, IN(double) rowMax,
+KERNEL compare_mirrors(GUARD, int rows, IN(int) rowPtr, IN(int) colIdx, IN(Value) values, IN(Value) rowMax,
                        double rounding, OUT(int) firsts) {
   FOR_EACH(row, rows) {
     for (int k = rowPtr[row]; k < rowPtr[row + 1]; k++) {
       int column = colIdx[k], end = rowPtr[column + 1], m = seek(colIdx, rowPtr[column], end, (int)row);
       int stored = m < end && colIdx[m] == row;
       Scalar a = to_scalar(values[k]), b = stored ? to_scalar(values[m]) : ZERO_SUM;
-      double allowed = rounding * fmin(rowMax[row], rowMax[column]), realGap = fabs(a.x - b.x);
+      double allowed = rounding * fmin(to_scalar(rowMax[row]).x, to_scalar(rowMax[column]).x);
+      double realGap = fabs(a.x - b.x);
       if (!stored || realGap + fabs(a.y + b.y) > 0) lower_to(firsts, k);
       if (realGap + fabs(a.y + b.y) > allowed) lower_to(firsts + 1, k);
       if (realGap + fabs(a.y - b.y) > allowed) lower_to(firsts + 2, k);

@@ -40,6 +40,14 @@ KERNEL pointwise(GUARD, int n, IN(Value) d, OUT(Value) x, OUT(Value) y) {
   FOR_EACH(i, n) y[i] = times(d[i], x[i]);
 }
 
+// y = 1/(factor·x), or `forZero`. x may be y.
+KERNEL invert_values(GUARD, int n, double factor, OUT(Value) x, double forZero, OUT(Value) y) {
+  FOR_EACH(i, n) {
+    Value divisor = times(from_real(factor), x[i]);
+    y[i] = magnitude(divisor) == 0 ? from_real(forZero) : inverse_of(divisor);
+  }
+}
+
 // Sums xᴴy.
 KERNEL dot_product(GUARD, OUT(Scalar) shares, int n, IN(Value) x, IN(Value) y) {
   SHARED Scalar room[GROUP_SIZE];

@@ -5,6 +5,15 @@ import { addMultiple, int, put, scaled, skip, value } from './arrays'
 /** A candidate that keeps less than this of its square on an aggregate depends on those before it. */
 const DEPENDENT = 1e-11
 
+/** A constant for each unknown of a node. */
+export function fillConstants(_part: i32, begin: i32, end: i32, width: i32, B: usize): void {
+  for (let node = begin; node < end; node++) {
+    for (let i = 0, at = width * width * node; i < width; i++) {
+      for (let j = 0; j < width; j++, at++) put(B, at, fromReal(i === j ? 1 : 0))
+    }
+  }
+}
+
 /** Adds rows `begin`…`end` to their aggregates' BᴴB. */
 export function addGram(_part: i32, begin: i32, end: i32, width: i32, aggregates: usize, B: usize, grams: usize): void {
   for (let row = begin; row < end; row++) {

@@ -1,6 +1,6 @@
 // The strength of a connection is sᵢⱼ = |aᵢⱼ|wᵢwⱼ with the weights w = |diag(A)|^−½. It is strong for i if it reaches
 // i's floor: the threshold, or less in a row where nothing comes near that.
-import { int, put, real, scaled, setReal, value } from './arrays'
+import { int, put, real, scaled, setInt, setReal, value } from './arrays'
 import { emit, keysOf, mark, marksOf, OUTER, sumsOf, trayOf } from './tray'
 
 /** A connection this close to its row's strongest is strong whatever the threshold. */
@@ -12,10 +12,27 @@ export function strengthOf(values: usize, k: i32, weights: usize, row: i32, colu
   return magnitude(value(values, k)) * real(weights, row) * real(weights, column)
 }
 
-export function weigh(_part: i32, begin: i32, end: i32, diagonal: usize, weights: usize): void {
+/** Writes the diagonal and the weights. Sets `negative` if scale·A has a negative entry on its diagonal. */
+export function weighRows(
+  _part: i32,
+  begin: i32,
+  end: i32,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  scale: f64,
+  diagonal: usize,
+  weights: usize,
+  negative: usize,
+): void {
   for (let row = begin; row < end; row++) {
-    const size = magnitude(value(diagonal, row))
-    setReal(weights, row, size > 0 ? 1 / sqrt(size) : 0)
+    const to = int(starts, row + 1)
+    let k = int(starts, row)
+    while (k < to && int(columns, k) < row) k++
+    const own = k < to && int(columns, k) === row ? value(values, k) : fromReal(0)
+    put(diagonal, row, own)
+    setReal(weights, row, magnitude(own) > 0 ? 1 / sqrt(magnitude(own)) : 0)
+    if (scale * realPart(own) < 0) setInt(negative, 0, 1)
   }
 }
 

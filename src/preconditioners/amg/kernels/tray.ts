@@ -11,7 +11,8 @@ const FEW_KEYS = 160
 const FILLED = 0
 const ROOM = 1
 const ROWS = 2
-const LENGTHS = 3
+/** Where each row's entries end. */
+const ENDS = 3
 const COLUMNS = 4
 const VALUES = 5
 /** The accumulator whose rows are emitted, and one for a product on the way. */
@@ -108,7 +109,7 @@ export function emit(tray: usize, count: i32, height: i32, width: i32): bool {
         take(width, column, skip(sums, (height - 1) * column + width * i), length * i + width * rank, columns, values)
     unmark(marks, column)
   }
-  for (let i = 0; i < height; i++) setInt(<usize>int(tray, LENGTHS), int(tray, ROWS) + i, length)
+  for (let i = 0; i < height; i++) setInt(<usize>int(tray, ENDS), int(tray, ROWS) + i, first + length * (i + 1))
   setInt(tray, ROWS, int(tray, ROWS) + height)
   setInt(tray, FILLED, first + height * length)
   return true
@@ -122,4 +123,9 @@ function take(width: i32, column: i32, sums: usize, at: i32, columns: usize, val
     put(values, at + j, value(sums, column + j))
     put(sums, column + j, fromReal(0))
   } while (++j < width)
+}
+
+/** Makes the ends of a tray's rows count from the start of the matrix. */
+export function shiftEnds(_part: i32, begin: i32, end: i32, ends: usize, before: i32): void {
+  for (let row = begin; row < end; row++) setInt(ends, row, int(ends, row) + before)
 }

@@ -1,0 +1,39 @@
+// Vectors that bring out the largest eigenvalue of D⁻¹A, for a Hermitian A with a positive diagonal D.
+import { int, put, real, scaled, value } from './arrays'
+
+/**
+ * A lower bound on it: the Rayleigh quotient of a vector on the first `count` rows, each of whose values is turned to add
+ * all it can to those before it. On a graph of two colours, such as a 7-point stencil's, that comes close.
+ */
+export function probeRadius(
+  _part: i32,
+  _begin: i32,
+  count: i32,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  scale: f64,
+  weights: usize,
+  vector: usize,
+): f64 {
+  let gain: f64 = 0
+  for (let row = 0; row < count; row++) {
+    let sum = fromReal(0)
+    for (let k = int(starts, row), to = int(starts, row + 1); k < to && int(columns, k) < row; k++) {
+      sum = plus(sum, times(value(values, k), value(vector, int(columns, k))))
+    }
+    const weight = real(weights, row)
+    const size = magnitude(sum)
+    put(vector, row, scaled(weight, size > 0 ? over(sum, fromReal(copysign(size, scale))) : fromReal(1)))
+    gain += weight * size
+  }
+  return 1 + (2 * gain) / count
+}
+
+/** Fixed pseudo-random values of about unit norm, which weigh alike in every row however the rows are scaled. */
+export function fillNoise(_part: i32, _begin: i32, count: i32, inverseDiagonal: usize, vector: usize): void {
+  for (let row = 0, state = 1; row < count; row++) {
+    state = 1664525 * state + 1013904223
+    put(vector, row, fromReal(<f64>state / <f64>(1 << 30) / sqrt(magnitude(value(inverseDiagonal, row)) * count)))
+  }
+}
