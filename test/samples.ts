@@ -24,6 +24,7 @@ export const PATTERNS = {
   'scattered entries': (random) => [3001, (i) => Array.from({ length: i % 9 }, () => random.below(3001))],
   'diagonals away from the main one': () => [500, (i) => [i - 40, i - 4, i + 4, i + 77]],
   'diagonals side by side': () => [500, (i) => [-71, -70, -69, -68, -31, -30, -6, -5, -4, -1, 9].map((far) => i + far)],
+  'five diagonals, with rows that are alike for long': () => [2600, (i) => [i - 1300, i - 1, i + 1, i + 1300]],
   'a wide band': () => [150, (i) => Array.from({ length: 81 }, (_, k) => i + k - 40)],
   'a few full rows and columns': () => [
     1500,

@@ -59,7 +59,7 @@ export async function pursue(operator: Operator, ladder: Ladder, goal: Goal, obs
   const result = await reach(operator, ladder, rest, observers)
   return withScope(async (scope) => {
     const solution = await Solution.start(scope, operator, b, result.x)
-    const judge = await Refinement.start(operator, solution, settings, { ...observers, onProgress: undefined })
+    const judge = new Refinement(operator, solution, settings, { ...observers, onProgress: undefined })
     return { ...result, outside, verdict: { ...judge.verdict, iterations: result.verdict.iterations } }
   })
 }
@@ -69,7 +69,7 @@ async function reach(operator: Operator, ladder: Ladder, goal: Goal, observers: 
   const first = ladder.method
   return withScope(async (scope) => {
     const solution = await Solution.start(scope, operator, b, x0)
-    const refinement = await Refinement.start(operator, solution, settings, observers)
+    const refinement = new Refinement(operator, solution, settings, observers)
     const outcomes = await ladder.climb(refinement, settings, observers.pacer)
     observers.stopwatch.enter('solve')
     const last = outcomes.at(-1)
@@ -106,7 +106,7 @@ async function solveForError(
   const loose: Settings = { ...settings, rtol: LOOSE, atol: 0, norm: 'scaled' }
   return withScope(async (scope) => {
     const solution = await Solution.start(scope, operator, b)
-    const refinement = await Refinement.start(operator, solution, loose, { ...observers, onProgress: undefined })
+    const refinement = new Refinement(operator, solution, loose, { ...observers, onProgress: undefined })
     if (!refinement.finished) await ladder.repeat(rung, refinement, observers.pacer)
     observers.stopwatch.enter('solve')
     return Math.min(refinement.best.plain, refinement.best.scaled) <= Math.sqrt(LOOSE) ? solution.download() : undefined

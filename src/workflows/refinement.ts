@@ -63,29 +63,21 @@ export class Refinement {
   /** Whether a pass has overwritten r, and not come to its end. */
   private spoiled = false
   private estimate!: Progress
+  private current: Residual
 
-  private constructor(
+  constructor(
     private readonly operator: Operator,
     private readonly solution: Solution,
     private readonly settings: Settings,
     private readonly observers: Observers,
-    private current: Residual,
   ) {
     const { rtol, atol, norm } = settings
-    this.best = current
+    this.current = solution.initial
+    this.best = solution.initial
     this.target = Math.max(rtol, atol && atol / solution.rhsNorm)
     this.pursuesScaled = norm === 'scaled' || (norm === 'auto' && isAutomatic(settings))
     solution.save()
-    this.tell('plain', current.plain)
-  }
-
-  static async start(
-    operator: Operator,
-    solution: Solution,
-    settings: Settings,
-    observers: Observers,
-  ): Promise<Refinement> {
-    return new Refinement(operator, solution, settings, observers, await solution.check())
+    this.tell('plain', solution.initial.plain)
   }
 
   /** Whether the best x may be called a solution. */

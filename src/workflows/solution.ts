@@ -27,8 +27,10 @@ function ratio(a: number, b: number): number {
  * Every claim about a residual comes from `check`.
  */
 export class Solution {
-  /** b − Ax as of the last `check`. Anyone may overwrite it. */
+  /** b − Ax as of the start or the last `check`. Anyone may overwrite it. */
   readonly r: Vector
+  /** That of the x it started with. */
+  initial!: Residual
   private readonly backend: Backend
   private readonly b: Vector
   private readonly x: Vector
@@ -67,9 +69,17 @@ export class Solution {
       backend.write(x0.values, x)
       solution.rescaleX(-1)
       operator.nullSpace?.clear(x)
-      if (Number.isFinite((await solution.check()).plain)) return solution
+      solution.initial = await solution.check()
+      if (Number.isFinite(solution.initial.plain)) return solution
     }
     backend.zero(x)
+    backend.copy(solution.b, solution.r)
+    const { plain, scaled, largest } = solution.rhs
+    solution.initial = {
+      plain: ratio(plain, plain),
+      scaled: ratio(scaled, scaled),
+      backwardError: ratio(largest, largest),
+    }
     return solution
   }
 
@@ -95,8 +105,7 @@ export class Solution {
       this.rescaleX(1)
       this.rescaleX(-1)
     }
-    backend.multiply(operator.exact, x, r)
-    backend.axpby(1, this.b, -1, r)
+    backend.residual(operator.exact, this.b, x, r)
     const { largest, plain, scaled } = await this.norms(r)
     const matrixNorm = Math.abs(operator.scale) * operator.analysis.infinityNorm
     const size = matrixNorm * (await this.largest(x)) + rhs.largest

@@ -1,11 +1,16 @@
 import { expect, it } from 'vitest'
+import { DIAGONAL } from '../../src/sparse/inspection.js'
 import { largest, magnitude, number, times, toValues } from '../reference.js'
 import { PATTERNS, randomSource, sampleMatrix } from '../samples.js'
 import { describeConformance } from './harness.js'
 
 describeConformance(
-  ({ backend, pacer, field, stage, expectClose }) => {
-    const inspect = async (A) => backend.inspect((await stage(A)).staged, pacer)
+  ({ backend, pacer, field, stage, get, poisoned, expectClose }) => {
+    const inspect = async (A) => {
+      const measures = { rowMax: poisoned(A.length), diagonal: poisoned(A.length) }
+      const inspection = await backend.inspect((await stage(A)).staged, measures, pacer)
+      return { ...inspection, rowMax: await get(measures.rowMax), diagonal: await backend.download(measures.diagonal) }
+    }
     const selfAdjoint = field === 'real' ? 'symmetric' : 'hermitian'
     const chain = () => sampleMatrix('a chain', randomSource(1, field), true)
     const withEntry = (A, i, j, entry) => A.with(i, new Map([...new Map(A[i]).set(j, entry)].sort(([a], [b]) => a - b)))
@@ -16,7 +21,7 @@ describeConformance(
       const rows = A.map((row) => [...row.values()])
       const sums = rows.map((row) => number(row.reduce((sum, entry) => sum + magnitude(entry), 0)))
       expectClose(
-        Array.from(rowMax, (size) => number(size)),
+        rowMax,
         rows.map((row) => number(largest(row))),
       )
       expect(diagonal).toEqual(
@@ -27,6 +32,24 @@ describeConformance(
       )
       expectClose([number(infinityNorm)], [number(largest(sums))])
       expect(symmetry).toEqual({ kind: selfAdjoint, asymmetry: undefined, exact: true })
+    })
+
+    it.each([
+      ['positive', 3, 1, DIAGONAL.NOT_NEGATIVE],
+      ['negative', -3, -1, DIAGONAL.NOT_POSITIVE],
+      ['of both signs', -3, 1, DIAGONAL.NOT_POSITIVE | DIAGONAL.NOT_NEGATIVE],
+      ['weak', 1e-3, 1, DIAGONAL.NOT_NEGATIVE | DIAGONAL.WEAK],
+      ['zero', 0, 1, DIAGONAL.NOT_POSITIVE | DIAGONAL.NOT_NEGATIVE | DIAGONAL.WEAK | DIAGONAL.ZERO],
+    ])('sums up a diagonal that is %s in one row of many', async (_, odd, sign, diagonalTraits) => {
+      const A = Array.from({ length: 700 }, (_, i) => new Map([[i, number(sign * (i === 300 ? 0.3 : 1 + i))]]))
+      const found = await inspect(withEntry(withEntry(A, 555, 555, number(odd)), 555, 0, number(2)))
+      expect(found).toMatchObject({ diagonalTraits, rowMaxRange: [0.3, 700] })
+    })
+
+    it('leaves an empty row out of the range and the signs', async () => {
+      const found = await inspect([new Map([[0, number(2)]]), new Map()])
+      expect(found).toMatchObject({ diagonalTraits: DIAGONAL.NOT_NEGATIVE | DIAGONAL.ZERO, rowMaxRange: [2, 2] })
+      expect((await inspect([new Map()])).rowMaxRange).toEqual([Number.POSITIVE_INFINITY, 0])
     })
 
     it('lets rounding and a stored zero pass as symmetric, but not as exact', async () => {

@@ -26,6 +26,18 @@ describeConformance(
         expect(largest(await get(target))).toBe(0)
       })
 
+      it('inverts in place, with a stand-in for a zero', async () => {
+        const target = put(x.with(n - 1, ZERO))
+        await backend.invert(-4, target, 7, target)
+        const inverses = await get(target)
+        expect(toValues([inverses[n - 1]], field)).toEqual(toValues([number(7)], field))
+        const products = inverses.map((each, i) => (i < n - 1 ? times(each, x[i]) : number(-0.25)))
+        expectClose(
+          products,
+          x.map(() => number(-0.25)),
+        )
+      })
+
       it('converts to the other precision', async () => {
         const otherType = valueTypeOf(field, type === valueTypeOf(field, 'single') ? 'double' : 'single')
         await backend.load(otherType)

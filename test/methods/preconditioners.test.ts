@@ -6,7 +6,19 @@ import { analyse } from '../../src/sparse/analysis.js'
 import { inspect } from '../../src/sparse/inspection.js'
 import { describeConformance } from '../backends/harness.js'
 import { describeEachBackend } from '../backends/targets.js'
-import { conjugate, fromCsr, ilu0, multiply, number, over, plus, solveLu, times, toCsr } from '../reference.js'
+import {
+  conjugate,
+  fromCsr,
+  fromValues,
+  ilu0,
+  multiply,
+  number,
+  over,
+  plus,
+  solveLu,
+  times,
+  toCsr,
+} from '../reference.js'
 import { dense, randomSource, sampleMatrix } from '../samples.js'
 
 const TUNING = { omega: 1, fillLevel: 1, dropTol: 0, fillFactor: Number.POSITIVE_INFINITY }
@@ -33,11 +45,13 @@ describeConformance(({ backend, scope, pacer, type, field, put, get, poisoned, e
       A.map((row) => new Map([...row].map(([j, entry]) => [j, times(entry, number(0.25))]))),
       field,
     )
+    const inspection = await inspect(host, pacer)
     const M = await PRECONDITIONERS[name].build({
       ...{ backend, scope, pacer, host, definite, scale: 4, shift: 'auto', mostEntries: 1e7 },
       space: { length: A.length, type },
       staged: () => backend.stage(scope, host, pacer),
-      analysis: analyse(host, await inspect(host, pacer)),
+      analysis: analyse(host, inspection),
+      invertDiagonal: (y) => backend.invert(4, put(fromValues(inspection.diagonal, field)), 0.25, y),
       tuning: { ...TUNING, ...tuning },
     })
     const z = poisoned(A.length)

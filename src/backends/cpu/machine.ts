@@ -27,6 +27,7 @@ export type KernelName =
   | 'factorIlu0'
   | 'factorIc0'
   | 'formBundles'
+  | 'packRuns'
   | 'sweep'
   | 'sweepBlocks'
   | 'measureRows'

@@ -52,42 +52,46 @@ export async function buildMatrix(
   const { size, rowPtr } = pattern
   const { rows, cols } = source.staged.host
   const bounds = balance(pattern, machine.partsFor(size * size * rowPtr[pattern.rows], GRAIN))
-  const passes = rows === cols ? undefined : leaveInPlace(machine.heap, scope, source, type)
-  if (passes) return { rows, cols, type, blockSize: size, bounds, passes, inPlace: true }
   const task = { machine, source, type, bounds, copier: new RowCopier(machine, source, type, pacer), pacer }
   const mostOutside = Math.min(MOST_OUTSIDE.inAll, MOST_OUTSIDE.forEachCut * (bounds.length - 2))
   const halves = source.hermitian && (size > 1 || shareOutside(pattern, bounds) <= mostOutside)
-  return { rows, cols, type, blockSize: size, bounds, passes: await (halves ? storeHalf : storeWhole)(scope, task) }
+  const inPlace = rowsInPlace(scope, task)
+  const passes = await (halves ? storeHalf(scope, task) : storeWhole(scope, task, inPlace))
+  return { rows, cols, type, blockSize: size, bounds, passes, inPlace: inPlace !== undefined }
 }
 
-/** Uses the source's arrays as they are, if they lie in the heap and are what `storeWhole` would make of a rectangle. */
-function leaveInPlace(
-  heap: Heap,
-  scope: Scope,
-  { staged, scale, blocks }: Source,
-  type: ValueType,
-): Pass[] | undefined {
-  const { rows, rowPtr, colIdx, values } = staged.host
-  const arrays = [rowPtr, colIdx, values].flatMap((array) => heap.addressOf(array) ?? [])
-  if (arrays.length < 3 || scale !== 1 || blocks || VALUE_TYPES[type].single) return undefined
-  const bundled = heap.allocate(scope, rows)
-  heap.clear(bundled, rows)
-  return [{ kernel: 'multiply', args: [...arrays, bundled, 0] }]
+/** The source's own arrays, if they lie in the heap and a copy would be no different, which only a rectangle's is. */
+function rowsInPlace(scope: Scope, { machine: { heap }, source, type }: Task): Rows | undefined {
+  const { rows, cols, rowPtr, colIdx, values: entries } = source.staged.host
+  if (rows === cols || source.scale !== 1 || source.blocks || VALUE_TYPES[type].single) return undefined
+  const [starts, columns, values] = [rowPtr, colIdx, entries].map((array) => heap.addressOf(array))
+  if (!starts || !columns || !values) return undefined
+  return { pieces: PIECES.all, count: colIdx.length, starts, columns, values, bundled: heap.allocate(scope, rows) }
 }
 
-async function storeWhole(scope: Scope, { machine, source, type, bounds, copier, pacer }: Task): Promise<Pass[]> {
-  const { size, rows, cols } = patternOf(source)
-  const [whole] = await copier.layOut(scope, [{ pieces: PIECES.all }])
-  await copier.fill([whole])
+async function storeWhole(scope: Scope, task: Task, inPlace: Rows | undefined): Promise<Pass[]> {
+  const { size, rows, cols } = patternOf(task.source)
+  const [whole] = inPlace ? [inPlace] : await task.copier.layOut(scope, [{ pieces: PIECES.all }])
+  if (!inPlace) await task.copier.fill([whole])
   if (size > 1) return [passOf('multiplyBlocks', whole, size, 0, 0)]
+  return [passOf('multiply', whole, ...(await formRuns(scope, task, whole)), Number(rows === cols))]
+}
+
+/** Lays rows out as kernels/runs.ts reads them. Resolves to the addresses of their runs and their lengths. */
+async function formRuns(scope: Scope, { machine, source, type, bounds, pacer }: Task, stored: Rows): Promise<number[]> {
+  const { rows, cols } = patternOf(source)
+  const { starts, columns, bundled } = stored
   // A rectangle, such as a prolongator, seldom has rows that are alike.
-  if (rows === cols) await formBundles(machine, whole, rangesOf(bounds), type, pacer)
-  else machine.heap.clear(whole.bundled, rows)
-  return [passOf('multiply', whole, whole.bundled, Number(rows === cols))]
+  if (rows === cols) await formBundles(machine, stored, rangesOf(bounds), type, pacer)
+  else machine.heap.clear(bundled, rows)
+  const lengths = machine.heap.allocate(scope, rows)
+  machine.pool.run(machine.kernel(type, 'packRuns'), bounds, [starts, columns, bundled, lengths])
+  return [bundled, lengths]
 }
 
 /** Half of each thread's diagonal part of a Hermitian matrix, and all that lies outside those. */
-async function storeHalf(scope: Scope, { machine, source, type, bounds, copier, pacer }: Task): Promise<Pass[]> {
+async function storeHalf(scope: Scope, task: Task): Promise<Pass[]> {
+  const { machine, source, type, bounds, copier } = task
   const pattern = patternOf(source)
   const { size, rows } = pattern
   const { before, lower, diagonal, after } = PIECES
@@ -102,8 +106,8 @@ async function storeHalf(scope: Scope, { machine, source, type, bounds, copier, 
   }
   const main = machine.heap.allocate(scope, VALUE_TYPES[type].bytes * rows)
   await copier.fill([half, ...rest], main)
-  await formBundles(machine, half, rangesOf(bounds), type, pacer)
-  return [passOf('multiplyHalf', half, half.bundled, main), ...rest.map((stored) => passOf('addRest', stored))]
+  const runs = await formRuns(scope, task, half)
+  return [passOf('multiplyHalf', half, ...runs, main), ...rest.map((stored) => passOf('addRest', stored))]
 }
 
 /** The share of the entries that lie outside the threads' diagonal parts, judged on a sample of the rows. */

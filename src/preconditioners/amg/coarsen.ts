@@ -61,16 +61,22 @@ function prolongator(
   const { rows } = A.host
   const adjoint = smoothing !== A.window
   const links = graph === A ? smoothing : graph.window
-  const rest = [graph.weights, graph.floors, nodeSize, width, aggregates, B, R, omega * A.scale, A.inverseDiagonal]
+  const scalar = nodeSize * width === 1
+  const rest = [aggregates, B, R, omega * A.scale, A.inverseDiagonal, Number(adjoint)]
+  const strength = [graph.weights, graph.floors]
   return buildRows(workspace, scope, {
-    kernel: 'prolongate',
+    kernel: scalar ? 'prolongateScalars' : 'prolongate',
     rows,
     cols: width * count,
     height: nodeSize,
     budget: Math.min(budget, width * (rows + nodeSize * graph.host.colIdx.length)),
     guide: smoothing.matrix,
     prepare: (nodes) => ({
-      args: [...smoothing.show(rowsOf(nodes, nodeSize)), ...links.show(nodes), ...rest, Number(adjoint)],
+      args: [
+        ...smoothing.show(rowsOf(nodes, nodeSize)),
+        ...(scalar ? strength : [...links.show(nodes), ...strength, nodeSize, width]),
+        ...rest,
+      ],
     }),
   })
 }

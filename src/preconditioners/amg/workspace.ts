@@ -32,6 +32,7 @@ export type KernelName =
   | 'addGram'
   | 'factorGram'
   | 'prolongate'
+  | 'prolongateScalars'
   | 'transposeRows'
   | 'galerkin'
   | 'invertDense'

@@ -5,7 +5,7 @@ import { readMatrix } from '../../../src/index.js'
 import { aggregate, coarseCandidates } from '../../../src/preconditioners/amg/aggregate.js'
 import { candidatesOf, rigidBodyModes } from '../../../src/preconditioners/amg/candidates.js'
 import { coarsen } from '../../../src/preconditioners/amg/coarsen.js'
-import { levelMatrixOf, measure } from '../../../src/preconditioners/amg/measure.js'
+import { measure } from '../../../src/preconditioners/amg/measure.js'
 import { stripesOf } from '../../../src/preconditioners/amg/window.js'
 import { Workspace } from '../../../src/preconditioners/amg/workspace.js'
 import { Pacer } from '../../../src/runtime/pacer.js'
@@ -35,15 +35,35 @@ const distance = (x, y) => largest(x.map((value, at) => value - y[at])) / larges
 const bytesOf = ({ rowPtr, colIdx, values }) =>
   Buffer.concat([rowPtr, colIdx, values].map((array) => new Uint8Array(array.slice().buffer)))
 
-function oneLevel({ A, hermitian = true, nodeSize = 1, vectors = undefined }, threads, budget = 4 * A.colIdx.length) {
+function oneLevel(
+  { A, hermitian = true, nodeSize = 1, vectors = undefined },
+  threads,
+  { budget = 4 * A.colIdx.length, residentBytes } = {},
+) {
   return withScope(async (scope) => {
-    const workspace = new Workspace(scope, A.field, threads, new Pacer())
+    const workspace = new Workspace(scope, A.field, threads, new Pacer(), undefined, residentBytes)
     const candidates = candidatesOf(A.rows, A.field, nodeSize, vectors)
-    const measured = await measure(workspace, scope, levelMatrixOf(A, hermitian), 0.04)
+    const measured = await measure(workspace, scope, { host: A, scale: 1, hermitian }, 0.04)
     const aggregation = await aggregate(workspace, scope, measured, candidates, 0.04)
     const inverseD = workspace.values(measured.inverseDiagonal, A.rows).slice()
-    const coarsening = await coarsen(workspace, measured, aggregation, OMEGA, budget)
-    return coarsening && { ...coarsening, inverseD, candidates, next: coarseCandidates(workspace, aggregation) }
+    const coarsening = await coarsen(
+      workspace,
+      { transfers: scope, coarse: scope },
+      measured,
+      aggregation,
+      OMEGA,
+      budget,
+    )
+    const { width, B } = aggregation
+    const values = workspace.values(B, width * A.rows)
+    return (
+      coarsening && {
+        ...coarsening,
+        inverseD,
+        candidates: { width, values },
+        next: coarseCandidates(workspace, aggregation),
+      }
+    )
   })
 }
 
@@ -62,7 +82,7 @@ const PROBLEMS = {
 }
 
 describe.each(Object.keys(PROBLEMS))('with %s', (name) => {
-  it('gives RAP and a P that smooths the candidates, to the same bits on three threads', async () => {
+  it('gives RAP and a P that smooths the candidates, to the same bits on more threads and on the host', async () => {
     const problem = await PROBLEMS[name]()
     const { A } = problem
     const parts = A.field === 'real' ? 1 : 2
@@ -84,17 +104,18 @@ describe.each(Object.keys(PROBLEMS))('with %s', (name) => {
       expect(distance(product(P, of(next)), smoothed)).toBeLessThan(1e-11)
     }
 
-    const threaded = await oneLevel(problem, 3)
-    for (const matrix of ['P', 'R', 'coarse'])
-      expect(bytesOf(threaded[matrix]).equals(bytesOf(level[matrix]))).toBe(true)
+    for (const other of [await oneLevel(problem, 3), await oneLevel(problem, 2, { residentBytes: 0 })]) {
+      for (const matrix of ['P', 'R', 'coarse'])
+        expect(bytesOf(other[matrix]).equals(bytesOf(level[matrix]))).toBe(true)
+    }
   })
 })
 
 it('gives up on a coarse matrix that is one entry over its budget', async () => {
   const A = await readMatrix('poisson3d:12')
   const entries = (await oneLevel({ A }, 1)).coarse.colIdx.length
-  expect(await oneLevel({ A }, 1, entries)).toBeDefined()
-  expect(await oneLevel({ A }, 1, entries - 1)).toBeUndefined()
+  expect(await oneLevel({ A }, 1, { budget: entries })).toBeDefined()
+  expect(await oneLevel({ A }, 1, { budget: entries - 1 })).toBeUndefined()
 })
 
 it('takes rigid motions to be null vectors of an elastic body, away from its clamp', async () => {

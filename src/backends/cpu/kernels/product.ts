@@ -1,6 +1,7 @@
 // Sparse products on CSR arrays. `begin` and `end` count rows.
-import { BUNDLE, multiplyBundle, multiplyHalfBundle } from './bundles'
+import { BUNDLE } from './bundles'
 import { indexAt, leaveShare, SCALAR_BYTES, setValue, VALUE_BYTES, valueAt } from './memory'
+import { lengthOf, multiplyHalfRun, multiplyRun } from './runs'
 
 // These take the addresses of a first entry, since a constant offset from an address costs nothing.
 
@@ -35,24 +36,30 @@ export function multiply(
   end: usize,
   shares: usize,
   starts: usize,
-  columns: usize,
-  values: usize,
+  allColumns: usize,
+  allValues: usize,
   bundled: usize,
+  lengths: usize,
   square: bool,
   x: usize,
   y: usize,
 ): void {
   let dot = fromReal(0)
+  let columns = allColumns + 4 * indexAt(starts, begin)
+  let values = allValues + VALUE_BYTES * indexAt(starts, begin)
   for (let row = begin; row < end; row++) {
-    const from = indexAt(starts, row)
-    const to = indexAt(starts, row + 1)
-    if (load<u8>(bundled + row)) {
-      const share = multiplyBundle(row, to - from, columns + 4 * from, values + VALUE_BYTES * from, square, x, y)
-      dot = plus(dot, fromReal(share))
-      row += BUNDLE - 1
+    const length = lengthOf(row, lengths, starts)
+    const run = <usize>load<u8>(bundled + row)
+    if (run) {
+      dot = plus(dot, fromReal(multiplyRun(row, run, length, columns, values, square, x, y)))
+      row += BUNDLE * run - 1
+      columns += 4 * length
+      values += VALUE_BYTES * BUNDLE * run * length
       continue
     }
-    const sum = sumOfTerms(columns, values, x, from, to)
+    const sum = sumOfTerms(columns, values, x, 0, length)
+    columns += 4 * length
+    values += VALUE_BYTES * length
     setValue(y, row, sum)
     if (square) dot = plus(dot, times(conjugate(valueAt(x, row)), sum))
   }
@@ -80,19 +87,22 @@ export function multiplyHalf(
   allColumns: usize,
   allValues: usize,
   bundled: usize,
+  lengths: usize,
   diagonal: usize,
   x: usize,
   y: usize,
 ): void {
   let dot: f64 = 0
+  let columns = allColumns + 4 * indexAt(starts, begin)
+  let values = allValues + VALUE_BYTES * indexAt(starts, begin)
   for (let row = begin; row < end; row++) {
-    const from = indexAt(starts, row)
-    let left = indexAt(starts, row + 1) - from
-    let columns = allColumns + 4 * from
-    let values = allValues + VALUE_BYTES * from
-    if (load<u8>(bundled + row)) {
-      dot += multiplyHalfBundle(row, left, columns, values, diagonal, x, y)
-      row += BUNDLE - 1
+    let left = lengthOf(row, lengths, starts)
+    const run = <usize>load<u8>(bundled + row)
+    if (run) {
+      dot += multiplyHalfRun(row, run, left, columns, values, diagonal, x, y)
+      row += BUNDLE * run - 1
+      columns += 4 * left
+      values += VALUE_BYTES * BUNDLE * run * left
       continue
     }
     const own = valueAt(x, row)

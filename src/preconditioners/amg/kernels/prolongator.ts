@@ -3,7 +3,7 @@
 import { addMultiple, int, put, real, scaled, skip, value } from './arrays'
 import { divideByFactor, quotient } from './candidates'
 import { strengthOf } from './strength'
-import { emit, isMarked, keysOf, mark, marksOf, OUTER, sumsOf, trayOf } from './tray'
+import { emit, isMarked, keysOf, mark, markAmongFew, marksOf, OUTER, sumsOf, trayOf } from './tray'
 
 /**
  * The rows of nodes `begin`…`end`, `size` to a node and with `width` columns to an aggregate. The first matrix is A, and
@@ -49,16 +49,13 @@ export function prolongate(
       const inverse = value(inverseDiagonal, row)
       const step = scaled(-omega, adjoint ? conjugate(inverse) : inverse)
       const first = skip(sums, width * i)
-      // A call with constants is compiled for them.
-      if (size * width === 1) smoothRow(1, 1, row, step, starts, columns, values, aggregates, B, marks, first)
-      else smoothRow(size, width, row, step, starts, columns, values, aggregates, B, marks, first)
+      smoothRow(size, width, row, step, starts, columns, values, aggregates, B, marks, first)
       for (let at = 0; at < count; at++) {
         const column = int(keys, at)
-        if (size * width === 1) put(sums, column, quotient(value(sums, column), value(factors, column)))
-        else divideByFactor(width, skip(factors, width * column), skip(first, size * column))
+        divideByFactor(width, skip(factors, width * column), skip(first, size * column))
       }
     }
-    if (!(size * width === 1 ? emit(tray, count, 1, 1) : emit(tray, count, size, width))) return
+    if (!emit(tray, count, size, width)) return
   }
 }
 
@@ -85,4 +82,63 @@ function smoothRow(
     const sum = skip(sums, size * (isMarked(marks, its) ? its : own))
     addMultiple(width, times(step, value(values, k)), skip(B, width * column), sum)
   }
+}
+
+/** `prolongate` for one unknown a node and one candidate. A row that has no weak connection takes a single pass. */
+export function prolongateScalars(
+  part: i32,
+  begin: i32,
+  end: i32,
+  trays: usize,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  weights: usize,
+  floors: usize,
+  aggregates: usize,
+  B: usize,
+  factors: usize,
+  omega: f64,
+  inverseDiagonal: usize,
+  adjoint: bool,
+): void {
+  const tray = trayOf(trays, part)
+  const marks = marksOf(tray, OUTER)
+  const keys = keysOf(tray, OUTER)
+  const sums = sumsOf(tray, OUTER)
+  for (let row = begin; row < end; row++) {
+    const own = int(aggregates, row)
+    const step = scaled(-omega, adjoint ? conjugate(value(inverseDiagonal, row)) : value(inverseDiagonal, row))
+    const from = int(starts, row)
+    const to = own < 0 || omega === 0 ? from : int(starts, row + 1)
+    const floor = real(floors, row)
+    const weight = real(weights, row)
+    let count = 0
+    let anyWeak = false
+    if (own >= 0) {
+      count = markAmongFew(marks, keys, 0, own)
+      addTerm(value(B, row), own, factors, sums)
+    }
+    for (let k = from; k < to; k++) {
+      const column = int(columns, k)
+      const its = int(aggregates, column)
+      if (its < 0) continue
+      if (magnitude(value(values, k)) * weight * real(weights, column) < floor) anyWeak = true
+      else {
+        addTerm(times(times(step, value(values, k)), value(B, column)), its, factors, sums)
+        count = markAmongFew(marks, keys, count, its)
+      }
+    }
+    for (let k = from; k < to && anyWeak; k++) {
+      const column = int(columns, k)
+      const its = int(aggregates, column)
+      if (its < 0 || !(strengthOf(values, k, weights, row, column) < floor)) continue
+      addTerm(times(times(step, value(values, k)), value(B, column)), isMarked(marks, its) ? its : own, factors, sums)
+    }
+    if (!emit(tray, count, 1, 1)) return
+  }
+}
+
+function addTerm(term: Value, aggregate: i32, factors: usize, sums: usize): void {
+  put(sums, aggregate, plus(value(sums, aggregate), quotient(term, value(factors, aggregate))))
 }

@@ -54,6 +54,14 @@ export function mark(marks: usize, keys: usize, count: i32, column: i32): i32 {
   return count + 1
 }
 
+/** The same without a branch, for where there are too few columns to guess which are new. */
+export function markAmongFew(marks: usize, keys: usize, count: i32, column: i32): i32 {
+  const seen = <i32>load<u8>(marks + <usize>column)
+  store<u8>(marks + <usize>column, 1)
+  setInt(keys, count, column)
+  return count + 1 - seen
+}
+
 /** Puts each key after as many as are smaller. There is room for four more keys. */
 function rankKeys(keys: usize, count: i32, sorted: usize): void {
   const end = keys + 4 * <usize>count
@@ -98,16 +106,26 @@ export function emit(tray: usize, count: i32, height: i32, width: i32): bool {
   const values = skip(<usize>int(tray, VALUES), first)
   const marks = marksOf(tray, OUTER)
   const sums = sumsOf(tray, OUTER)
-  if (count <= FEW_KEYS) rankKeys(keysOf(tray, OUTER), count, columns)
-  else shellSort(keysOf(tray, OUTER), count, columns)
-  // Backwards, as the columns spread over the sorted keys.
-  for (let rank = count - 1; rank >= 0; rank--) {
-    const column = int(columns, rank)
-    if (height === 1 && width === 1) take(1, column, sums, rank, columns, values)
-    else
-      for (let i = 0; i < height; i++)
-        take(width, column, skip(sums, (height - 1) * column + width * i), length * i + width * rank, columns, values)
-    unmark(marks, column)
+  const keys = keysOf(tray, OUTER)
+  const single = height === 1 && width === 1
+  if (single && count <= 4) {
+    for (let at = 0; at < count; at++) {
+      const smaller = i32x4.bitmask(i32x4.lt_s(v128.load(keys), i32x4.splat(int(keys, at))))
+      take(1, int(keys, at), sums, popcnt(smaller & ((1 << count) - 1)), columns, values)
+      unmark(marks, int(keys, at))
+    }
+  } else {
+    if (count <= FEW_KEYS) rankKeys(keys, count, columns)
+    else shellSort(keys, count, columns)
+    // Backwards, as the columns spread over the sorted keys.
+    for (let rank = count - 1; rank >= 0; rank--) {
+      const column = int(columns, rank)
+      if (single) take(1, column, sums, rank, columns, values)
+      else
+        for (let i = 0; i < height; i++)
+          take(width, column, skip(sums, (height - 1) * column + width * i), length * i + width * rank, columns, values)
+      unmark(marks, column)
+    }
   }
   for (let i = 0; i < height; i++) setInt(<usize>int(tray, ENDS), int(tray, ROWS) + i, first + length * (i + 1))
   setInt(tray, ROWS, int(tray, ROWS) + height)
