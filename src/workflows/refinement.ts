@@ -76,7 +76,6 @@ export class Refinement {
     this.best = solution.initial
     this.target = Math.max(rtol, atol && atol / solution.rhsNorm)
     this.pursuesScaled = norm === 'scaled' || (norm === 'auto' && isAutomatic(settings))
-    solution.save()
     this.tell('plain', solution.initial.plain)
   }
 

@@ -34,29 +34,27 @@ export class Solution {
   private readonly backend: Backend
   private readonly b: Vector
   private readonly x: Vector
-  private readonly saved: Vector
-  private readonly scratch: Vector
+  /** Absent for as long as the saved x is zero. */
+  private saved: Vector | undefined
   private readonly sums: Scalar
   private readonly result: HostVector
   private rhs = { exponent: 0, largest: 0, plain: 0, scaled: 0 }
 
   private constructor(
-    scope: Scope,
+    private readonly scope: Scope,
     private readonly operator: Operator,
   ) {
     const { hardware, exactSpace } = operator
     const backend = hardware.checker
     this.backend = backend
-    ;[this.b, this.x, this.r, this.saved, this.scratch] = Array.from({ length: 5 }, () =>
-      backend.vector(scope, exactSpace),
-    )
-    this.sums = backend.scalars(scope, 2)
+    ;[this.b, this.x, this.r] = [0, 1, 2].map(() => backend.vector(scope, exactSpace))
+    this.sums = backend.scalars(scope, 4)
     const { field, rows } = operator.host
     // Filling it maps its pages now: a GPU's copy into unmapped memory is several times slower.
     this.result = { field, values: new Float64Array(widthOf(field) * rows).fill(Number.NaN) }
   }
 
-  /** Starts from x0, or from zero if there is none, b is zero, or x0 is so far off that its residual overflows. */
+  /** Starts with x0 saved, or zero if there is none, b is zero, or x0 is so far off that its residual overflows. */
   static async start(scope: Scope, operator: Operator, b: HostVector, x0?: HostVector): Promise<Solution> {
     const solution = new Solution(scope, operator)
     const { backend, x } = solution
@@ -70,7 +68,10 @@ export class Solution {
       solution.rescaleX(-1)
       operator.nullSpace?.clear(x)
       solution.initial = await solution.check()
-      if (Number.isFinite(solution.initial.plain)) return solution
+      if (Number.isFinite(solution.initial.plain)) {
+        solution.save()
+        return solution
+      }
     }
     backend.zero(x)
     backend.copy(solution.b, solution.r)
@@ -134,11 +135,13 @@ export class Solution {
   }
 
   save(): void {
+    this.saved ??= this.backend.vector(this.scope, this.x.space)
     this.backend.copy(this.x, this.saved)
   }
 
   restore(): void {
-    this.backend.copy(this.saved, this.x)
+    if (this.saved) this.backend.copy(this.saved, this.x)
+    else this.backend.zero(this.x)
   }
 
   /** The saved x in the user's units. */
@@ -168,7 +171,8 @@ export class Solution {
   /** ‖d‖₂/‖x‖₂ for a d of the worker. It overwrites r. */
   async shareOfX(d: Vector): Promise<number> {
     await this.operator.hardware.toChecker(d, this.r)
-    return ratio((await this.sizeOf(this.r)).euclidean, (await this.sizeOf(this.x)).euclidean)
+    const [ofD, ofX] = await this.sizesOf(this.r, this.x)
+    return ratio(ofD.euclidean, ofX.euclidean)
   }
 
   /** Takes x to the user's units (1) or back (−1). The factor may be past a double's range, so it goes in two halves. */
@@ -184,23 +188,40 @@ export class Solution {
     return (await this.backend.readScalars(this.sums, 1))[0]
   }
 
-  private async norms(v: Vector): Promise<{ largest: number; plain: number; scaled: number }> {
-    const { largest, euclidean } = await this.sizeOf(v)
-    this.backend.pointwise(this.operator.rowWeights, v, this.scratch)
-    return { largest, plain: euclidean, scaled: (await this.sizeOf(this.scratch)).euclidean }
+  private norms(v: Vector): Promise<{ largest: number; plain: number; scaled: number }> {
+    return withScope(async (scope) => {
+      const weighted = this.backend.vector(scope, v.space)
+      this.backend.pointwise(this.operator.rowWeights, v, weighted)
+      const [{ largest, euclidean }, scaled] = await this.sizesOf(v, weighted)
+      return { largest, plain: euclidean, scaled: scaled.euclidean }
+    })
   }
 
-  private async sizeOf(v: Vector): Promise<{ largest: number; euclidean: number }> {
-    const { backend, sums, scratch } = this
-    backend.maxAbs(v, sums)
-    backend.dot(v, v, scalarAt(sums, 1))
-    const [largest, , squares] = await backend.readScalars(sums, 2)
-    if (!(largest > SAFE_SIZE || (largest > 0 && largest < 1 / SAFE_SIZE)))
-      return { largest, euclidean: Math.sqrt(squares) }
+  /** Of two vectors, in one trip to the backend unless their squares are unsafe. */
+  private async sizesOf(...vectors: [Vector, Vector]): Promise<{ largest: number; euclidean: number }[]> {
+    const { backend, sums } = this
+    vectors.forEach((v, at) => {
+      backend.maxAbs(v, scalarAt(sums, 2 * at))
+      backend.dot(v, v, scalarAt(sums, 2 * at + 1))
+    })
+    const parts = await backend.readScalars(sums, 4)
+    const sizes = []
+    for (const [at, v] of vectors.entries()) {
+      const [largest, , squares] = parts.subarray(4 * at)
+      const unsafe = largest > SAFE_SIZE || (largest > 0 && largest < 1 / SAFE_SIZE)
+      sizes.push({ largest, euclidean: unsafe ? await this.rescaledNorm(v, largest) : Math.sqrt(squares) })
+    }
+    return sizes
+  }
 
+  private rescaledNorm(v: Vector, largest: number): Promise<number> {
+    const { backend, sums } = this
     const scale = 2 ** exponentOf(largest)
-    backend.axpby(1 / scale, v, 0, scratch)
-    backend.dot(scratch, scratch, sums)
-    return { largest, euclidean: scale * Math.sqrt((await backend.readScalars(sums, 1))[0]) }
+    return withScope(async (scope) => {
+      const scaled = backend.vector(scope, v.space)
+      backend.axpby(1 / scale, v, 0, scaled)
+      backend.dot(scaled, scaled, sums)
+      return scale * Math.sqrt((await backend.readScalars(sums, 1))[0])
+    })
   }
 }

@@ -153,15 +153,7 @@ export class CpuBackend extends Backend {
   }
 
   multiply(A: CpuMatrix, x: CpuVector, y: CpuVector): void {
-    const { machine, shares } = this
-    const calls = A.passes.map(({ kernel, args }) => ({
-      kernel: machine.kernel(A.type, kernel),
-      args: [shares, ...args, x.address, y.address],
-    }))
-    this.padToBlocks(x, A.blockSize)
-    this.overwrite(y, () => {
-      for (const { kernel, args } of calls) machine.pool.run(kernel, A.bounds, args)
-    })
+    this.runPasses(A, x, y)
   }
 
   analyse(scope: Scope, source: Source, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<CpuFactor> {
@@ -235,6 +227,11 @@ export class CpuBackend extends Backend {
     else this.gather(A.bounds.length - 1, [out])
   }
 
+  override residual(A: CpuMatrix, b: CpuVector, x: CpuVector, r: CpuVector): void {
+    if (A.passes[0].kernel === 'multiplyPlain') this.runPasses(A, x, r, b)
+    else super.residual(A, b, x, r)
+  }
+
   override relax(A: CpuMatrix, omega: number, d: CpuVector, b: CpuVector, x: CpuVector, y: CpuVector): void {
     this.multiply(A, x, y)
     this.elementwise('relax', y.space, [omega, d.address, b.address, x.address, y.address])
@@ -262,6 +259,19 @@ export class CpuBackend extends Backend {
   override multiAxpy(sign: 1 | -1, V: CpuMultiVector, count: number, h: Scalar, w: CpuVector, squares: Scalar): void {
     const args = [this.shares, sign, V.columns[0].address, V.stride, count, addressOf(h), w.address]
     this.gather(this.elementwise('multiAxpy', w.space, args), [squares])
+  }
+
+  /** y = Ax, or y = b − Ax with the one kernel that takes a b. */
+  private runPasses(A: CpuMatrix, x: CpuVector, y: CpuVector, b?: CpuVector): void {
+    const { machine, shares } = this
+    const calls = A.passes.map(({ kernel, args }) => ({
+      kernel: machine.kernel(A.type, kernel),
+      args: [shares, ...args, x.address, y.address, b?.address ?? 0],
+    }))
+    this.padToBlocks(x, A.blockSize)
+    this.overwrite(y, () => {
+      for (const { kernel, args } of calls) machine.pool.run(kernel, A.bounds, args)
+    })
   }
 
   private enqueue(task: Task): void {

@@ -23,6 +23,7 @@ export type KernelName =
   | 'multiAxpy'
   | 'multiply'
   | 'multiplyHalf'
+  | 'multiplyPlain'
   | 'addRest'
   | 'factorIlu0'
   | 'factorIc0'

@@ -55,18 +55,18 @@ export async function buildMatrix(
   const task = { machine, source, type, bounds, copier: new RowCopier(machine, source, type, pacer), pacer }
   const mostOutside = Math.min(MOST_OUTSIDE.inAll, MOST_OUTSIDE.forEachCut * (bounds.length - 2))
   const halves = source.hermitian && (size > 1 || shareOutside(pattern, bounds) <= mostOutside)
-  const inPlace = rowsInPlace(scope, task)
+  const inPlace = rowsInPlace(task)
   const passes = await (halves ? storeHalf(scope, task) : storeWhole(scope, task, inPlace))
   return { rows, cols, type, blockSize: size, bounds, passes, inPlace: inPlace !== undefined }
 }
 
 /** The source's own arrays, if they lie in the heap and a copy would be no different, which only a rectangle's is. */
-function rowsInPlace(scope: Scope, { machine: { heap }, source, type }: Task): Rows | undefined {
+function rowsInPlace({ machine: { heap }, source, type }: Task): Rows | undefined {
   const { rows, cols, rowPtr, colIdx, values: entries } = source.staged.host
   if (rows === cols || source.scale !== 1 || source.blocks || VALUE_TYPES[type].single) return undefined
   const [starts, columns, values] = [rowPtr, colIdx, entries].map((array) => heap.addressOf(array))
   if (!starts || !columns || !values) return undefined
-  return { pieces: PIECES.all, count: colIdx.length, starts, columns, values, bundled: heap.allocate(scope, rows) }
+  return { pieces: PIECES.all, count: colIdx.length, starts, columns, values, bundled: 0 }
 }
 
 async function storeWhole(scope: Scope, task: Task, inPlace: Rows | undefined): Promise<Pass[]> {
@@ -74,16 +74,16 @@ async function storeWhole(scope: Scope, task: Task, inPlace: Rows | undefined): 
   const [whole] = inPlace ? [inPlace] : await task.copier.layOut(scope, [{ pieces: PIECES.all }])
   if (!inPlace) await task.copier.fill([whole])
   if (size > 1) return [passOf('multiplyBlocks', whole, size, 0, 0)]
-  return [passOf('multiply', whole, ...(await formRuns(scope, task, whole)), Number(rows === cols))]
+  // A rectangle, such as a prolongator, seldom has rows that are alike.
+  if (rows !== cols) return [passOf('multiplyPlain', whole)]
+  return [passOf('multiply', whole, ...(await formRuns(scope, task, whole)))]
 }
 
 /** Lays rows out as kernels/runs.ts reads them. Resolves to the addresses of their runs and their lengths. */
 async function formRuns(scope: Scope, { machine, source, type, bounds, pacer }: Task, stored: Rows): Promise<number[]> {
-  const { rows, cols } = patternOf(source)
+  const { rows } = patternOf(source)
   const { starts, columns, bundled } = stored
-  // A rectangle, such as a prolongator, seldom has rows that are alike.
-  if (rows === cols) await formBundles(machine, stored, rangesOf(bounds), type, pacer)
-  else machine.heap.clear(bundled, rows)
+  await formBundles(machine, stored, rangesOf(bounds), type, pacer)
   const lengths = machine.heap.allocate(scope, rows)
   machine.pool.run(machine.kernel(type, 'packRuns'), bounds, [starts, columns, bundled, lengths])
   return [bundled, lengths]

@@ -29,7 +29,26 @@ export function sumOfTerms(allColumns: usize, allValues: usize, x: usize, from: 
   return plus(sum, plus(term(columns, values, x, 1), term(columns, values, x, 2)))
 }
 
-/** y = Ax, summing xᴴy if A is `square`. */
+/** y = Ax or, if there is a b, y = b − Ax, for a matrix of any shape on plain CSR arrays. */
+export function multiplyPlain(
+  _part: usize,
+  begin: usize,
+  end: usize,
+  _shares: usize,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  x: usize,
+  y: usize,
+  b: usize,
+): void {
+  for (let row = begin; row < end; row++) {
+    const sum = sumOfTerms(columns, values, x, indexAt(starts, row), indexAt(starts, row + 1))
+    setValue(y, row, b ? minus(valueAt(b, row), sum) : sum)
+  }
+}
+
+/** y = Ax for a square matrix in runs, summing xᴴy. */
 export function multiply(
   part: usize,
   begin: usize,
@@ -40,7 +59,6 @@ export function multiply(
   allValues: usize,
   bundled: usize,
   lengths: usize,
-  square: bool,
   x: usize,
   y: usize,
 ): void {
@@ -51,7 +69,7 @@ export function multiply(
     const length = lengthOf(row, lengths, starts)
     const run = <usize>load<u8>(bundled + row)
     if (run) {
-      dot = plus(dot, fromReal(multiplyRun(row, run, length, columns, values, square, x, y)))
+      dot = plus(dot, fromReal(multiplyRun(row, run, length, columns, values, x, y)))
       row += BUNDLE * run - 1
       columns += 4 * length
       values += VALUE_BYTES * BUNDLE * run * length
@@ -61,7 +79,7 @@ export function multiply(
     columns += 4 * length
     values += VALUE_BYTES * length
     setValue(y, row, sum)
-    if (square) dot = plus(dot, times(conjugate(valueAt(x, row)), sum))
+    dot = plus(dot, times(conjugate(valueAt(x, row)), sum))
   }
   leaveShare(shares, part, 1, 0, asScalar(dot))
 }

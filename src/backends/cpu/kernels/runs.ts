@@ -7,14 +7,13 @@ import { addProduct } from './vectors'
 /** What a bundle takes of a vector, and of the values for each of its entries. */
 const STRIDE: usize = 2 * PACK_BYTES
 
-/** y = Ax. Returns xᵀy there if `square`. */
+/** y = Ax. Returns xᵀy there. */
 export function multiplyRun(
   row: usize,
   count: usize,
   length: usize,
   columns: usize,
   firstValue: usize,
-  square: bool,
   x: usize,
   y: usize,
 ): f64 {
@@ -31,8 +30,7 @@ export function multiplyRun(
     const own = VALUE_BYTES * row + shift
     storePack(y + own, low)
     storePack(y + own + PACK_BYTES, high)
-    if (square)
-      dot = f64x2.add(dot, addProduct(packTimes(loadPack(x + own), low), loadPack(x + own + PACK_BYTES), high))
+    dot = f64x2.add(dot, addProduct(packTimes(loadPack(x + own), low), loadPack(x + own + PACK_BYTES), high))
   }
   return realPart(packSum(dot))
 }
