@@ -43,7 +43,9 @@ export function coarsen(
     const adjointOfR = sameBothWays ? P : await smooth(scratch, windowOn(await adjointOf(workspace, scratch, A.window)))
     if (!P || !adjointOfR) return undefined
     const R = windowOn(await adjointOf(workspace, owners.transfers, adjointOfR))
-    const coarse = await galerkin(workspace, owners.coarse, R, A, P, aggregation.width, budget)
+    const product = await galerkin(workspace, A.hermitian ? scratch : owners.coarse, R, A, P, aggregation.width, budget)
+    const coarse =
+      product && A.hermitian ? await plusAdjoint(workspace, owners.coarse, windowOn(product), budget) : product
     return coarse && { P: P.matrix, R: R.matrix, coarse }
   })
 }
@@ -81,6 +83,7 @@ function prolongator(
   })
 }
 
+/** RAP or, for a Hermitian A, what gives that with its adjoint. */
 function galerkin(
   workspace: Workspace,
   scope: Scope,
@@ -102,7 +105,18 @@ function galerkin(
       const rowsOfA = R.columnsOf(rowsOfR)
       const [first, last] = A.window.columnsOf(rowsOfA)
       const matrices = [...R.show(rowsOfR), ...A.window.show(rowsOfA), ...P.show([first, last])]
-      return { args: [...matrices, first, width, A.scale, A.weights], innerColumns: last - first }
+      return { args: [...matrices, first, width, A.scale, A.weights, Number(A.hermitian)], innerColumns: last - first }
     },
+  })
+}
+
+function plusAdjoint(workspace: Workspace, scope: Scope, half: Window, budget: number): Promise<CsrMatrix | undefined> {
+  const { rows } = half.matrix
+  return withScope(async (scratch) => {
+    const adjoint = new Window(workspace, scratch, await adjointOf(workspace, scratch, half))
+    return buildRows(workspace, scope, {
+      ...{ kernel: 'addMatrices', rows, cols: rows, height: 1, budget, guide: half.matrix },
+      prepare: (range) => ({ args: [...half.show(range), ...adjoint.show(range)] }),
+    })
   })
 }

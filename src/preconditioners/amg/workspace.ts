@@ -35,6 +35,7 @@ export type KernelName =
   | 'prolongateScalars'
   | 'transposeRows'
   | 'galerkin'
+  | 'addMatrices'
   | 'invertDense'
 
 /** Rows or other units `begin`…`end`. */

@@ -1,14 +1,43 @@
 // The coarse matrix RAP, an aggregate at a time: its rows of RA are summed and then multiplied by P, so that neither RA
 // nor AP is ever stored. An aggregate's `width` rows of R share a pattern, and P's columns come in runs of `width`.
-import { addMultiple, int, put, real, scaled, skip, VALUE, value } from './arrays'
-import { emit, INNER, keysOf, mark, marksOf, OUTER, sumsOf, trayOf, unmark } from './tray'
+// A Hermitian A is H + Hᴴ, where H is its lower triangle with half its diagonal, so RAP = RHP + (RHP)ᴴ takes less work.
+import { addMultiple, int, put, real, scaled, setInt, skip, VALUE, value } from './arrays'
+import {
+  emit,
+  endRows,
+  hasRoom,
+  INNER,
+  keysOf,
+  mark,
+  marksOf,
+  nextColumns,
+  nextValues,
+  OUTER,
+  sumsOf,
+  trayOf,
+  unmark,
+} from './tray'
 
 /** A diagonal entry that is this small beside the terms it was summed from is rounding error. */
 const CANCELLED = 1e-13
 
-/** Sums an aggregate's rows of scale·RA, and returns how many columns they have. */
+/**
+ * Reads a little of each of these rows and leaves a meaningless sum at `sink`. With nothing else to do, the processor
+ * fetches many of them from memory at once.
+ */
+function fetchRows(rows: usize, count: i32, starts: usize, columns: usize, values: usize, sink: usize): void {
+  let sum = 0
+  for (let at = 0; at < count; at++) {
+    const first = int(starts, int(rows, at))
+    sum += int(columns, first) + int(skip(values, first), 0)
+  }
+  setInt(sink, 0, sum)
+}
+
+/** Sums an aggregate's rows of scale·RA, or of scale·RH for `half`, and returns how many columns they have. */
 function restrictRows(
   width: i32,
+  half: bool,
   aggregate: i32,
   rStarts: usize,
   rColumns: usize,
@@ -25,18 +54,26 @@ function restrictRows(
   const first = int(rStarts, width * aggregate)
   const length = int(rStarts, width * aggregate + 1) - first
   let count = 0
+  fetchRows(rColumns + 4 * <usize>first, length, starts, columns, values, keys)
   for (let at = first; at < first + length; at++) {
     const row = int(rColumns, at)
     const r = scaled(scale, value(rValues, at))
     if (width > 1) for (let i = 0; i < width; i++) put(spare, i, scaled(scale, value(rValues, at + length * i)))
     const end = columns + 4 * <usize>int(starts, row + 1)
     let entry = skip(values, int(starts, row))
-    for (let next = columns + 4 * <usize>int(starts, row); next < end; next += 4, entry += VALUE) {
+    const limit = half ? row : i32.MAX_VALUE
+    let next = columns + 4 * <usize>int(starts, row)
+    for (; next < end; next += 4, entry += VALUE) {
       const column = int(next, 0)
+      if (column >= limit) break
       if (width === 1) addMultiple(1, r, entry, skip(sums, column))
       else addMultiple(width, value(entry, 0), spare, skip(sums, width * column))
       count = mark(marks, keys, count, column)
     }
+    if (next === end || int(next, 0) !== row) continue
+    if (width === 1) addMultiple(1, scaled(0.5, r), entry, skip(sums, row))
+    else addMultiple(width, scaled(0.5, value(entry, 0)), spare, skip(sums, width * row))
+    count = mark(marks, keys, count, row)
   }
   return count
 }
@@ -57,6 +94,7 @@ function prolongRows(
   const marks = marksOf(tray, OUTER)
   const keys = keysOf(tray, OUTER)
   const sums = sumsOf(tray, OUTER)
+  fetchRows(innerKeys, innerCount, starts, columns, values, keys)
   let count = mark(marks, keys, 0, width * aggregate)
   for (let at = 0; at < innerCount; at++) {
     const row = int(innerKeys, at)
@@ -90,8 +128,8 @@ function uncancelled(row: i32, starts: usize, columns: usize, values: usize, sca
 }
 
 /**
- * The rows of aggregates `begin`…`end`. An unknown that is a null vector by
- * itself, or stands for a dependent candidate, gets a diagonal entry that is safe to divide by.
+ * The rows of aggregates `begin`…`end` in RAP or, for `half`, RHP. An unknown that is a null vector by itself, or stands
+ * for a dependent candidate, gets a diagonal entry that is safe to divide by.
  */
 export function galerkin(
   part: i32,
@@ -111,6 +149,7 @@ export function galerkin(
   width: i32,
   scale: f64,
   weights: usize,
+  half: bool,
 ): void {
   const tray = trayOf(trays, part)
   // The inner accumulator is for the columns from `firstColumn` on, after one that holds a column of R.
@@ -122,11 +161,27 @@ export function galerkin(
     let count = 0
     // A call with a constant is compiled for it.
     if (width === 1) {
-      count = restrictRows(1, own, rStarts, rColumns, rValues, starts, columns, values, scale, marks, keys, sums, spare)
+      count = restrictRows(
+        1,
+        half,
+        own,
+        rStarts,
+        rColumns,
+        rValues,
+        starts,
+        columns,
+        values,
+        scale,
+        marks,
+        keys,
+        sums,
+        spare,
+      )
       count = prolongRows(1, own, tray, marks, sums, count, pStarts, pColumns, pValues)
     } else {
       count = restrictRows(
         width,
+        half,
         own,
         rStarts,
         rColumns,
@@ -145,8 +200,45 @@ export function galerkin(
     for (let i = 0; i < width; i++) {
       const diagonal = skip(sumsOf(tray, OUTER), width * (width * own + i) + i)
       const size = uncancelled(width * own + i, rStarts, rColumns, rValues, scale, weights)
-      if (magnitude(value(diagonal, 0)) <= CANCELLED * size) put(diagonal, 0, fromReal(size > 0 ? size : 1))
+      const found = half ? 2 * abs(realPart(value(diagonal, 0))) : magnitude(value(diagonal, 0))
+      if (found <= CANCELLED * size) put(diagonal, 0, fromReal((half ? 0.5 : 1) * (size > 0 ? size : 1)))
     }
     if (!(width === 1 ? emit(tray, count, 1, 1) : emit(tray, count, width, width))) return
+  }
+}
+
+/** Rows `begin`…`end` of the sum of two matrices. */
+export function addMatrices(
+  part: i32,
+  begin: i32,
+  end: i32,
+  trays: usize,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  otherStarts: usize,
+  otherColumns: usize,
+  otherValues: usize,
+): void {
+  const tray = trayOf(trays, part)
+  for (let row = begin; row < end; row++) {
+    let k = int(starts, row)
+    let m = int(otherStarts, row)
+    const to = int(starts, row + 1)
+    const otherTo = int(otherStarts, row + 1)
+    if (!hasRoom(tray, to - k + otherTo - m)) return
+    const outColumns = nextColumns(tray)
+    const outValues = nextValues(tray)
+    let length = 0
+    for (; k < to || m < otherTo; length++) {
+      const first = k < to ? int(columns, k) : i32.MAX_VALUE
+      const second = m < otherTo ? int(otherColumns, m) : i32.MAX_VALUE
+      let sum = fromReal(0)
+      if (first <= second) sum = value(values, k++)
+      if (second <= first) sum = plus(sum, value(otherValues, m++))
+      setInt(outColumns, length, min(first, second))
+      put(outValues, length, sum)
+    }
+    endRows(tray, 1, length)
   }
 }

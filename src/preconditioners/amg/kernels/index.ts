@@ -3,7 +3,7 @@
 export { joinAggregates, numberAggregates, seedAggregates } from './aggregates'
 export { addGram, factorGram, fillConstants } from './candidates'
 export { invertDense } from './dense'
-export { galerkin } from './galerkin'
+export { addMatrices, galerkin } from './galerkin'
 export { prolongate, prolongateScalars } from './prolongator'
 export { fillNoise, probeRadius } from './spectrum'
 export { condense, measureRows, weighRows } from './strength'

@@ -91,19 +91,38 @@ function shellSort(keys: usize, count: i32, sorted: usize): void {
   }
 }
 
+/** Whether this many more entries fit. If not, the tray is marked as outgrown. */
+export function hasRoom(tray: usize, entries: i32): bool {
+  const fits = entries < int(tray, ROOM) - int(tray, FILLED)
+  if (!fits) setInt(tray, FILLED, -1)
+  return fits
+}
+
+export function nextColumns(tray: usize): usize {
+  return <usize>int(tray, COLUMNS) + 4 * <usize>int(tray, FILLED)
+}
+
+export function nextValues(tray: usize): usize {
+  return skip(<usize>int(tray, VALUES), int(tray, FILLED))
+}
+
+/** Counts `height` rows of `length` entries, which have been written from the next on. */
+export function endRows(tray: usize, height: i32, length: i32): void {
+  const first = int(tray, FILLED)
+  for (let i = 0; i < height; i++) setInt(<usize>int(tray, ENDS), int(tray, ROWS) + i, first + length * (i + 1))
+  setInt(tray, ROWS, int(tray, ROWS) + height)
+  setInt(tray, FILLED, first + height * length)
+}
+
 /**
  * Moves the outer accumulator to the tray, as `height` rows. Each key is the first of `width` columns, whose sums lie row
  * after row. Returns whether they fitted.
  */
 export function emit(tray: usize, count: i32, height: i32, width: i32): bool {
   const length = count * width
-  const first = int(tray, FILLED)
-  if (height * length >= int(tray, ROOM) - first) {
-    setInt(tray, FILLED, -1)
-    return false
-  }
-  const columns = <usize>int(tray, COLUMNS) + 4 * <usize>first
-  const values = skip(<usize>int(tray, VALUES), first)
+  if (!hasRoom(tray, height * length)) return false
+  const columns = nextColumns(tray)
+  const values = nextValues(tray)
   const marks = marksOf(tray, OUTER)
   const sums = sumsOf(tray, OUTER)
   const keys = keysOf(tray, OUTER)
@@ -127,9 +146,7 @@ export function emit(tray: usize, count: i32, height: i32, width: i32): bool {
       unmark(marks, column)
     }
   }
-  for (let i = 0; i < height; i++) setInt(<usize>int(tray, ENDS), int(tray, ROWS) + i, first + length * (i + 1))
-  setInt(tray, ROWS, int(tray, ROWS) + height)
-  setInt(tray, FILLED, first + height * length)
+  endRows(tray, height, length)
   return true
 }
 
