@@ -1,6 +1,7 @@
 import type { Pacer } from '../runtime/pacer.js'
 import type { Scope } from '../runtime/scope.js'
 import type { WasmMemory } from '../runtime/wasm-memory.js'
+import { type BlockPattern, blockPattern } from '../sparse/blocks.js'
 import { type Inspection, inspect, type RowMeasures } from '../sparse/inspection.js'
 import { type CsrMatrix, widthOf } from '../sparse/types.js'
 import { inField, inverses } from '../sparse/values.js'
@@ -63,6 +64,11 @@ export abstract class Backend {
   abstract multiVector(scope: Scope, space: Space, count: number): MultiVector
   abstract write(values: Float64Array, y: Vector): void
   abstract read(x: Vector, values: Float64Array): Promise<void>
+  /** `write`, which may be quicker for being waited for. */
+  async upload(values: Float64Array, y: Vector): Promise<void> {
+    this.write(values, y)
+  }
+
   /** `read` into a new array. */
   async download(x: Vector): Promise<Float64Array> {
     const values = new Float64Array(widthOf(VALUE_TYPES[x.space.type].field) * x.space.length)
@@ -100,6 +106,11 @@ export abstract class Backend {
     this.write(inField({ field: 'real', values: rowMax }, host.field).values, measures.rowMax)
     this.write(diagonal, measures.diagonal)
     return inspection
+  }
+
+  /** The blocks of a square matrix: those that hold a stored entry, and all the diagonal ones. */
+  findBlocks({ host }: Staged, size: number, pacer: Pacer): Promise<BlockPattern> {
+    return blockPattern(host, size, pacer)
   }
 
   abstract matrix(scope: Scope, source: Source, type: ValueType, pacer: Pacer): Promise<Matrix>

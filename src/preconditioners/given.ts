@@ -25,11 +25,12 @@ export function givenMatrix(host: CsrMatrix, context: PreconditionerContext): Pr
   })
 }
 
-/** Turns a preconditioner of the rearranged matrix into one of the matrix itself. */
+/** Turns a preconditioner of the rearranged matrix into one of the matrix itself. `A` is the former, if it is only reordered. */
 export async function undoing(
   { rows, columns }: Arrangement,
   inner: Preconditioner,
   context: PreconditionerContext,
+  A?: Matrix,
 ): Promise<Preconditioner> {
   const { backend, scope, space, host } = context
   const { length } = space
@@ -57,5 +58,5 @@ export async function undoing(
     inner.apply(z, between)
     backend.multiply(back, between, z)
   }
-  return { ...inner, diagonal: undefined, identity: false, apply }
+  return { ...inner, diagonal: undefined, identity: false, apply, reordered: A && { A, M: inner, into, back } }
 }

@@ -22,6 +22,16 @@ export interface Preconditioner {
   /** Rows of which elimination left nothing, and which were given a pivot. In a complete factor they show A singular. */
   readonly dependentRows?: readonly number[]
   readonly multigrid?: MultigridSummary
+  readonly reordered?: Reordered
+}
+
+/** The system in the order that M works in. Iterating on that spares permuting two vectors at every step. */
+export interface Reordered {
+  readonly A: Matrix
+  readonly M: Preconditioner
+  /** They take a vector to that order, and back. */
+  readonly into: Matrix
+  readonly back: Matrix
 }
 
 export interface MultigridSummary {

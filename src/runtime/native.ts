@@ -3,9 +3,11 @@ import koffi from 'koffi'
 
 /** Compilers recurse deeply, and koffi gives a call made off the main thread only a small stack. */
 const STACK_BYTES = 8 << 20
+/** For as many as this, those stacks are kept. */
+const CALLS_AT_ONCE = 8
 
 try {
-  koffi.config({ sync_stack_size: STACK_BYTES, async_stack_size: STACK_BYTES })
+  koffi.config({ sync_stack_size: STACK_BYTES, async_stack_size: STACK_BYTES, resident_async_pools: CALLS_AT_ONCE })
 } catch {
   // The program that uses this library has already loaded something through koffi, so its settings stand.
 }

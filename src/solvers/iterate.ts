@@ -15,8 +15,8 @@ export type Stop = (typeof FLAGGED)[number] | 'stagnation' | 'too-slow' | 'max-i
 const DIVERGENCE = 1e10
 /** A cycle that gains less than this would be followed by the same cycle for ever. */
 const LEAST_GAIN = 1e-10
-/** Steps are enqueued in batches, which grow until they are this many or take this long. */
-const BATCH = { steps: 32, ms: 10 }
+/** Steps are enqueued in batches, of up to this many or this long. Each may be this many times the one before. */
+const BATCH = { steps: 64, ms: 10, growth: 8 }
 
 export interface Limits {
   /** The residual norm at the start. */
@@ -54,12 +54,16 @@ export async function iterate(backend: Backend, scope: Scope, iteration: Iterati
       replays[j]()
     }
     const seen = await backend.readScalars(status, 2 + BATCH.steps)
-    batch = performance.now() - started < BATCH.ms ? Math.min(2 * batch, BATCH.steps) : Math.ceil(batch / 2)
+    const [taken, before, ms] = [end - steps, residual, performance.now() - started]
     for (; steps < seen[2]; steps++) {
       residual = seen[2 * (2 + (steps % BATCH.steps))]
       forecast?.record(residual)
       limits.onStep(residual)
     }
+    // Steps past the last do nothing, but on a GPU that takes time too.
+    const expected = (taken * Math.log(residual / limits.target)) / Math.log(before / residual)
+    const most = Math.min(BATCH.steps, BATCH.growth * batch, (BATCH.ms * taken) / ms)
+    batch = Math.ceil(expected > 0 ? Math.min(most, expected + 1) : most)
     await limits.pacer.breathe()
     const flagged = FLAGGED[seen[0] - 1]
     const target = flagged === 'target' ? await lowerTarget?.(residual) : undefined

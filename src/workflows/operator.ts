@@ -2,7 +2,7 @@ import { type Matrix, type Space, type Staged, type Vector, valueTypeOf } from '
 import type { Pacer } from '../runtime/pacer.js'
 import { Scope, withScope } from '../runtime/scope.js'
 import type { Analysis } from '../sparse/analysis.js'
-import type { BlockPattern } from '../sparse/blocks.js'
+import { type BlockPattern, isFull } from '../sparse/blocks.js'
 import { analyseWhole } from '../sparse/distributed/analysis.js'
 import { type Share, wholeShare } from '../sparse/distributed/share.js'
 import { common } from '../sparse/distributed/whole.js'
@@ -10,6 +10,7 @@ import type { CsrMatrix } from '../sparse/types.js'
 import { exponentOf, inField, realParts } from '../sparse/values.js'
 import type { Hardware } from './hardware.js'
 import { NullSpace, type NullSpaceChoice } from './null-space.js'
+import type { BlockPlan } from './plan.js'
 import type { Stopwatch } from './stopwatch.js'
 
 /**
@@ -23,7 +24,7 @@ export class Operator {
   readonly workingSpace: Space
   /** Under MPI, `host` is this rank's diagonal block, and vectors have its rows. */
   readonly share: Share
-  readonly blocks: BlockPattern | undefined
+  blocks: BlockPattern | undefined
   /** Of the whole matrix, and so the same at every rank. */
   analysis!: Analysis
   /** Of `host` on its own, which is what a preconditioner sees. */
@@ -46,10 +47,8 @@ export class Operator {
   private constructor(
     readonly hardware: Hardware,
     readonly host: CsrMatrix,
-    blocks: BlockPattern | undefined,
   ) {
     this.share = hardware.share ?? wholeShare(host)
-    this.blocks = common(this.share.communicator, blocks?.size) ? blocks : undefined
     const precision = hardware.precision === 'double' ? 'double' : 'single'
     this.exactSpace = { length: host.rows, type: valueTypeOf(host.field, 'double') }
     this.workingSpace = { length: host.rows, type: valueTypeOf(host.field, precision) }
@@ -58,24 +57,22 @@ export class Operator {
   static async load(
     hardware: Hardware,
     host: CsrMatrix,
-    blocks: BlockPattern | undefined,
+    plan: BlockPlan | undefined,
     nullSpace: NullSpaceChoice,
     stopwatch: Stopwatch,
     pacer: Pacer,
   ): Promise<Operator> {
-    const operator = new Operator(hardware, host, blocks)
-    stopwatch.enter('init')
-    await Promise.all([
-      hardware.checker.load(operator.exactSpace.type, blocks?.size),
-      // A single-precision x is rounded by the checker.
-      hardware.checker.load(operator.workingSpace.type, blocks?.size),
-      hardware.worker.load(operator.workingSpace.type, blocks?.size),
-    ])
-    stopwatch.enter('setup')
-    await operator.build(nullSpace, pacer).catch((error: unknown) => {
+    const operator = new Operator(hardware, host)
+    try {
+      await operator.loadKernels(1, stopwatch)
+      const blocks = await operator.findBlocks(plan, pacer)
+      if (blocks) await operator.loadKernels(blocks.size, stopwatch)
+      operator.blocks = blocks
+      await operator.build(nullSpace, pacer)
+    } catch (error) {
       operator.dispose()
       throw error
-    })
+    }
     return operator
   }
 
@@ -117,6 +114,24 @@ export class Operator {
 
   private release(): void {
     if (--this.holders === 0) this.scope.clear()
+  }
+
+  private async loadKernels(blockSize: number, stopwatch: Stopwatch): Promise<void> {
+    const { checker, worker } = this.hardware
+    stopwatch.enter('init')
+    await Promise.all([
+      checker.load(this.exactSpace.type, blockSize),
+      // A single-precision x is rounded by the checker.
+      checker.load(this.workingSpace.type, blockSize),
+      worker.load(this.workingSpace.type, blockSize),
+    ])
+    stopwatch.enter('setup')
+  }
+
+  private async findBlocks(plan: BlockPlan | undefined, pacer: Pacer): Promise<BlockPattern | undefined> {
+    const found = plan && (await this.hardware.worker.findBlocks(await this.staged(pacer), plan.size, pacer))
+    const blocks = found && (!plan.onlyIfFull || isFull(found, this.host)) ? found : undefined
+    return common(this.share.communicator, blocks?.size) ? blocks : undefined
   }
 
   private build(nullSpace: NullSpaceChoice, pacer: Pacer): Promise<void> {

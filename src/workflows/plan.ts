@@ -5,7 +5,7 @@ import { PRECONDITIONERS } from '../preconditioners/index.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { sweepDepth } from '../sparse/analysis.js'
-import { type BlockPattern, blockPattern, detectBlockSize, isFull } from '../sparse/blocks.js'
+import { type BlockPattern, detectBlockSize } from '../sparse/blocks.js'
 import type { CsrMatrix } from '../sparse/types.js'
 import { isAutomatic, type Method } from './method.js'
 import type { Settings } from './options.js'
@@ -14,19 +14,24 @@ import { ENTRIES } from './policy.js'
 /** One level of a sweep takes a GPU as long as this many entries take the CPU. OpenCL needs a launch for each level. */
 const ENTRIES_PER_LEVEL: Partial<Record<BackendName, number>> = { cuda: 1000, opencl: 10_000 }
 
+export interface BlockPlan {
+  readonly size: number
+  /** Whether blocks that need filling up with zeros are to be passed over. */
+  readonly onlyIfFull: boolean
+}
+
 /** The blocks to store the matrix in, if any. A named method gets unasked only those that leave its factor the same. */
 export async function planBlocks(
   matrix: CsrMatrix,
   device: Device,
   settings: Settings,
   pacer: Pacer,
-): Promise<BlockPattern | undefined> {
+): Promise<BlockPlan | undefined> {
   const { blockSize } = settings
   const size = blockSize !== 'auto' ? blockSize : device.blocks ? await detectBlockSize(matrix, pacer) : 1
   if (size === 1) return undefined
   if (!device.blocks) throw new KrylovError('bad-option', `${device.name} has no block kernels. Use --block-size 1.`)
-  const blocks = await blockPattern(matrix, size, pacer)
-  return blockSize !== 'auto' || isAutomatic(settings) || isFull(blocks, matrix) ? blocks : undefined
+  return { size, onlyIfFull: blockSize === 'auto' && !isAutomatic(settings) }
 }
 
 /** The blocks that a preconditioner works in. Block Jacobi is another method than Jacobi, so it must be asked for. */

@@ -1,6 +1,6 @@
-// From a method to its preconditioner. An ordering or a scaling is undone inside M, so the iteration, and every residual
-// and row number that it reports, stays with the user's own system.
-import type { Staged, Vector } from '../backends/handles.js'
+// From a method to its preconditioner. An ordering or a scaling is undone inside M, so every residual and row number that
+// is reported is of the user's own system.
+import type { Matrix, Vector } from '../backends/handles.js'
 import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
 import { undoing } from '../preconditioners/given.js'
 import { PRECONDITIONERS } from '../preconditioners/index.js'
@@ -10,7 +10,7 @@ import { Scope, withScope } from '../runtime/scope.js'
 import { SOLVERS } from '../solvers/index.js'
 import { unusedUnknowns } from '../sparse/analysis.js'
 import { machineMemory } from '../sparse/assemble-memory.js'
-import { type BlockPattern, blockPattern } from '../sparse/blocks.js'
+import type { BlockPattern } from '../sparse/blocks.js'
 import { countFill } from '../sparse/orderings/fill.js'
 import { type Graph, graphOf } from '../sparse/orderings/graph.js'
 import { ORDERINGS } from '../sparse/orderings/index.js'
@@ -87,6 +87,7 @@ export class Preconditioning {
   /** Forgets what was worked out from the matrix's values, but not the preconditioner. */
   forgetValues(): void {
     this.stands.clear()
+    if (this.held && 'apply' in this.held.built) this.held.built = { ...this.held.built, reordered: undefined }
   }
 
   clear(): void {
@@ -103,27 +104,31 @@ export class Preconditioning {
     const arranged = method.reorder !== 'none' || method.scale !== 'none'
     if (!arranged && patched === operator.host) return build(context)
 
+    const reorders = patched === operator.host && blocks === operator.blocks && iteratesReordered(method, operator)
+    let A: Matrix | undefined
     const inner = await withScope(async (scratch) => {
       const host = arranged ? await rearrange(patched, arrangement, pacer) : patched
-      const staged: Staged = await context.backend.stage(scratch, host, pacer)
+      const { backend, space, scale } = context
       const { hardware } = operator
+      const staged = await backend.stage(scratch, host, pacer)
       const exactStaged =
         hardware.checker === hardware.worker ? staged : await hardware.checker.stage(scratch, host, pacer)
       const { analysis, diagonal } = await hardware.inspect(scratch, exactStaged, pacer)
+      const ownBlocks = blocks && (await backend.findBlocks(staged, blocks.size, pacer))
+      const source = { staged, scale, hermitian: analysis.symmetry.exact, blocks: ownBlocks }
+      if (reorders) A = await backend.matrix(this.scope, source, space.type, pacer)
       return build({
-        ...context,
-        host,
+        ...{ ...context, host, analysis, blocks: ownBlocks },
         staged: async () => staged,
-        analysis,
+        borrow: (wanted) => (wanted === host ? A : undefined),
         invertDiagonal: inverting(diagonal, operator),
         nearNullSpace: this.nearNullSpace && carriedAlong(this.nearNullSpace, arrangement.columns, blocks),
-        blocks: blocks && (await blockPattern(host, blocks.size, pacer)),
       })
     })
     if ('unsuited' in inner) return inner
     const ownRow = (row: number): number => arrangement.rows.order?.[row] ?? row
     if ('badRow' in inner) return { ...inner, badRow: ownRow(inner.badRow) }
-    const M = arranged ? await undoing(arrangement, inner, context) : inner
+    const M = arranged ? await undoing(arrangement, inner, context, A) : inner
     return { ...M, dependentRows: inner.dependentRows?.map(ownRow) }
   }
 
@@ -158,6 +163,11 @@ export class Preconditioning {
     this.stands.set(key, stand)
     return stand
   }
+}
+
+/** These orders suit the product too. A null space, and the other ranks, know only the user's. */
+function iteratesReordered({ reorder, scale }: Method, { nullSpace, share }: Operator): boolean {
+  return (reorder === 'color' || reorder === 'rcm') && scale === 'none' && !nullSpace && share.communicator.size === 1
 }
 
 function inverting(diagonal: Vector, { hardware, scale }: Operator): PreconditionerContext['invertDiagonal'] {

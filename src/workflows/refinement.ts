@@ -1,4 +1,4 @@
-import { VALUE_TYPES } from '../backends/handles.js'
+import { VALUE_TYPES, type Vector } from '../backends/handles.js'
 import type { Preconditioner } from '../preconditioners/preconditioner.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { withScope } from '../runtime/scope.js'
@@ -178,19 +178,31 @@ export class Refinement {
     const { epsilon } = VALUE_TYPES[space.type]
     return withScope(async (scope) => {
       const d = backend.vector(scope, space)
-      const b = space.type === operator.exactSpace.type ? solution.r : backend.vector(scope, space)
+      const reordered = norm === 'plain' ? M.reordered : undefined
+      const given = space.type === operator.exactSpace.type ? solution.r : backend.vector(scope, space)
       hardware.checker.axpby(1 / scale, solution.r, 0, solution.r)
-      await hardware.toWorker(solution.r, b)
+      await hardware.toWorker(solution.r, given)
+      const b = reordered ? backend.vector(scope, space) : given
+      if (reordered) backend.multiply(reordered.into, given, b)
+      const inUsersOrder = (v: Vector): Vector => {
+        if (reordered) backend.multiply(reordered.back, v, given)
+        return reordered ? given : v
+      }
       const weights = norm === 'scaled' ? await operator.workingWeights(scope) : undefined
       const restart = Math.min(this.settings.restart, operator.share.partition.rows)
-      const iteration = solver({ backend, scope, A: operator.working, M, b, x: d, weights, restart })
+      const system = { A: reordered?.A ?? operator.working, M: reordered?.M ?? M }
+      const iteration = solver({ backend, scope, ...system, b, x: d, weights, restart })
+      const closeLag = (residual: number): Promise<number | undefined> => {
+        inUsersOrder(b)
+        return this.closeLag(residual, scale)
+      }
 
       const stop = await iterate(backend, scope, iteration, {
         initial,
         target: initial * (hardware.precision === 'mixed' ? equalShare(gain) : Math.max(gain, epsilon)),
         maxSteps: lastIteration - this.iterations,
         patience,
-        lowerTarget: norm === 'plain' && this.mayLag ? (residual) => this.closeLag(residual, scale) : undefined,
+        lowerTarget: norm === 'plain' && this.mayLag ? closeLag : undefined,
         pacer,
         onStart: () => stopwatch.enter('solve'),
         onStep: (residual) => {
@@ -198,7 +210,7 @@ export class Refinement {
           this.tell(norm, residual / unit)
         },
       })
-      await solution.correct(scale, d)
+      await solution.correct(scale, inUsersOrder(d))
       return stop
     })
   }

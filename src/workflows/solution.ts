@@ -1,5 +1,6 @@
 import type { Backend } from '../backends/backend.js'
 import { type Scalar, scalarAt, type Vector } from '../backends/handles.js'
+import { mapInBackground } from '../runtime/huge-pages.js'
 import { type Scope, withScope } from '../runtime/scope.js'
 import { type HostVector, widthOf } from '../sparse/types.js'
 import { exponentOf } from '../sparse/values.js'
@@ -38,6 +39,7 @@ export class Solution {
   private saved: Vector | undefined
   private readonly sums: Scalar
   private readonly result: HostVector
+  private readonly mapped: Promise<unknown> | undefined
   private rhs = { exponent: 0, largest: 0, plain: 0, scaled: 0 }
 
   private constructor(
@@ -50,21 +52,22 @@ export class Solution {
     ;[this.b, this.x, this.r] = [0, 1, 2].map(() => backend.vector(scope, exactSpace))
     this.sums = backend.scalars(scope, 4)
     const { field, rows } = operator.host
-    // Filling it maps its pages now: a GPU's copy into unmapped memory is several times slower.
-    this.result = { field, values: new Float64Array(widthOf(field) * rows).fill(Number.NaN) }
+    this.result = { field, values: new Float64Array(widthOf(field) * rows) }
+    // On a GPU, mapping its pages would take longer than copying x into them, and the host has nothing else to do.
+    this.mapped = hardware.device.kind === 'gpu' ? mapInBackground(this.result.values) : undefined
   }
 
   /** Starts with x0 saved, or zero if there is none, b is zero, or x0 is so far off that its residual overflows. */
   static async start(scope: Scope, operator: Operator, b: HostVector, x0?: HostVector): Promise<Solution> {
     const solution = new Solution(scope, operator)
     const { backend, x } = solution
-    backend.write(b.values, solution.b)
+    await backend.upload(b.values, solution.b)
     const exponent = exponentOf(await solution.largest(solution.b))
     backend.axpby(2 ** -exponent, solution.b, 0, solution.b)
     solution.rhs = { exponent, ...(await solution.norms(solution.b)) }
 
     if (x0 && solution.rhs.plain > 0) {
-      backend.write(x0.values, x)
+      await backend.upload(x0.values, x)
       solution.rescaleX(-1)
       operator.nullSpace?.clear(x)
       solution.initial = await solution.check()
@@ -148,6 +151,7 @@ export class Solution {
   async download(): Promise<HostVector> {
     this.restore()
     this.rescaleX(1)
+    await this.mapped
     await this.backend.read(this.x, this.result.values)
     this.restore()
     return this.result

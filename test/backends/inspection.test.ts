@@ -46,6 +46,22 @@ describeConformance(
       expect(found).toMatchObject({ diagonalTraits, rowMaxRange: [0.3, 700] })
     })
 
+    it.each([
+      ['scattered entries', 3],
+      ['diagonals side by side', 16],
+      ['a few full rows and columns', 7],
+    ])('finds the blocks of %s in %i rows, and the diagonal ones', async (pattern, size) => {
+      const A = sampleMatrix(pattern, randomSource(1, field), false).map((row, i) => (i < size ? new Map() : row))
+      const { rows, rowPtr, colIdx } = await backend.findBlocks((await stage(A)).staged, size, pacer)
+      const expected = Array.from({ length: Math.ceil(A.length / size) }, (_, block) => {
+        const columns = A.slice(size * block, size * (block + 1)).flatMap((row) => [...row.keys()])
+        return [...new Set([block, ...columns.map((column) => Math.floor(column / size))])].sort((a, b) => a - b)
+      })
+      expect(Array.from({ length: rows }, (_, row) => [...colIdx.subarray(rowPtr[row], rowPtr[row + 1])])).toEqual(
+        expected,
+      )
+    })
+
     it('leaves an empty row out of the range and the signs', async () => {
       const found = await inspect([new Map([[0, number(2)]]), new Map()])
       expect(found).toMatchObject({ diagonalTraits: DIAGONAL.NOT_NEGATIVE | DIAGONAL.ZERO, rowMaxRange: [2, 2] })

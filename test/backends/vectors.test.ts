@@ -10,6 +10,16 @@ const negative = (a) => times(number(-1), a)
 
 describeConformance(
   ({ backend, scope, type, field, write, put, get, putScalars, getScalars, poisoned, expectClose }) => {
+    it('carries two arrays of 40 MB there and back at once', async () => {
+      const arrays = [1, -1].map((sign) => new Float64Array(5_000_006).map((_, at) => sign * at))
+      const carry = async (values) => {
+        const vector = backend.vector(scope, { length: values.length / (field === 'real' ? 1 : 2), type })
+        await backend.upload(values, vector)
+        return (await backend.download(vector)).every((value, at) => value === values[at])
+      }
+      expect(await Promise.all(arrays.map(carry))).toEqual([true, true])
+    })
+
     // Odd and even; less than a work-group and more; and enough for two threads.
     describe.each([1, 2, 257, 16_411])('with %i values', (n) => {
       const random = randomSource(n, field)

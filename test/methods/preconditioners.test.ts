@@ -1,9 +1,12 @@
 import { inv, complex as mathComplex } from 'mathjs'
 import { describe, expect, it } from 'vitest'
-import { readMatrix, solve } from '../../src/index.js'
+import { prepare, readMatrix, solve } from '../../src/index.js'
 import { PRECONDITIONERS } from '../../src/preconditioners/index.js'
+import { Pacer } from '../../src/runtime/pacer.js'
 import { analyse } from '../../src/sparse/analysis.js'
 import { inspect } from '../../src/sparse/inspection.js'
+import { ORDERINGS } from '../../src/sparse/orderings/index.js'
+import { rearrange } from '../../src/sparse/rearrange.js'
 import { describeConformance } from '../backends/harness.js'
 import { describeEachBackend } from '../backends/targets.js'
 import {
@@ -156,6 +159,38 @@ describeEachBackend((hardware) => {
       const report = await run(toCsr(rows, 'complex'), { solver: 'gmres', precond: 'ilut', dropTol: 0, reorder, scale })
       expect(report).toMatchObject({ iterations: 1, method: { reorder, scale } })
       expect(report.solutionError).toBeLessThan(1e-12)
+    })
+
+    it.each(['double', 'mixed'])(
+      'CG in %s precision takes the steps of the matrix that is stored in that order',
+      async (precision) => {
+        const A = await readMatrix('poisson2d:30')
+        const order = await ORDERINGS[reorder](A, new Pacer())
+        const moved = await rearrange(A, { rows: { order }, columns: { order } }, new Pacer())
+        const b = new Float64Array(A.rows).map((_, row) => Math.sin(row))
+        const options = { ...hardware, solver: 'cg', precond: 'ic0', precision, maxIter: 6 }
+        const { x } = await solve(A, b, { ...options, reorder })
+        const expected = await solve(
+          moved,
+          Float64Array.from(order, (row) => b[row]),
+          options,
+        )
+        for (const [at, row] of order.entries())
+          expect(x[row]).toBeCloseTo(expected.x[at], precision === 'mixed' ? 4 : 11)
+      },
+    )
+
+    it('a kept preconditioner serves the new matrix in one pass', async () => {
+      const A = await readMatrix('poisson2d:30')
+      const system = await prepare(A, { ...hardware, solver: 'cg', precond: 'ic0', reorder })
+      await system.update(
+        A.values.map((value) => (value > 0 ? 40 : value)),
+        { keepPrecond: true },
+      )
+      const { report } = await system.solve()
+      system.dispose()
+      expect(report.converged).toBe(true)
+      expect(report.iterations).toBeLessThan(40)
     })
 
     it('IC0 keeps its blocks', async () => {

@@ -1,5 +1,6 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
+import type { BlockPattern } from '../../sparse/blocks.js'
 import type { Inspection, RowMeasures } from '../../sparse/inspection.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 import { Backend, type BinaryOperator, type DiagonalStep, type UnaryOperator } from '../backend.js'
@@ -26,7 +27,7 @@ import { buildMatrix, type GpuMatrix, multiply } from './matrix.js'
 import { bytesOf, type GpuVector } from './operands.js'
 import { groupsFor, Queue } from './queue.js'
 import { OP } from './source.js'
-import { type GpuCsr, stage } from './staged.js'
+import { findBlocks, type GpuCsr, stage } from './staged.js'
 import { GpuViews } from './views.js'
 
 const OPERATORS: Record<BinaryOperator | UnaryOperator, number> = {
@@ -94,6 +95,10 @@ export class GpuBackend extends Backend {
     this.queue.write(VALUE_TYPES[y.space.type].single ? new Float32Array(values) : values, y.buffer)
   }
 
+  override async upload(values: Float64Array, y: GpuVector): Promise<void> {
+    await this.queue.send(VALUE_TYPES[y.space.type].single ? new Float32Array(values) : values, y.buffer)
+  }
+
   async read({ space, buffer }: GpuVector, values: Float64Array): Promise<void> {
     if (VALUE_TYPES[space.type].single) values.set(await this.queue.read(buffer, new Float32Array(values.length)))
     else await this.queue.read(buffer, values)
@@ -136,6 +141,10 @@ export class GpuBackend extends Backend {
 
   override inspect(staged: GpuCsr, measures: RowMeasures<GpuVector>): Promise<Inspection> {
     return inspectOnDevice(this.queue, staged, measures)
+  }
+
+  override findBlocks(staged: GpuCsr, size: number): Promise<BlockPattern> {
+    return findBlocks(this.queue, staged, size)
   }
 
   matrix(scope: Scope, source: Source<GpuCsr>, type: ValueType): Promise<GpuMatrix> {

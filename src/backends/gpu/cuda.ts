@@ -1,58 +1,31 @@
-import { KrylovError } from '../../runtime/errors.js'
-import { addressOf, bindLibrary, type NativeFunction, output, outputText, textAt } from '../../runtime/native.js'
-import type { Scope } from '../../runtime/scope.js'
+import { Arena } from '../../runtime/arena.js'
+import { addressOf, output, outputText } from '../../runtime/native.js'
+import { Scope } from '../../runtime/scope.js'
 import type { Device, Survey } from '../device.js'
 import type { Replay } from '../handles.js'
 import { cachedBinary } from './cache.js'
-import { ARGUMENT_BYTES, type Driver, encode, type Launch } from './driver.js'
+import { CudaContext, describe, loadCuda } from './cuda-context.js'
+import { Ferry } from './cuda-ferry.js'
+import { ALIGNMENT, ARGUMENT_BYTES, type Driver, encode, type Launch } from './driver.js'
 import { loadNvrtc, type Nvrtc } from './nvrtc.js'
 import { gpuDevice } from './open.js'
 import { GROUP_SIZE } from './source.js'
 
-const SIGNATURES = {
-  cuInit: 'int uint',
-  cuGetErrorString: 'int int void*',
-  cuDriverGetVersion: 'int void*',
-  cuDeviceGetCount: 'int void*',
-  cuDeviceGet: 'int void* int',
-  cuDeviceGetName: 'int void* int int',
-  cuDeviceTotalMem_v2: 'int void* int',
-  cuDeviceGetAttribute: 'int void* int int',
-  cuDevicePrimaryCtxRetain: 'int void* int',
-  cuCtxSetCurrent: 'int uint64',
-  cuStreamCreate: 'int void* uint',
-  cuStreamSynchronize: 'int uint64',
-  cuModuleLoadData: 'int void* void*',
-  cuModuleGetFunction: 'int void* uint64 str',
-  cuMemAlloc_v2: 'int void* size_t',
-  cuMemFree_v2: 'int uint64',
-  cuMemcpyHtoDAsync_v2: 'int uint64 void* size_t uint64',
-  cuMemcpyDtoHAsync_v2: 'int void* uint64 size_t uint64',
-  cuLaunchKernel: 'int uint64 uint uint uint uint uint uint uint uint64 void* void*',
-  cuStreamBeginCapture_v2: 'int uint64 int',
-  cuStreamEndCapture: 'int uint64 void*',
-  cuGraphInstantiateWithFlags: 'int void* uint64 uint64',
-  cuGraphLaunch: 'int uint64 uint64',
-  cuGraphExecDestroy: 'int uint64',
-  cuGraphDestroy: 'int uint64',
-}
-
-type Api = Record<keyof typeof SIGNATURES, NativeFunction>
-
-const OUT_OF_MEMORY = 2
 const ATTRIBUTE_MAJOR = 75
 const ATTRIBUTE_MINOR = 76
-const STREAM_NON_BLOCKING = 1
 const CAPTURE_THREAD_LOCAL = 1
-
-function describe(api: Api, status: number | bigint): string {
-  const text = output((cell) => api.cuGetErrorString(status, cell))
-  return text ? textAt(text) : `error ${status}`
-}
+const MOST_ARGUMENTS = 32
+/** A `CUlaunchAttribute` that lets a kernel start before the last has ended. See STOPPED in kernels/dialect.cl. */
+const OVERLAPPING = Int32Array.from({ length: 18 }, (_, word) => [6, 0, 1][word] ?? 0)
+const FIRST_MAJOR_TO_OVERLAP = 9
+/** Each allocation of the driver's costs as much as many launches, so small ones are cut from a slab that is kept. */
+const SLAB = { bytes: 128 << 20, largestPiece: 40 << 20 }
+/** A smaller array is not worth the ferry's threads. */
+const FERRIED_BYTES = 8 << 20
 
 export function surveyCuda(): Survey {
   const install = "Install NVIDIA's driver, on a machine with an NVIDIA GPU."
-  const api = bindLibrary(['libcuda.so.1', 'nvcuda.dll'], SIGNATURES)
+  const api = loadCuda()
   if (!api) return { reason: 'The NVIDIA driver (libcuda) was not found.', remedy: install }
   const status = api.cuInit(0)
   if (status !== 0) return { reason: `CUDA did not start: ${describe(api, status)}.`, remedy: install }
@@ -72,54 +45,70 @@ export function surveyCuda(): Survey {
     const device = Number(output((cell) => api.cuDeviceGet(cell, ordinal)))
     const name = outputText(256, (buffer) => api.cuDeviceGetName(buffer, 256, device))
     const memoryBytes = Number(output((cell) => api.cuDeviceTotalMem_v2(cell, device)))
-    return gpuDevice({ name, kind: 'gpu', memoryBytes }, () => new CudaDriver(api, nvrtc, device, name))
+    return gpuDevice(
+      { name, kind: 'gpu', memoryBytes },
+      () => new CudaDriver(new CudaContext(api, device, name), nvrtc),
+    )
   })
 }
 
 class CudaDriver implements Driver {
   readonly name = 'cuda'
   readonly canSpin = true
-  private readonly context: bigint
-  private readonly stream: bigint
+  readonly device: string
+  private readonly major: number
+  private readonly slab: bigint | undefined
+  private readonly slabArena = new Arena(0, SLAB.bytes)
+  private readonly pieces = new Map<bigint, Scope>()
+  private ferry: { opened: Ferry | undefined } | undefined
   /** A launch's parameters, which CUDA takes as pointers to each. */
-  private readonly parameters = Buffer.alloc(ARGUMENT_BYTES)
-  private readonly parametersAddress = addressOf(this.parameters)
+  private readonly parameters = Buffer.alloc(MOST_ARGUMENTS * ARGUMENT_BYTES)
+  private readonly pointers = new BigUint64Array(MOST_ARGUMENTS).map(
+    (_, at) => addressOf(this.parameters) + BigInt(at * ARGUMENT_BYTES),
+  )
+  /** A `CUlaunchConfig`, in words: the grid, the group, shared bytes, the stream, and the attributes and their count. */
+  private readonly config = Int32Array.of(1, 1, 1, GROUP_SIZE, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0)
+  private readonly overlapping = Buffer.from(OVERLAPPING.buffer)
 
   constructor(
-    private readonly api: Api,
+    private readonly cuda: CudaContext,
     private readonly nvrtc: Nvrtc,
-    private readonly handle: number,
-    readonly device: string,
   ) {
-    this.context = output((cell) => this.check('open the device', api.cuDevicePrimaryCtxRetain(cell, handle)))
-    this.stream = output((cell) => this.call('cuStreamCreate', cell, STREAM_NON_BLOCKING))
+    this.device = cuda.device
+    this.major = cuda.attribute(ATTRIBUTE_MAJOR)
+    this.slab = cuda.allocate('cuMemAlloc_v2', SLAB.bytes)
+    new BigUint64Array(this.config.buffer).set([cuda.stream, addressOf(this.overlapping)], 4)
   }
 
   async compile(source: string): Promise<(name: string) => bigint> {
-    const attribute = (code: number): bigint =>
-      output((cell) => this.call('cuDeviceGetAttribute', cell, code, this.handle))
-    const architecture = `sm_${attribute(ATTRIBUTE_MAJOR)}${attribute(ATTRIBUTE_MINOR)}`
-    const binary = await cachedBinary(['cuda', this.nvrtc.version, architecture, source], () =>
-      this.nvrtc.compile(source, architecture),
+    const { cuda, nvrtc } = this
+    const architecture = `sm_${this.major}${cuda.attribute(ATTRIBUTE_MINOR)}`
+    const binary = await cachedBinary(['cuda', nvrtc.version, architecture, source], () =>
+      nvrtc.compile(source, architecture),
     )
-    const module = output((cell) => this.call('cuModuleLoadData', cell, Buffer.from(binary)))
-    return (name) => output((cell) => this.call('cuModuleGetFunction', cell, module, name))
+    const module = cuda.create('cuModuleLoadData', Buffer.from(binary))
+    return (name) => cuda.create('cuModuleGetFunction', module, name)
   }
 
   allocate(bytes: number): bigint | undefined {
-    const cell = new BigUint64Array(1)
-    this.api.cuCtxSetCurrent(this.context)
-    const status = this.api.cuMemAlloc_v2(cell, bytes)
-    if (status === OUT_OF_MEMORY) return undefined
-    this.check('allocate', status)
-    return cell[0]
+    if (this.slab && bytes <= SLAB.largestPiece) {
+      const owner = new Scope()
+      const offset = this.slabArena.take(owner, ALIGNMENT * Math.ceil(bytes / ALIGNMENT))
+      if (offset !== undefined) {
+        this.pieces.set(this.slab + BigInt(offset), owner)
+        return this.slab + BigInt(offset)
+      }
+    }
+    return this.cuda.allocate('cuMemAlloc_v2', bytes)
   }
 
   free(buffer: bigint): void {
+    // The stream keeps a piece's next use behind its last.
+    this.pieces.get(buffer)?.clear()
+    if (this.pieces.delete(buffer)) return
     // Unchecked: after a fault these fail too, and the first error is the one to report.
-    this.api.cuCtxSetCurrent(this.context)
-    this.api.cuStreamSynchronize(this.stream)
-    this.api.cuMemFree_v2(buffer)
+    this.cuda.attempt('cuStreamSynchronize', this.cuda.stream)
+    this.cuda.attempt('cuMemFree_v2', buffer)
   }
 
   window(_scope: Scope, buffer: bigint, offset: number): bigint {
@@ -128,47 +117,47 @@ class CudaDriver implements Driver {
 
   write(data: ArrayBufferView, buffer: bigint, offset: number): void {
     // From pageable memory, the call returns once it has taken its own copy.
-    this.call('cuMemcpyHtoDAsync_v2', buffer + BigInt(offset), data, data.byteLength, this.stream)
-  }
-
-  async finish(): Promise<void> {
-    this.call('cuStreamSynchronize', this.stream)
+    this.cuda.call('cuMemcpyHtoDAsync_v2', buffer + BigInt(offset), data, data.byteLength, this.cuda.stream)
   }
 
   read(buffer: bigint, offset: number, data: ArrayBufferView): void {
-    this.call('cuMemcpyDtoHAsync_v2', data, buffer + BigInt(offset), data.byteLength, this.stream)
-    this.call('cuStreamSynchronize', this.stream)
+    this.cuda.call('cuMemcpyDtoHAsync_v2', data, buffer + BigInt(offset), data.byteLength, this.cuda.stream)
+    this.cuda.call('cuStreamSynchronize', this.cuda.stream)
   }
 
-  launch({ kernel, groups, args }: Launch): void {
-    const pointers = new BigUint64Array(args.length)
-    let offset = 0
-    args.forEach((argument, index) => {
-      pointers[index] = this.parametersAddress + BigInt(offset)
-      offset += 8 * Math.ceil(encode(argument, this.parameters, offset) / 8)
-    })
-    this.call('cuLaunchKernel', kernel, groups, 1, 1, GROUP_SIZE, 1, 1, 0, this.stream, pointers, null)
+  send(data: ArrayBufferView, buffer: bigint, offset: number): Promise<void> | undefined {
+    return this.ferryFor(data)?.send(data, buffer + BigInt(offset))
+  }
+
+  fetch(buffer: bigint, offset: number, data: ArrayBufferView): Promise<void> | undefined {
+    return this.ferryFor(data)?.fetch(buffer + BigInt(offset), data)
+  }
+
+  async finish(): Promise<void> {
+    this.cuda.call('cuStreamSynchronize', this.cuda.stream)
+  }
+
+  launch({ kernel, groups, args }: Launch, recorded = false): void {
+    for (let at = 0; at < args.length; at++) encode(args[at], this.parameters, at * ARGUMENT_BYTES)
+    this.config[0] = groups
+    this.config[12] = Number(recorded && this.major >= FIRST_MAJOR_TO_OVERLAP)
+    this.cuda.call('cuLaunchKernelEx', this.config, kernel, this.pointers, null)
   }
 
   bundle(scope: Scope, launches: readonly Launch[]): Replay {
-    this.call('cuStreamBeginCapture_v2', this.stream, CAPTURE_THREAD_LOCAL)
-    for (const launch of launches) this.launch(launch)
-    const graph = output((cell) => this.call('cuStreamEndCapture', this.stream, cell))
-    scope.defer(() => this.api.cuGraphDestroy(graph))
-    const executable = output((cell) => this.call('cuGraphInstantiateWithFlags', cell, graph, 0))
-    scope.defer(() => this.api.cuGraphExecDestroy(executable))
-    return () => this.call('cuGraphLaunch', executable, this.stream)
+    const { cuda } = this
+    cuda.call('cuStreamBeginCapture_v2', cuda.stream, CAPTURE_THREAD_LOCAL)
+    for (const launch of launches) this.launch(launch, true)
+    const graph = output((cell) => cuda.call('cuStreamEndCapture', cuda.stream, cell))
+    scope.defer(() => cuda.attempt('cuGraphDestroy', graph))
+    const executable = cuda.create('cuGraphInstantiateWithFlags', graph, 0)
+    scope.defer(() => cuda.attempt('cuGraphExecDestroy', executable))
+    return () => cuda.call('cuGraphLaunch', executable, cuda.stream)
   }
 
-  /** Every call names its context, because another device's driver may have run since the last. */
-  private call(name: keyof Api, ...args: Parameters<NativeFunction>): void {
-    this.api.cuCtxSetCurrent(this.context)
-    this.check(name, this.api[name](...args))
-  }
-
-  private check(action: string, status: number | bigint): void {
-    if (status === 0) return
-    const code = status === OUT_OF_MEMORY ? 'out-of-memory' : 'backend-failed'
-    throw new KrylovError(code, `CUDA failed on ${this.device} (${action}): ${describe(this.api, status)}.`)
+  private ferryFor({ byteLength }: ArrayBufferView): Ferry | undefined {
+    if (byteLength < FERRIED_BYTES) return undefined
+    this.ferry ??= { opened: Ferry.open(this.cuda) }
+    return this.ferry.opened
   }
 }

@@ -27,9 +27,13 @@ export interface Driver {
   /** `data` may be changed as soon as this returns. */
   write(data: ArrayBufferView, buffer: bigint, offset: number): void
   read(buffer: bigint, offset: number, data: ArrayBufferView): void
+  /** Quicker ways to `write` and `read`, which give undefined for an array that they would not be quicker with. */
+  send?(data: ArrayBufferView, buffer: bigint, offset: number): Promise<void> | undefined
+  fetch?(buffer: bigint, offset: number, data: ArrayBufferView): Promise<void> | undefined
   /** Resolves when all that has been enqueued is done. */
   finish(): Promise<void>
-  launch(launch: Launch): void
+  /** A kernel that was `recorded` looks at the stop flag before it touches any other memory. */
+  launch(launch: Launch, recorded?: boolean): void
   /** The quickest way to make the same launches again and again. */
   bundle(scope: Scope, launches: readonly Launch[]): Replay
 }
@@ -37,8 +41,8 @@ export interface Driver {
 /** Bytes; at least what any device asks of a window's offset. */
 export const ALIGNMENT = 1024
 
-/** More than all of a kernel's arguments take. */
-export const ARGUMENT_BYTES = 1024
+/** More than any argument takes. */
+export const ARGUMENT_BYTES = 512
 
 /** A `double` parameter. */
 export function double(value: number): Float64Array {

@@ -3,22 +3,26 @@ import { type Scope, withScope } from '../../runtime/scope.js'
 import { MAX_INDEX } from '../../sparse/types.js'
 import { type Factor, type FactorKind, pivotThreshold, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
 import { type Argument, double } from './driver.js'
-import { findLevels, type Levels } from './levels.js'
+import { findLevels, type Levels, planLaunches } from './levels.js'
 import { groupsFor, type Queue } from './queue.js'
 import { fillSlices, layOutSlices, type Slices } from './slices.js'
-import { PART, SHORT_ROW } from './source.js'
+import { PART, SHARED_WIDTH, SHORT_ROW, SLICE } from './source.js'
 import { type GpuCsr, scaledValues, stagePattern } from './staged.js'
 
 /** The host looks in this often while factoring, to notice an interruption. */
 const LEVELS_UNSEEN = 128
-/** How many levels' worth of threads spin at once: enough to load ahead, and few enough not to crowd the cache. */
-const LEVELS_IN_FLIGHT = 8
+/** How many levels' worth of threads are under way at once, so that each has its entries by the time it is needed. */
+const LEVELS_IN_FLIGHT = 24
+/** Levels with this many places on average are worth a launch each. */
+const WIDE_LEVEL = 100_000
 
 interface Triangle {
   readonly levels: Levels
   readonly slices: Slices
   /** The unknowns in level order, and one more value's room for the ticket counter. */
   readonly solved: bigint
+  /** For each slice, the last place that it needs, or −1. */
+  readonly latest: bigint
 }
 
 export interface GpuFactor extends Factor {
@@ -52,7 +56,8 @@ export function analyseFactor(
       const { places, rowAt, placeOf } = levels
       const selection = { places, part, longest: rows, rowAt, placeOf, diagonal }
       const slices = await layOutSlices(queue, scope, pattern, selection, type)
-      return { levels, slices, solved: queue.allocate(scope, bytes * (size * places + 1)) }
+      const latest = queue.allocate(scope, (4 * places) / SLICE)
+      return { levels, slices, latest, solved: queue.allocate(scope, bytes * (size * places + 1)) }
     }
     const lower = await triangle(PART.LOWER)
     const upper = await triangle(PART.UPPER)
@@ -80,9 +85,19 @@ export function factorize(
     const badRow = queue.filled(scratch, 1, MAX_INDEX)
     const csr = [pattern.rowPtr, pattern.colIdx, diagonal]
     const args = [Number(kind === 'ic0'), lower.levels.rowAt, ...csr, double(shift), double(pivotThreshold(space.type))]
+    const spread = size > 1 || lower.slices.widest > SHORT_ROW ? SLICE : 1
     let seen = 0
-    for (const { from, to, groups } of kind === 'given' ? [] : lower.levels.launches) {
-      queue.launch(module, 'factor_levels', groups, [lower.levels.starts, from, to, ...args, values, room, badRow])
+    for (const { from, to, groups } of kind === 'given' ? [] : planLaunches(lower.levels, spread)) {
+      queue.launch(module, 'factor_levels', groups, [
+        lower.levels.starts,
+        from,
+        to,
+        spread,
+        ...args,
+        values,
+        room,
+        badRow,
+      ])
       if ((to - seen) * size < LEVELS_UNSEEN) continue
       seen = to
       await queue.finish()
@@ -93,8 +108,11 @@ export function factorize(
     if (first < MAX_INDEX) return first
 
     if (kind === 'ic0' && size === 1) queue.launch(module, 'mirror_lower', groupsFor(rows), [rows, ...csr, values])
-    fillSlices(queue, pattern, values, lower.slices)
-    fillSlices(queue, pattern, values, upper.slices)
+    for (const { levels, slices, latest } of [lower, upper]) {
+      const count = levels.places / SLICE
+      fillSlices(queue, pattern, values, slices)
+      queue.launch('any', 'find_latest', groupsFor(count), [count, ...slices.arrays.slice(0, 2), latest])
+    }
     const { places, rowAt } = upper.levels
     const links = [lower.levels.placeOf, diagonal, values, factor.forwardPlaces, factor.inversePivots]
     queue.launch(module, 'link_sweeps', groupsFor(places), [places, rowAt, ...links])
@@ -113,22 +131,15 @@ export function solveFactor(queue: Queue, factor: GpuFactor, r: bigint, z: bigin
 function sweep(queue: Queue, { space, blockSize }: GpuFactor, triangle: Triangle, vectors: readonly Argument[]): void {
   const { levels, slices, solved } = triangle
   const args = [space.length, ...slices.arrays, ...vectors]
-  if (queue.driver.canSpin) {
+  if (queue.driver.canSpin && levels.places < WIDE_LEVEL * levels.count) {
     const spots = blockSize * levels.places
     queue.fill(-1, (VALUE_TYPES[space.type].bytes / 4) * (spots + 1), solved)
     const groups = 1 + groupsFor(Math.min(1, LEVELS_IN_FLIGHT / levels.count) * spots)
-    queue.launch(slices.module, slices.widest <= SHORT_ROW ? 'sweep_short_rows' : 'sweep_long_rows', groups, [
-      spots,
-      ...args,
-    ])
+    const rows = slices.widest <= SHORT_ROW ? 'short' : slices.widest < SHARED_WIDTH ? 'long' : 'shared'
+    queue.launch(slices.module, `sweep_${rows}_rows`, groups, [spots, triangle.latest, ...args])
     return
   }
-  for (const { from, to, groups } of levels.launches) {
-    queue.launch(slices.module, 'sweep_levels', to - from > 1 ? 1 : groups * blockSize, [
-      levels.starts,
-      from,
-      to,
-      ...args,
-    ])
+  for (const { from, to, groups } of planLaunches(levels, blockSize)) {
+    queue.launch(slices.module, 'sweep_levels', groups, [levels.starts, from, to, ...args])
   }
 }

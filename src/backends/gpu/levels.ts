@@ -7,7 +7,9 @@ import { GROUP_SIZE, SLICE } from './source.js'
 import { accumulate, type GpuPattern } from './staged.js'
 
 const MOST_PASSES_UNSEEN = 64
-/** Levels of at most this many places are quicker in one work-group, many to a launch, than with a launch each. */
+/** So few rows can all wait for their needs at once, which settles many levels for the price of one launch. */
+const TRYING = { rows: 250_000, times: 128 }
+/** Levels of at most this many threads are quicker in one work-group, many to a launch, than with a launch each. */
 const NARROW_LEVEL = 2 * GROUP_SIZE
 /** Keeps such a launch far shorter than a display's watchdog allows. */
 const MOST_LEVELS_IN_LAUNCH = 256
@@ -20,8 +22,8 @@ export interface Levels {
   readonly starts: bigint
   readonly rowAt: bigint
   readonly placeOf: bigint
-  /** Launches that cover the levels in turn. */
-  readonly launches: readonly { from: number; to: number; groups: number }[]
+  /** The host's copy of `starts`. */
+  readonly offsets: Int32Array
 }
 
 export function findLevels(
@@ -36,7 +38,7 @@ export function findLevels(
   return withScope(async (scratch) => {
     const placeOf = queue.filled(scope, rows, -1) // It holds the levels until they are sorted.
     const progress = queue.filled(scratch, 2, 0)
-    const triangle = [rows, part, pattern.rowPtr, diagonal, pattern.colIdx]
+    const triangle = [rows <= TRYING.rows ? TRYING.times : 1, rows, part, pattern.rowPtr, diagonal, pattern.colIdx]
     let [pass, lastUseful, deepest] = [0, 0, 0]
     while (lastUseful === pass) {
       const end = pass + Math.min(pass + 2, MOST_PASSES_UNSEEN)
@@ -62,18 +64,21 @@ export function findLevels(
     }
     const rowAt = queue.filled(scope, places, -1)
     queue.launch('any', 'place_rows', groupsFor(chunks), [rows, chunks, size, starts, table, placeOf, rowAt])
-    return { count, places, starts, rowAt, placeOf, launches: planLaunches(offsets) }
+    return { count, places, starts, rowAt, placeOf, offsets }
   })
 }
 
-function planLaunches(offsets: Int32Array): Levels['launches'] {
-  const count = offsets.length - 1
-  const placesIn = (level: number): number => (offsets[level + 1] - offsets[level]) * SLICE
+/** Launches that cover the levels in turn, with this many threads for each place. */
+export function planLaunches(
+  { count, offsets }: Levels,
+  perPlace: number,
+): { from: number; to: number; groups: number }[] {
+  const threadsIn = (level: number): number => (offsets[level + 1] - offsets[level]) * SLICE * perPlace
   const launches = []
   for (let from = 0, to = 1; from < count; from = to++) {
-    const narrow = placesIn(from) <= NARROW_LEVEL
-    while (narrow && to < Math.min(count, from + MOST_LEVELS_IN_LAUNCH) && placesIn(to) <= NARROW_LEVEL) to++
-    launches.push({ from, to, groups: narrow ? 1 : groupsFor(placesIn(from)) })
+    const narrow = threadsIn(from) <= NARROW_LEVEL
+    while (narrow && to < Math.min(count, from + MOST_LEVELS_IN_LAUNCH) && threadsIn(to) <= NARROW_LEVEL) to++
+    launches.push({ from, to, groups: narrow ? 1 : groupsFor(threadsIn(from)) })
   }
   return launches
 }

@@ -39,7 +39,7 @@ export function buildMatrix(queue: Queue, scope: Scope, source: Source<GpuCsr>, 
       ...slices.arrays,
       ...(size > 1 ? [cols] : alignSlices(queue, scope, pattern, values, slices, source.hermitian)),
     ]
-    const longRows = keepLongRows(queue, scope, pattern, values, longest, type)
+    const longRows = slices.leftOut ? keepLongRows(queue, scope, pattern, values, longest, type) : undefined
     return { rows, cols, type, blockSize: size, layout, longRows }
   })
 }
@@ -82,7 +82,7 @@ function keepLongRows(
   values: bigint,
   longest: number,
   type: ValueType,
-): LongRows | undefined {
+): LongRows {
   const { rows, size, rowPtr } = pattern.host
   const numbers: number[] = []
   const starts = [0]
@@ -93,8 +93,6 @@ function keepLongRows(
     numbers.push(row)
   }
   const count = numbers.length
-  if (count === 0) return undefined
-
   const arrays = [
     queue.upload(scope, Int32Array.from(numbers)),
     queue.upload(scope, Int32Array.from(starts)),

@@ -95,7 +95,14 @@ export class Queue {
 
   async read<Data extends ArrayBufferView>(buffer: bigint, data: Data, offset = 0): Promise<Data> {
     await this.finish()
-    return this.readNow(buffer, data, offset)
+    await (this.driver.fetch?.(buffer, offset, data) ?? this.readNow(buffer, data, offset))
+    return data
+  }
+
+  /** Like `write`, but quicker for a large array. */
+  async send(data: ArrayBufferView, buffer: bigint, offset = 0): Promise<void> {
+    this.flush()
+    await (this.driver.send?.(data, buffer, offset) ?? this.write(data, buffer, offset))
   }
 
   /** Like `read`, but it holds up the event loop until the device has caught up. */
@@ -189,7 +196,7 @@ export class Queue {
     parts.push(() => {
       if (replays++ === PLAIN_REPLAYS) bundled = this.driver.bundle(scope, own)
       if (bundled) bundled()
-      else for (const launch of own) this.driver.launch(launch)
+      else for (const launch of own) this.driver.launch(launch, true)
     })
   }
 
@@ -211,8 +218,18 @@ export class Queue {
     const { instructions, sums, groups } = this.waiting
     if (instructions.length === 0) return
     this.waiting = { instructions: [], sums: 0, groups: 0 }
-    const program = new Int32Array(4 * PROGRAM_LENGTH)
-    program.set(instructions)
-    this.launch('any', 'run_program', 1, [this.shares, groups, sums, instructions.length / 4, program])
+    this.launch('any', 'run_program', 1, [this.shares, groups, sums, instructions.length / 4, assemble(instructions)])
   }
+}
+
+/** A Program of kernels/scalars.cl, from instructions whose operands are slots. */
+function assemble(instructions: readonly number[]): Int32Array {
+  const program = new Int32Array(7 * PROGRAM_LENGTH)
+  const slots: number[] = []
+  instructions.forEach((word, at) => {
+    if (at % 4 > 0 && !slots.includes(word)) slots.push(word)
+    program[at] = at % 4 > 0 ? slots.indexOf(word) : word
+  })
+  program.set(slots, 4 * PROGRAM_LENGTH)
+  return program
 }

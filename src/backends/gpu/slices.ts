@@ -22,6 +22,8 @@ export interface Slices {
   readonly module: Module
   readonly widest: number
   readonly totalWidth: number
+  /** Whether any row is longer than the selection allows. */
+  readonly leftOut: boolean
   /** The slice starts, columns and values, as kernels take them. */
   readonly arrays: readonly bigint[]
 }
@@ -39,16 +41,23 @@ export async function layOutSlices(
 ): Promise<Slices> {
   const count = Math.ceil(selection.places / SLICE)
   const starts = queue.allocate(scope, 4 * (count + 1))
-  queue.launch('any', 'measure_slices', groupsFor(count), [...selectionArgs(pattern, selection), starts])
+  const extremes = queue.filled(scope, 2, 0)
+  queue.launch('any', 'measure_slices', groupsFor(count), [...selectionArgs(pattern, selection), starts, extremes])
   const offsets = await accumulate(queue, starts, count)
-  let widest = 0
-  for (let slice = 0; slice < count; slice++) widest = Math.max(widest, offsets[slice + 1] - offsets[slice])
+  const [widest, longestRow] = await queue.read(extremes, new Int32Array(2))
 
   const entries = offsets[count] * SLICE
   const { size } = pattern.host
   const values = queue.allocate(scope, VALUE_TYPES[type].bytes * size * size * entries)
   const arrays = [starts, queue.allocate(scope, 4 * entries), values]
-  return { selection, module: moduleOf(type, size), widest, totalWidth: offsets[count], arrays }
+  return {
+    selection,
+    module: moduleOf(type, size),
+    widest,
+    totalWidth: offsets[count],
+    leftOut: longestRow > widest,
+    arrays,
+  }
 }
 
 /** `values` are on the pattern, and of the slices' type. */

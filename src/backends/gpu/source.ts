@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { builtFile } from '../../runtime/built.js'
+import { MAX_BLOCK_SIZE } from '../../sparse/blocks.js'
 import { DIAGONAL } from '../../sparse/inspection.js'
 import { MAX_COLUMNS, VALUE_TYPES, type ValueType } from '../handles.js'
 import { REDUCTIONS } from '../views.js'
@@ -12,6 +13,8 @@ export const SLICE = 32
 export const PANEL = 8
 /** The longest row of a triangle that `sweep_short_rows` takes in one batch. */
 export const SHORT_ROW = 4
+/** In a sweep, a slice this many times as wide as it has rows gives each of them to all its threads in turn. */
+export const SHARED_WIDTH = 64
 /** Values of a view that a thread has in flight together. */
 export const VIEW_BATCH = 4
 /** Instructions that fit in one launch of `run_program`. */
@@ -43,7 +46,17 @@ const FILES = {
 /** The kernels of one value type and block size, with the constants that they share with the host. */
 export function kernelSource(type: ValueType, blockSize = 1): string {
   const { single, field } = VALUE_TYPES[type]
-  const constants = { GROUP_SIZE, SLICE, PANEL, SHORT_ROW, VIEW_BATCH, PROGRAM_LENGTH, MAX_COLUMNS }
+  const constants = {
+    GROUP_SIZE,
+    SLICE,
+    PANEL,
+    SHORT_ROW,
+    SHARED_WIDTH,
+    VIEW_BATCH,
+    PROGRAM_LENGTH,
+    MAX_COLUMNS,
+    MAX_BLOCK_SIZE,
+  }
   const define = (prefix: string, values: Record<string, number | boolean>): string[] =>
     Object.entries(values).map(([name, value]) => `#define ${prefix}${name} ${Number(value)}`)
   const files = [...FILES.common, ...(blockSize === 1 ? FILES.entries : FILES.blocks)]

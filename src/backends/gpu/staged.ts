@@ -7,13 +7,16 @@ import { double } from './driver.js'
 import { moduleOf } from './kernels.js'
 import { groupsFor, type Queue } from './queue.js'
 
-const CHUNK_BYTES = 32 << 20
+const CHUNK_BYTES = 256 << 20
 
 /** The host's CSR arrays on the device, unchanged. */
 export interface GpuCsr extends Staged {
   readonly rowPtr: bigint
   readonly colIdx: bigint
   readonly values: bigint
+  readonly scope: Scope
+  /** Its blocks, if they were found on the device. */
+  found?: GpuPattern
 }
 
 export async function stage(queue: Queue, scope: Scope, host: CsrMatrix, pacer: Pacer): Promise<GpuCsr> {
@@ -21,13 +24,13 @@ export async function stage(queue: Queue, scope: Scope, host: CsrMatrix, pacer: 
     const buffer = queue.allocate(scope, array.byteLength)
     const step = CHUNK_BYTES / array.BYTES_PER_ELEMENT
     for (let first = 0; first < array.length; first += step) {
-      queue.write(array.subarray(first, first + step), buffer, first * array.BYTES_PER_ELEMENT)
+      await queue.send(array.subarray(first, first + step), buffer, first * array.BYTES_PER_ELEMENT)
       await pacer.checkpoint()
     }
     return buffer
   }
   const { rowPtr, colIdx, values } = host
-  return { host, rowPtr: await upload(rowPtr), colIdx: await upload(colIdx), values: await upload(values) }
+  return { host, scope, rowPtr: await upload(rowPtr), colIdx: await upload(colIdx), values: await upload(values) }
 }
 
 /** What is stored of a source, on the device. Its entries are blocks if `host.size` is not 1. */
@@ -37,9 +40,30 @@ export interface GpuPattern {
   readonly colIdx: bigint
 }
 
+/** What `blockPattern` gives for a square matrix. */
+export async function findBlocks(queue: Queue, staged: GpuCsr, size: number): Promise<BlockPattern> {
+  const rows = Math.ceil(staged.host.rows / size)
+  const args = [staged.host.rows, size, staged.rowPtr, staged.colIdx]
+  const rowPtr = queue.allocate(staged.scope, 4 * (rows + 1))
+  queue.launch('any', 'list_blocks', groupsFor(rows), [...args, rowPtr, null])
+  const starts = await accumulate(queue, rowPtr, rows)
+  const colIdx = queue.allocate(staged.scope, 4 * starts[rows])
+  queue.launch('any', 'list_blocks', groupsFor(rows), [...args, rowPtr, colIdx])
+  const host = {
+    size,
+    rows,
+    cols: rows,
+    rowPtr: starts,
+    colIdx: await queue.read(colIdx, new Int32Array(starts[rows])),
+  }
+  staged.found = { host, rowPtr, colIdx }
+  return host
+}
+
 export function stagePattern(queue: Queue, scope: Scope, source: Source<GpuCsr>): GpuPattern {
   const { staged, blocks } = source
   if (!blocks) return { ...staged, host: patternOf(source) }
+  if (staged.found?.host === blocks) return staged.found
   return { host: blocks, rowPtr: queue.upload(scope, blocks.rowPtr), colIdx: queue.upload(scope, blocks.colIdx) }
 }
 

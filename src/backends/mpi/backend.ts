@@ -63,6 +63,7 @@ class MpiBackend extends Backend {
   readonly stopUnlessLess: Backend['stopUnlessLess'] = (...operands) => this.local.stopUnlessLess(...operands)
   readonly append: Backend['append'] = (...operands) => this.local.append(...operands)
   override readonly invert: Backend['invert'] = (...operands) => this.local.invert(...operands)
+  override readonly findBlocks: Backend['findBlocks'] = (...operands) => this.local.findBlocks(...operands)
   override readonly stage: Backend['stage'] = (...operands) => this.local.stage(...operands)
   override readonly inspect: Backend['inspect'] = (...operands) => this.local.inspect(...operands)
 

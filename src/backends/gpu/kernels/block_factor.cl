@@ -2,20 +2,25 @@
 
 #define BLOCK_AT(k) (values + (Offset)(k) * AREA)
 
+// The columns of a product that are summed before any is stored: all, if the registers hold them.
+#define TOGETHER (BLOCK <= 4 ? BLOCK : 1)
+
 // c = ab, or c −= ab if `subtract`. c may be b.
 FUNCTION void multiply_into(int subtract, OUT(Value) a, OUT(Value) b, OUT(Value) c) {
-  for (int column = 0; column < AREA; column += BLOCK) {
-    Value sum[BLOCK];
+  for (int first = 0; first < AREA; first += TOGETHER * BLOCK) {
+    Value sum[TOGETHER * BLOCK];
 #pragma unroll
-    for (int i = 0; i < BLOCK; i++) sum[i] = ZERO;
+    for (int e = 0; e < TOGETHER * BLOCK; e++) sum[e] = ZERO;
     for (int j = 0; j < BLOCK; j++) {
 #pragma unroll
-      for (int i = 0; i < BLOCK; i++) sum[i] = plus(sum[i], times(a[j * BLOCK + i], b[column + j]));
+      for (int e = 0; e < TOGETHER * BLOCK; e++) {
+        sum[e] = plus(sum[e], times(a[j * BLOCK + e % BLOCK], b[first + e / BLOCK * BLOCK + j]));
+      }
     }
 #pragma unroll
-    for (int i = 0; i < BLOCK; i++) sum[i] = subtract ? minus(c[column + i], sum[i]) : sum[i];
+    for (int e = 0; e < TOGETHER * BLOCK; e++) sum[e] = subtract ? minus(c[first + e], sum[e]) : sum[e];
 #pragma unroll
-    for (int i = 0; i < BLOCK; i++) c[column + i] = sum[i];
+    for (int e = 0; e < TOGETHER * BLOCK; e++) c[first + e] = sum[e];
   }
 }
 

@@ -17,6 +17,7 @@
 #define ATOMIC_MAX atomic_max
 #define ATOMIC_OR atomic_or
 #define STREAM(pointer) (*(pointer))
+#define STREAM_TO(pointer, value) (*(pointer) = (value))
 typedef long Offset;
 #else
 #define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE) void
@@ -34,8 +35,9 @@ typedef long Offset;
 #define ATOMIC_MIN atomicMin
 #define ATOMIC_MAX atomicMax
 #define ATOMIC_OR atomicOr
-// A load of something used once, which should not push reused data out of the cache.
+// A load or a store of something used once, which should not push reused data out of the cache.
 #define STREAM(pointer) __ldcs(pointer)
+#define STREAM_TO(pointer, value) __stcs(pointer, value)
 typedef long long Offset;
 #endif
 
@@ -47,6 +49,15 @@ typedef long long Offset;
 // Shares 0…count among all threads, however many the launch has.
 #define FOR_EACH(i, count) for (Offset i = THREAD_ID; i < (count); i += THREAD_COUNT)
 
-// The first parameters of every kernel that can be recorded: all scalars, and the slot of the run's stop flag.
+// A recorded kernel may start while the one before it is running, which hides most of a launch's latency. It then waits
+// here for that one to end, and lets the next start.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+FUNCTION void AWAIT_EARLIER() { asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory"); }
+#else
+#define AWAIT_EARLIER() (void)0
+#endif
+
+// The first parameters of every kernel that can be recorded: all scalars, and the slot of the run's stop flag. Such a
+// kernel asks STOPPED before it touches memory.
 #define GUARD OUT(Scalar) scalars, int stop
-#define STOPPED (scalars[stop].x != 0)
+#define STOPPED (AWAIT_EARLIER(), scalars[stop].x != 0)

@@ -26,11 +26,12 @@ FUNCTION void factor_and_judge(int cholesky, int row, FACTORING, OUT(int) badRow
   if (good < BLOCK) ATOMIC_MIN(badRow, row * BLOCK + good);
 }
 
-KERNEL factor_levels(GUARD, IN(int) levelStarts, int from, int to, int cholesky, IN(int) rowAt, FACTORING,
+// Only one thread in `spread` has a row. Long rows so share out their scattered loads among more of the device's caches.
+KERNEL factor_levels(GUARD, IN(int) levelStarts, int from, int to, int spread, int cholesky, IN(int) rowAt, FACTORING,
                      OUT(int) badRow) {
-  FOR_EACH_IN_LEVELS(
-      place, SLICE, levelStarts, from, to,
-      factor_and_judge(cholesky, rowAt[place], rowPtr, colIdx, diagonal, shift, threshold, values, scratch, badRow))
+  FOR_EACH_IN_LEVELS(turn, SLICE * spread, levelStarts, from, to,
+                     factor_and_judge(cholesky, turn % spread ? -1 : rowAt[turn / spread], rowPtr, colIdx, diagonal,
+                                      shift, threshold, values, scratch, badRow))
 }
 
 // For each place of the backward sweep: where the forward sweep leaves its row, and that row's D⁻¹.
@@ -42,5 +43,16 @@ KERNEL link_sweeps(GUARD, int places, IN(int) rowAt, IN(int) forwardPlaceOf, IN(
     for (int k = 0; k < AREA; k++) {
       scales[spot_of(place, k % BLOCK) * BLOCK + k / BLOCK] = row < 0 ? ZERO : values[(Offset)diagonal[row] * AREA + k];
     }
+  }
+}
+
+// The last place that each slice of a triangle needs, or −1. A thread a slice.
+KERNEL find_latest(GUARD, int slices, IN(int) sliceStarts, IN(int) columns, OUT(int) latest) {
+  FOR_EACH(slice, slices) {
+    int last = -1;
+    for (Offset at = (Offset)sliceStarts[slice] * SLICE; at < (Offset)sliceStarts[slice + 1] * SLICE; at++) {
+      last = max(last, columns[at]);
+    }
+    latest[slice] = last;
   }
 }

@@ -55,3 +55,24 @@ KERNEL compare_mirrors(GUARD, int rows, IN(int) rowPtr, IN(int) colIdx, IN(Value
     }
   }
 }
+
+// Merges the rows of each block row, a thread for each. It lists the blocks that they have entries in, and the diagonal
+// one, from `starts` on in `blocks`. Without `blocks` it leaves their counts in `starts`.
+KERNEL list_blocks(GUARD, int rows, int size, IN(int) rowPtr, IN(int) colIdx, OUT(int) starts, OUT(int) blocks) {
+  FOR_EACH(own, ((Offset)rows + size - 1) / size) {
+    int first = (int)own * size, height = min(size, rows - first), count = 0, next[MAX_BLOCK_SIZE];
+    for (int i = 0; i < height; i++) next[i] = rowPtr[first + i];
+    for (int last = -1;; count++) {
+      int block = last < own ? (int)own : rows;
+      for (int i = 0; i < height; i++) {
+        int end = rowPtr[first + i + 1];
+        while (next[i] < end && colIdx[next[i]] < (Offset)(last + 1) * size) next[i]++;
+        if (next[i] < end) block = min(block, colIdx[next[i]] / size);
+      }
+      if (block == rows) break;
+      if (blocks) blocks[starts[own] + count] = block;
+      last = block;
+    }
+    if (!blocks) starts[own] = count;
+  }
+}

@@ -20,22 +20,25 @@ KERNEL find_diagonal(GUARD, int rows, IN(int) rowPtr, IN(int) colIdx, OUT(int) d
   FOR_EACH(row, rows) diagonal[row] = seek(colIdx, rowPtr[row], rowPtr[row + 1], (int)row);
 }
 
-// One pass, which settles every row whose needs are settled; the host repeats it until none is. A level is written once,
-// so a stale read only delays its row. Until then level[row] is −1, or −2 − r once the row is known to wait for row r.
-// progress[0] is the last pass that settled a row and progress[1] the deepest level.
-KERNEL settle_levels(GUARD, int pass, int rows, int part, IN(int) rowPtr, IN(int) diagonal, IN(int) colIdx,
-                     OUT(int) level, OUT(int) progress) {
+// One pass, which settles every row whose needs are settled in that many `tries`; the host repeats it until none is. A
+// level is written once, so a stale read only delays its row. Until then level[row] is −1, or −2 − r once the row is
+// known to wait for row r. progress[0] is the last pass that settled a row and progress[1] the deepest level.
+KERNEL settle_levels(GUARD, int pass, int tries, int rows, int part, IN(int) rowPtr, IN(int) diagonal, IN(int) colIdx,
+                     volatile OUT(int) level, OUT(int) progress) {
   FOR_EACH(turn, rows) {
     int row = part == PART_UPPER ? rows - 1 - (int)turn : (int)turn;
     int state = level[row];
-    if (state >= 0 || (state < -1 && level[-2 - state] < 0)) continue;
-    Stretch s = stretch_of(part, row, rowPtr, diagonal);
-    state = 0;
-    for (int k = s.count - 1; k >= 0 && state >= 0; k--) {
-      int needed = colIdx[s.first + k * s.step], its = level[needed];
-      state = its < 0 ? -2 - needed : max(state, its + 1);
+    if (state >= 0) continue;
+    for (int left = tries; left > 0 && state < 0; left--) {
+      if (state < -1 && level[-2 - state] < 0) continue;
+      Stretch s = stretch_of(part, row, rowPtr, diagonal);
+      state = 0;
+      for (int k = s.count - 1; k >= 0 && state >= 0; k--) {
+        int needed = colIdx[s.first + k * s.step], its = level[needed];
+        state = its < 0 ? -2 - needed : max(state, its + 1);
+      }
+      level[row] = state;
     }
-    level[row] = state;
     if (state >= 0 && progress[0] != pass) progress[0] = pass;
     if (state > progress[1]) ATOMIC_MAX(progress + 1, state);
   }
@@ -80,7 +83,7 @@ KERNEL place_rows(GUARD, int rows, int chunks, int size, IN(int) levelStarts, OU
 // barrier to order them.
 #define FOR_EACH_IN_LEVELS(i, perSlice, levelStarts, from, to, work)                            \
   for (int level = (from); level < (to); level++) {                                             \
-    int end = levelStarts[level + 1] * (perSlice);                                              \
-    for (Offset i = levelStarts[level] * (perSlice) + THREAD_ID; i < end; i += THREAD_COUNT) work; \
+    Offset end = (Offset)levelStarts[level + 1] * (perSlice);                                      \
+    for (Offset i = (Offset)levelStarts[level] * (perSlice) + THREAD_ID; i < end; i += THREAD_COUNT) work; \
     BARRIER();                                                                                  \
   }

@@ -6,42 +6,51 @@ typedef struct {
 
 typedef struct {
   Instruction at[PROGRAM_LENGTH];
+  int slots[3 * PROGRAM_LENGTH];
 } Program;
 
 // Everything that happens to scalars between two vector kernels, in one launch. The first `sums` instructions finish
-// the previous kernel's sums, of `groups` shares each. Operands are slots, but `op` may carry a number above its
-// low byte.
+// the previous kernel's sums, of `groups` shares each. Operands are places in the program's `slots`, which are all fetched
+// at once, and `op` may carry a number above its low byte.
 KERNEL run_program(GUARD, IN(Scalar) shares, int groups, int sums, int count, Program program) {
-  SHARED Scalar room[GROUP_SIZE];
-  if (STOPPED) return;
+  SHARED Scalar room[GROUP_SIZE], cells[3 * PROGRAM_LENGTH];
+  SHARED Instruction instructions[PROGRAM_LENGTH];
+  SHARED int slots[3 * PROGRAM_LENGTH];
+  if (LOCAL_ID < count) instructions[LOCAL_ID] = program.at[LOCAL_ID];
+  if (LOCAL_ID < 3 * PROGRAM_LENGTH) slots[LOCAL_ID] = program.slots[LOCAL_ID];
+  BARRIER();
+  int stopped = STOPPED;
+  if (LOCAL_ID < 3 * PROGRAM_LENGTH) cells[LOCAL_ID] = scalars[slots[LOCAL_ID]];
   for (int i = 0; i < sums; i++) {
-    Scalar total = combine_shares(program.at[i].op == OP_LARGEST, shares + i * groups, groups, room);
-    if (LOCAL_ID == 0) scalars[program.at[i].out] = total;
+    Scalar total = instructions[i].op == OP_LARGEST ? combine_shares(1, shares + i * groups, groups, room)
+                                                    : combine_shares(0, shares + i * groups, groups, room);
+    if (LOCAL_ID == 0 && !stopped) scalars[slots[instructions[i].out]] = cells[instructions[i].out] = total;
   }
   BARRIER();
 
-  for (int i = sums; LOCAL_ID == 0 && i < count; i++) {
-    Instruction now = program.at[i];
-    Scalar a = scalars[now.a];
-    OUT(Scalar) out = scalars + now.out;
+  for (int i = sums; LOCAL_ID == 0 && !stopped && i < count; i++) {
+    Instruction now = instructions[i];
+    Scalar a = cells[now.a], b = cells[now.b], out = cells[now.out];
+    int slot = slots[now.out];
     switch (now.op & 0xff) {
-      case OP_ADD: *out = scalar_plus(a, scalars[now.b]); break;
-      case OP_SUBTRACT: *out = scalar_minus(a, scalars[now.b]); break;
-      case OP_MULTIPLY: *out = scalar_times(a, scalars[now.b]); break;
-      case OP_DIVIDE: *out = scalar_over(a, scalars[now.b]); break;
-      case OP_COPY: *out = a; break;
-      case OP_CONJUGATE: *out = scalar_conjugate(a); break;
-      case OP_SQRT: *out = scalar_of(sqrt(a.x), 0); break;
+      case OP_ADD: out = scalar_plus(a, b); break;
+      case OP_SUBTRACT: out = scalar_minus(a, b); break;
+      case OP_MULTIPLY: out = scalar_times(a, b); break;
+      case OP_DIVIDE: out = scalar_over(a, b); break;
+      case OP_COPY: out = a; break;
+      case OP_CONJUGATE: out = scalar_conjugate(a); break;
+      case OP_SQRT: out = scalar_of(sqrt(a.x), 0); break;
       case OP_STOP:
-        if (a.x < scalars[now.b].x) break;
-        *out = scalar_of(now.op >> 8, 0);
-        if (STOPPED) count = 0;
+        if (a.x < b.x) continue;
+        out = scalar_of(now.op >> 8, 0);
+        stopped = slot == stop;
         break;
       case OP_APPEND:
-        out[1 + (Offset)(*out).x % (now.op >> 8)] = a;
-        *out = scalar_of((*out).x + 1, 0);
+        scalars[slot + 1 + (Offset)out.x % (now.op >> 8)] = a;
+        out = scalar_of(out.x + 1, 0);
         break;
     }
+    scalars[slot] = cells[now.out] = out;
   }
 }
 

@@ -53,12 +53,18 @@ FUNCTION int slice_width(IN(int) sliceStarts, Offset place) {
   return sliceStarts[place / SLICE + 1] - sliceStarts[place / SLICE];
 }
 
-// A thread a slice.
-KERNEL measure_slices(GUARD, int slices, int places, SELECTION, OUT(int) widths) {
+// A thread a slice. Raises `extremes` to the greatest width, and to the length of the longest row, even one left empty.
+KERNEL measure_slices(GUARD, int slices, int places, SELECTION, OUT(int) widths, OUT(int) extremes) {
   FOR_EACH(slice, slices) {
-    int width = 0;
-    for (int lane = 0; lane < SLICE; lane++) width = max(width, stretch_at(slice * SLICE + lane, places, SELECTED).count);
+    int width = 0, most = 0;
+    for (int lane = 0; lane < SLICE; lane++) {
+      int count = stretch_at(slice * SLICE + lane, places, part, 0x7fffffff, rowAt, rowPtr, diagonal).count;
+      if (count <= longest) width = max(width, count);
+      most = max(most, count);
+    }
     widths[slice] = width;
+    if (width > extremes[0]) ATOMIC_MAX(extremes, width);
+    if (most > extremes[1]) ATOMIC_MAX(extremes + 1, most);
   }
 }
 

@@ -75,9 +75,9 @@ KERNEL advance(GUARD, OUT(Scalar) shares, int n, int alphaSlot, IN(Value) p, IN(
   Value alpha = coefficient(scalars, 1, alphaSlot);
   Scalar squares = ZERO_SUM, rho = ZERO_SUM;
   FOR_EACH(i, n) {
-    Value residual = minus(r[i], times(alpha, q[i]));
-    Value preconditioned = d ? times(d[i], residual) : ZERO;
-    x[i] = plus(x[i], times(alpha, p[i]));
+    Value residual = minus(r[i], times(alpha, STREAM(q + i)));
+    Value preconditioned = d ? times(STREAM(d + i), residual) : ZERO;
+    STREAM_TO(x + i, plus(STREAM(x + i), times(alpha, p[i])));
     r[i] = residual;
     if (d) z[i] = preconditioned;
     squares = add_product(squares, residual, residual);
