@@ -27,8 +27,8 @@ export const PATTERNS = {
   'five diagonals, with rows that are alike for long': () => [2600, (i) => [i - 1300, i - 1, i + 1, i + 1300]],
   'a wide band': () => [150, (i) => Array.from({ length: 81 }, (_, k) => i + k - 40)],
   'a few full rows and columns': () => [
-    1500,
-    (i) => ([0, 700, 1499].includes(i) ? Array.from({ length: 1500 }, (_, j) => j) : [0, 700, 1499, i - 1, i + 3]),
+    2500,
+    (i) => ([0, 700, 2499].includes(i) ? Array.from({ length: 2500 }, (_, j) => j) : [0, 700, 2499, i - 1, i + 3]),
   ],
   // Its planes are large enough for threads to share a sweep, and its levels for a GPU to launch one at a time.
   'a mesh': () => {

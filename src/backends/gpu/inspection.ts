@@ -35,7 +35,12 @@ export function inspectOnDevice(queue: Queue, staged: GpuCsr, measures: RowMeasu
     )
 
     const firsts = queue.filled(scratch, 3, NONE)
-    queue.launch(type, 'compare_mirrors', groups, [...matrix, rowMax, double(SYMMETRY_ROUNDING), firsts])
+    queue.launch(type, 'compare_mirrors', groupsFor(colIdx.length), [
+      ...matrix,
+      rowMax,
+      double(SYMMETRY_ROUNDING),
+      firsts,
+    ])
     const [inexact, unlikeAdjoint, unlikeTranspose] = await queue.read(firsts, new Int32Array(3))
     const asymmetry =
       unlikeAdjoint === NONE

@@ -1,7 +1,8 @@
 import { type Scope, withScope } from '../../runtime/scope.js'
-import { type Matrix, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
+import type { Matrix, Source, ValueType } from '../handles.js'
 import type { Argument } from './driver.js'
 import { moduleOf } from './kernels.js'
+import { keepLongRows, type LongRows } from './long-rows.js'
 import { groupsFor, type Queue } from './queue.js'
 import { fillSlices, layOutSlices, type Slices } from './slices.js'
 import { PART, SLICE } from './source.js'
@@ -9,12 +10,6 @@ import { type GpuCsr, type GpuPattern, scaledValues, stagePattern } from './stag
 
 /** A row would hold up its whole slice if it is this many times the mean, and is long enough to occupy a work-group. */
 const LONG_ROW = { timesMean: 4, least: 96 }
-
-/** The rows left out of the slices. The arrays are their numbers, starts, columns and values. */
-interface LongRows {
-  readonly count: number
-  readonly arrays: readonly bigint[]
-}
 
 export interface GpuMatrix extends Matrix {
   readonly blockSize: number
@@ -39,19 +34,20 @@ export function buildMatrix(queue: Queue, scope: Scope, source: Source<GpuCsr>, 
       ...slices.arrays,
       ...(size > 1 ? [cols] : alignSlices(queue, scope, pattern, values, slices, source.hermitian)),
     ]
-    const longRows = slices.leftOut ? keepLongRows(queue, scope, pattern, values, longest, type) : undefined
+    const longRows = slices.leftOut
+      ? keepLongRows(queue, scope, pattern, values, longest, { rows, cols, type })
+      : undefined
     return { rows, cols, type, blockSize: size, layout, longRows }
   })
 }
 
 /** y = Ax. With `shares`, which a matrix with long rows cannot take, it sums xᴴy. Returns how many groups ran. */
 export function multiply(queue: Queue, A: GpuMatrix, x: bigint, y: bigint, shares: bigint | null = null): number {
-  const { rows, cols, blockSize, longRows } = A
+  const { rows, blockSize, longRows } = A
   const module = moduleOf(A.type, blockSize)
   const groups = groupsFor(rows / blockSize)
   queue.launch(module, blockSize > 1 ? 'multiply_blocks' : 'multiply', groups, [shares, rows, ...A.layout, x, y])
-  if (longRows)
-    queue.launch(module, 'multiply_long_rows', longRows.count * blockSize, [...longRows.arrays, rows, cols, x, y])
+  longRows?.(x, y)
   return groups
 }
 
@@ -73,32 +69,4 @@ function alignSlices(
   if (hermitian) queue.launch('any', 'find_images', groupsFor(count), [count, starts, ...shapes])
   queue.launch(slices.module, 'align_values', groupsFor(rows), [rows, rowPtr, starts, ...shapes, values, sliceValues])
   return shapes
-}
-
-function keepLongRows(
-  queue: Queue,
-  scope: Scope,
-  pattern: GpuPattern,
-  values: bigint,
-  longest: number,
-  type: ValueType,
-): LongRows {
-  const { rows, size, rowPtr } = pattern.host
-  const numbers: number[] = []
-  const starts = [0]
-  for (let row = 0; row < rows; row++) {
-    const length = rowPtr[row + 1] - rowPtr[row]
-    if (length <= longest) continue
-    starts.push(starts[numbers.length] + length)
-    numbers.push(row)
-  }
-  const count = numbers.length
-  const arrays = [
-    queue.upload(scope, Int32Array.from(numbers)),
-    queue.upload(scope, Int32Array.from(starts)),
-    queue.allocate(scope, 4 * starts[count]),
-    queue.allocate(scope, VALUE_TYPES[type].bytes * size * size * starts[count]),
-  ]
-  queue.launch(moduleOf(type, size), 'fill_long_rows', count, [pattern.rowPtr, pattern.colIdx, values, ...arrays])
-  return { count, arrays }
 }

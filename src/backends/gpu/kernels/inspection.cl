@@ -39,12 +39,14 @@ FUNCTION void lower_to(OUT(int) least, int candidate) {
 }
 
 // Lowers firsts[0], [1] and [2] to the first entry that differs from Aᴴ's at all, from Aᴴ's by more than rounding, and
-// from Aᵀ's by more than rounding.
+// from Aᵀ's by more than rounding. A thread takes a few entries in a row, so that a long row holds none up.
 KERNEL compare_mirrors(GUARD, int rows, IN(int) rowPtr, IN(int) colIdx, IN(Value) values, IN(Value) rowMax,
                        double rounding, OUT(int) firsts) {
-  FOR_EACH(row, rows) {
-    for (int k = rowPtr[row]; k < rowPtr[row + 1]; k++) {
-      int column = colIdx[k], end = rowPtr[column + 1], m = seek(colIdx, rowPtr[column], end, (int)row);
+  FOR_EACH(turn, ((Offset)rowPtr[rows] + 3) / 4) {
+    int first = (int)turn * 4, row = bisect(rowPtr, 0, rows, first + 1) - 1;
+    for (int k = first; k - first < 4 && k < rowPtr[rows]; k++) {
+      while (rowPtr[row + 1] <= k) row++;
+      int column = colIdx[k], end = rowPtr[column + 1], m = seek(colIdx, rowPtr[column], end, row);
       int stored = m < end && colIdx[m] == row;
       Scalar a = to_scalar(values[k]), b = stored ? to_scalar(values[m]) : ZERO_SUM;
       double allowed = rounding * fmin(to_scalar(rowMax[row]).x, to_scalar(rowMax[column]).x);

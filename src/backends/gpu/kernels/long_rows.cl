@@ -1,18 +1,19 @@
-// The few rows that are too long for a thread, in a CSR of their own.
+// The few rows that are too long for a thread, in a CSR of their own whose rows are pieces of them. Long row i has the
+// pieces from firstPieces[i] on.
 
-// A group a row.
-KERNEL fill_long_rows(GUARD, IN(int) rowPtr, IN(int) colIdx, IN(Value) source, IN(int) rows, IN(int) starts,
-                      OUT(int) columns, OUT(Value) values) {
-  int shift = rowPtr[rows[GROUP_ID]] - starts[GROUP_ID];
+// A group a piece. `origins` are where the pieces start in the source.
+KERNEL fill_long_rows(GUARD, IN(int) origins, IN(int) colIdx, IN(Value) source, IN(int) starts, OUT(int) columns,
+                      OUT(Value) values) {
+  int shift = origins[GROUP_ID] - starts[GROUP_ID];
   for (Offset k = starts[GROUP_ID] + LOCAL_ID; k < starts[GROUP_ID + 1]; k += GROUP_SIZE) {
     columns[k] = colIdx[k + shift];
     for (int e = 0; e < AREA; e++) values[k * AREA + e] = source[(k + shift) * AREA + e];
   }
 }
 
-// y = Ax, a group for each row of numbers.
-KERNEL multiply_long_rows(GUARD, IN(int) rowOf, IN(int) starts, IN(int) columns, IN(Value) values, int rows, int cols,
-                          IN(Value) x, OUT(Value) y) {
+// Each piece's part of Ax, a group for each row of numbers.
+KERNEL multiply_pieces(GUARD, IN(int) starts, IN(int) columns, IN(Value) values, int cols, IN(Value) x,
+                       OUT(Scalar) parts) {
   SHARED Scalar room[GROUP_SIZE];
   if (STOPPED) return;
   int own = GROUP_ID / BLOCK, i = GROUP_ID % BLOCK;
@@ -24,6 +25,19 @@ KERNEL multiply_long_rows(GUARD, IN(int) rowOf, IN(int) starts, IN(int) columns,
     }
   }
   sum = combine_group(0, sum, room);
-  Offset row = (Offset)rowOf[own] * BLOCK + i;
-  if (LOCAL_ID == 0 && row < rows) y[row] = from_scalar(sum);
+  if (LOCAL_ID == 0) parts[GROUP_ID] = sum;
+}
+
+// Adds those up in y, a thread for each row of numbers.
+KERNEL finish_long_rows(GUARD, int count, IN(int) rowOf, IN(int) firstPieces, IN(Scalar) parts, int rows, OUT(Value) y) {
+  if (STOPPED) return;
+  FOR_EACH(turn, (Offset)count * BLOCK) {
+    Offset own = turn / BLOCK, row = (Offset)rowOf[own] * BLOCK + turn % BLOCK;
+    Scalar sum = ZERO_SUM;
+#pragma unroll 8
+    for (Offset piece = firstPieces[own]; piece < firstPieces[own + 1]; piece++) {
+      sum = scalar_plus(sum, parts[piece * BLOCK + turn % BLOCK]);
+    }
+    if (row < rows) y[row] = from_scalar(sum);
+  }
 }
