@@ -5,28 +5,23 @@ import type { Machine } from './machine.js'
 import type { Rows } from './rows.js'
 
 const LONGEST_ROW = 128
-/** Fixed steps, not the pacer's slices: where bundles fall affects the rounding. */
-const STEP = 1 << 16
 
-/** Rearranges real rows that are alike into the bundles of kernels/bundles.ts. None straddles two of the `ranges`. */
-export function formBundles(
+/** Rearranges rows into the runs of kernels/bundles.ts, for a kernel that walks each range between two `bounds` whole. */
+export function formRuns(
   machine: Machine,
-  { reversed, starts, columns, values, bundled }: Rows,
-  ranges: readonly (readonly [begin: number, end: number])[],
+  { reversed, starts, columns, values, codes }: Rows,
+  bounds: readonly number[],
   type: ValueType,
   pacer: Pacer,
 ): Promise<void> {
-  const { heap } = machine
+  const { heap, pool, threads } = machine
   const { field, bytes } = VALUE_TYPES[type]
   return withScope(async (scope) => {
-    const scratch = heap.allocate(scope, 4 * bytes * LONGEST_ROW)
-    const args = [Number(!reversed), starts, columns, values, bundled, scratch, LONGEST_ROW]
-    for (const [begin, end] of ranges) {
-      heap.clear(bundled + begin, end - begin)
-      for (let row = begin; row < end && field === 'real'; row += STEP) {
-        machine.runHere(type, 'formBundles', row, Math.min(end, row + STEP), args)
-        await pacer.checkpoint()
-      }
+    const scratch = heap.allocate(scope, 4 * bytes * LONGEST_ROW * threads)
+    const args = [Number(!reversed), starts, columns, values, codes, scratch, field === 'real' ? LONGEST_ROW : 0]
+    for (let first = 0; first < bounds.length - 1; first += threads) {
+      pool.run(machine.kernel(type, 'formRuns'), bounds.slice(first, first + threads + 1), args)
+      await pacer.checkpoint()
     }
   })
 }

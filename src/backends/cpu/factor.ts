@@ -9,7 +9,7 @@ import {
   VALUE_TYPES,
   type ValueType,
 } from '../handles.js'
-import { formBundles } from './bundles.js'
+import { formRuns } from './bundles.js'
 import type { Heap } from './heap.js'
 import type { Machine } from './machine.js'
 import { PIECES, RowCopier, type Rows, rowBegins } from './rows.js'
@@ -70,7 +70,7 @@ export function factorize(
   shift: number,
   { kind, space, lower, upper, inversePivots }: CpuFactor,
   pacer: Pacer,
-  layout: 'bundled' | 'csr' = 'bundled',
+  layout: 'runs' | 'csr' = 'runs',
 ): Promise<number | undefined> {
   const { heap } = machine
   const { type } = space
@@ -98,15 +98,15 @@ export function factorize(
     })
     if (badRow >= 0) return badRow
     if (size > 1 || layout === 'csr') return undefined
-    for (const triangle of [lower, upper]) await formBundles(machine, triangle, rangesOf(heap, triangle), type, pacer)
+    for (const triangle of [lower, upper]) await formRuns(machine, triangle, cutsOf(heap, triangle), type, pacer)
     return undefined
   })
 }
 
-/** Each task's rows. */
-function rangesOf(heap: Heap, { tasks, taskCount }: Triangle): [number, number][] {
+/** The rows at which the tasks begin, and then the row count. */
+function cutsOf(heap: Heap, { tasks, taskCount }: Triangle): number[] {
   const numbers = heap.integers(tasks, 3 * taskCount)
-  return Array.from({ length: taskCount }, (_, task) => [numbers[3 * task], numbers[3 * task + 1]])
+  return [0, ...Array.from({ length: taskCount }, (_, task) => numbers[3 * task + 1]).sort((a, b) => a - b)]
 }
 
 /** The work of z = (LDU)⁻¹r, for the vectors at these addresses. */
@@ -114,8 +114,8 @@ export function solveTask(machine: Machine, factor: CpuFactor, r: number, z: num
   const { lower, upper, counters } = factor
   const kernel = machine.kernel(factor.space.type, factor.blockSize > 1 ? 'sweepBlocks' : 'sweep')
   const argsOf = (triangle: Triangle, own: number, input: number): number[] => {
-    const { tasks, taskCount, starts, columns, values, bundled } = triangle
-    const layout = factor.blockSize > 1 ? [factor.blockSize, machine.shares] : [bundled]
+    const { tasks, taskCount, starts, columns, values, codes } = triangle
+    const layout = factor.blockSize > 1 ? [factor.blockSize, machine.shares] : [codes]
     return [Number(triangle === lower), tasks, taskCount, own, starts, columns, values, ...layout, input, z]
   }
   const forward = argsOf(lower, counters, r)

@@ -4,7 +4,7 @@ import type { BlockPattern } from '../../sparse/blocks.js'
 import { seek } from '../../sparse/search.js'
 import type { Sparsity } from '../../sparse/types.js'
 import { type Matrix, patternOf, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
-import { formBundles } from './bundles.js'
+import { formRuns } from './bundles.js'
 import type { Heap } from './heap.js'
 import type { KernelName, Machine } from './machine.js'
 import { PIECES, RowCopier, type Rows } from './rows.js'
@@ -66,7 +66,7 @@ function rowsInPlace({ machine: { heap }, source, type }: Task): Rows | undefine
   if (rows === cols || source.scale !== 1 || source.blocks || VALUE_TYPES[type].single) return undefined
   const [starts, columns, values] = [rowPtr, colIdx, entries].map((array) => heap.addressOf(array))
   if (!starts || !columns || !values) return undefined
-  return { pieces: PIECES.all, count: colIdx.length, starts, columns, values, bundled: 0 }
+  return { pieces: PIECES.all, count: colIdx.length, starts, columns, values, codes: 0 }
 }
 
 async function storeWhole(scope: Scope, task: Task, inPlace: Rows | undefined): Promise<Pass[]> {
@@ -76,22 +76,12 @@ async function storeWhole(scope: Scope, task: Task, inPlace: Rows | undefined): 
   if (size > 1) return [passOf('multiplyBlocks', whole, size, 0, 0)]
   // A rectangle, such as a prolongator, seldom has rows that are alike.
   if (rows !== cols) return [passOf('multiplyPlain', whole)]
-  return [passOf('multiply', whole, ...(await formRuns(scope, task, whole)))]
-}
-
-/** Lays rows out as kernels/runs.ts reads them. Resolves to the addresses of their runs and their lengths. */
-async function formRuns(scope: Scope, { machine, source, type, bounds, pacer }: Task, stored: Rows): Promise<number[]> {
-  const { rows } = patternOf(source)
-  const { starts, columns, bundled } = stored
-  await formBundles(machine, stored, rangesOf(bounds), type, pacer)
-  const lengths = machine.heap.allocate(scope, rows)
-  machine.pool.run(machine.kernel(type, 'packRuns'), bounds, [starts, columns, bundled, lengths])
-  return [bundled, lengths]
+  await formRuns(task.machine, whole, task.bounds, task.type, task.pacer)
+  return [passOf('multiply', whole, whole.codes)]
 }
 
 /** Half of each thread's diagonal part of a Hermitian matrix, and all that lies outside those. */
-async function storeHalf(scope: Scope, task: Task): Promise<Pass[]> {
-  const { machine, source, type, bounds, copier } = task
+async function storeHalf(scope: Scope, { machine, source, type, bounds, copier, pacer }: Task): Promise<Pass[]> {
   const pattern = patternOf(source)
   const { size, rows } = pattern
   const { before, lower, diagonal, after } = PIECES
@@ -106,8 +96,8 @@ async function storeHalf(scope: Scope, task: Task): Promise<Pass[]> {
   }
   const main = machine.heap.allocate(scope, VALUE_TYPES[type].bytes * rows)
   await copier.fill([half, ...rest], main)
-  const runs = await formRuns(scope, task, half)
-  return [passOf('multiplyHalf', half, ...runs, main), ...rest.map((stored) => passOf('addRest', stored))]
+  await formRuns(machine, half, bounds, type, pacer)
+  return [passOf('multiplyHalf', half, half.codes, main), ...rest.map((stored) => passOf('addRest', stored))]
 }
 
 /** The share of the entries that lie outside the threads' diagonal parts, judged on a sample of the rows. */

@@ -25,7 +25,7 @@ export interface Rows extends Selection {
   readonly columns: number
   readonly values: number
   /** Room for what bundles.ts notes of each row. */
-  readonly bundled: number
+  readonly codes: number
 }
 
 export function rowBegins(heap: Heap, { starts, reversed }: Rows, rows: number): Int32Array {
@@ -59,7 +59,7 @@ export class RowCopier {
     const tallies = selections.map((selection) => {
       const starts = heap.allocate(scope, 4 * (rows + 1))
       heap.clear(starts, 4)
-      return { ...selection, reversed: false, count: 0, starts, columns: 0, values: 0, bundled: 0 }
+      return { ...selection, reversed: false, count: 0, starts, columns: 0, values: 0, codes: 0 }
     })
     const hostStarts = pattern.rowPtr.subarray(0, rows + 1)
     for (const { pieces, starts } of tallies) if (pieces === PIECES.all) heap.write(starts, hostStarts)
@@ -69,7 +69,7 @@ export class RowCopier {
       const count = heap.integers(starts, rows + 1)[rows]
       if (selections[index].reversed) this.run('reverseStarts', 0, rows + 1, [starts, count])
       const [columns, values] = [4, this.blockBytes].map((bytes) => heap.allocate(scope, bytes * count))
-      return { ...selections[index], count, starts, columns, values, bundled: heap.allocate(scope, rows) }
+      return { ...selections[index], count, starts, columns, values, codes: heap.allocate(scope, 2 * rows) }
     })
   }
 

@@ -1,130 +1,102 @@
-// On a structured mesh, neighbouring rows have their entries at the same distances from the diagonal. Four
-// such real rows form a bundle: their values are interleaved in place, so that SIMD takes two rows at a time and only the
-// first row's columns are read. `bundled` has a byte for each row, which is not 0 inside a bundle. Bundles that follow one
-// another and are alike form a run, and the byte of its first row counts them.
-import { indexAt, PACK_BYTES, rowBegin, rowEnd, setValue, VALUE_BYTES, valueAt } from './memory'
+// On a structured mesh, neighbouring rows have their entries at the same distances from the diagonal. Four such real rows
+// form a bundle, whose values are interleaved in place so that SIMD takes two rows at a time. Bundles that follow one
+// another and are alike form a run, of which only one row's columns are kept.
+//
+// A kernel so walks a range of rows in the order they are stored, with one pointer into the columns and one into the values.
+// `codes` has two bytes for the row that it meets first of a run, or for a row on its own: its length, and the run's bundles.
+import { indexAt, PACK_BYTES, rowBegin, rowEnd, VALUE_BYTES } from './memory'
 
 export const BUNDLE: usize = 4
+/** What a bundle takes of a vector, and of the values for each of its entries. */
+export const STRIDE: usize = 2 * PACK_BYTES
+/** The most that a byte of `codes` holds. A row of this length may be longer. */
+const MOST: usize = 255
 
-const LONGEST_RUN: usize = 255
+export function lengthOf(rising: bool, row: usize, codes: usize, starts: usize): usize {
+  const length = <usize>load<u8>(codes + 2 * row)
+  return length < MOST ? length : rowEnd(rising, starts, row) - rowBegin(rising, starts, row)
+}
 
-/** Whether two rows have their entries at the same distances from the diagonal. */
-function isAlike(isLower: bool, row: usize, other: usize, starts: usize, columns: usize): bool {
-  const first = rowBegin(isLower, starts, row)
-  const its = rowBegin(isLower, starts, other)
-  const length = rowEnd(isLower, starts, row) - first
-  if (rowEnd(isLower, starts, other) - its !== length) return false
+export function runOf(row: usize, codes: usize): usize {
+  return <usize>load<u8>(codes + 2 * row + 1)
+}
+
+/** Whether the `count` columns at `later` are those at `earlier` moved by `shift`. It may read three more of each. */
+function areMoved(earlier: usize, later: usize, count: usize, shift: usize): bool {
+  for (let k: usize = 0; k < count; k += 4) {
+    const moved = i32x4.add(v128.load(earlier + 4 * k), i32x4.splat(<i32>shift))
+    const different = i32x4.bitmask(i32x4.ne(moved, v128.load(later + 4 * k)))
+    if (different) return k + <usize>ctz(different) >= count
+  }
+  return true
+}
+
+/** Whether the four rows stored from `row` on are alike, and need nothing of each other but the unknown found just before. */
+function isBundle(rising: bool, row: usize, length: usize, starts: usize, columns: usize): bool {
+  const step: usize = rising ? 1 : -1
+  const first = rowBegin(rising, starts, row)
+  for (let other: usize = 1; other < BUNDLE; other++) {
+    if (rowEnd(rising, starts, row + step * other) !== first + length * (other + 1)) return false
+  }
+  return areMoved(columns + 4 * first, columns + 4 * (first + length), (BUNDLE - 1) * length, step)
+}
+
+function reachesIntoBundle(row: usize, length: usize, columns: usize): bool {
   for (let k: usize = 0; k < length; k++) {
-    if (indexAt(columns, its + k) - other !== indexAt(columns, first + k) - row) return false
-  }
-  return true
-}
-
-/** Whether these rows are alike, and need nothing of each other but the unknown found just before. */
-function isBundle(isLower: bool, row: usize, starts: usize, columns: usize, longest: usize): bool {
-  const first = rowBegin(isLower, starts, row)
-  const length = rowEnd(isLower, starts, row) - first
-  if (length === 0 || length > longest) return false
-  for (let other: usize = 1; other < BUNDLE; other++)
-    if (!isAlike(isLower, row, row + other, starts, columns)) return false
-  for (let k = first; k < first + length; k++) {
     const distance = <usize>abs(<i32>(indexAt(columns, k) - row))
-    if (distance > 1 && distance < BUNDLE) return false
+    if (distance > 1 && distance < BUNDLE) return true
   }
-  return true
+  return false
 }
 
-/** Where the entries of the bundle that starts at `row` begin. */
-function bundleBegin(isLower: bool, starts: usize, row: usize): usize {
-  return rowBegin(isLower, starts, isLower ? row : row + BUNDLE - 1)
+/** Interleaves four stored rows, the one of the least number first. */
+function interleave(rising: bool, length: usize, values: usize, scratch: usize): void {
+  const bytes = VALUE_BYTES * length
+  for (let at: usize = 0; at < BUNDLE * bytes; at += 16) v128.store(scratch + at, v128.load(values + at))
+  const apart = rising ? bytes : -bytes
+  const first = rising ? scratch : scratch + 3 * bytes
+  for (let from = first, to = values; from < first + bytes; from += VALUE_BYTES, to += STRIDE) {
+    storePack(to, lanes(realPart(loadValue(from)), realPart(loadValue(from + apart))))
+    storePack(to + PACK_BYTES, lanes(realPart(loadValue(from + 2 * apart)), realPart(loadValue(from + 3 * apart))))
+  }
 }
 
-/** Forms the bundles of rows `begin`…`end`. `scratch` has room for a bundle of rows with `longest` entries. */
-export function formBundles(
-  _part: usize,
+/**
+ * Lays out rows `begin`…`end`, as the kernels that walk exactly that range read them. Rows of up to `longest` entries may
+ * be bundled, and the part's share of `scratch` has room for four such.
+ */
+export function formRuns(
+  part: usize,
   begin: usize,
   end: usize,
-  isLower: bool,
+  rising: bool,
   starts: usize,
   columns: usize,
   values: usize,
-  bundled: usize,
+  codes: usize,
   scratch: usize,
   longest: usize,
 ): void {
-  let run = begin
-  let runEnd = end
-  for (let row = begin; row + BUNDLE <= end; row++) {
-    if (!isBundle(isLower, row, starts, columns, longest)) continue
-    if (row !== runEnd || row - run === BUNDLE * LONGEST_RUN || !isAlike(isLower, run, row, starts, columns)) run = row
-    runEnd = row + BUNDLE
-    const first = bundleBegin(isLower, starts, row)
-    const length = rowEnd(isLower, starts, row) - rowBegin(isLower, starts, row)
-    for (let other: usize = 0; other < BUNDLE; other++) {
-      const its = rowBegin(isLower, starts, row + other)
-      for (let k: usize = 0; k < length; k++) setValue(scratch, BUNDLE * k + other, valueAt(values, its + k))
-      store<u8>(bundled + row + other, 1)
+  const step: usize = rising ? 1 : -1
+  let row = rising ? begin : end - 1
+  let kept = rowBegin(rising, starts, row)
+  for (let left = end - begin; left > 0; ) {
+    const first = rowBegin(rising, starts, row)
+    const length = rowEnd(rising, starts, row) - first
+    const own = columns + 4 * first
+    let run: usize = 0
+    for (let next = row; run < MOST && BUNDLE * (run + 1) <= left && length - 1 < longest; next += step * BUNDLE) {
+      const its = first + BUNDLE * length * run
+      if (rowEnd(rising, starts, next) !== its + length || !isBundle(rising, next, length, starts, columns)) break
+      if (run === 0 ? reachesIntoBundle(row, length, own) : !areMoved(own, columns + 4 * its, length, next - row)) break
+      interleave(rising, length, values + VALUE_BYTES * its, scratch + STRIDE * longest * part)
+      run++
     }
-    for (let k: usize = 0; k < BUNDLE * length; k++) setValue(values, first + k, valueAt(scratch, k))
-    store<u8>(bundled + run, (runEnd - run) / BUNDLE)
-    row += BUNDLE - 1
+    store<u16>(codes + 2 * row, min(length, MOST) | (run << 8))
+    for (let k: usize = 0; k < length && kept < first; k++) store<usize>(columns + 4 * (kept + k), indexAt(own, k))
+    kept += length
+    const rows = run ? BUNDLE * run : 1
+    row += step * rows
+    left -= rows
   }
-}
-
-/** Sweeps over the bundle that starts at `row`, as sweeps.ts does over one row. Returns the last unknown found. */
-export function sweepBundle(
-  isForward: bool,
-  row: usize,
-  starts: usize,
-  allColumns: usize,
-  allValues: usize,
-  input: usize,
-  z: usize,
-  previous: f64,
-): f64 {
-  const first = rowBegin(isForward, starts, row)
-  let left = rowEnd(isForward, starts, row) - first
-  let columns = allColumns + 4 * first
-  let values = allValues + VALUE_BYTES * bundleBegin(isForward, starts, row)
-  const own = z + VALUE_BYTES * row
-  let low = loadPack(input + VALUE_BYTES * row)
-  let high = loadPack(input + VALUE_BYTES * row + PACK_BYTES)
-  if (!isForward) {
-    low = f64x2.mul(low, loadPack(own))
-    high = f64x2.mul(high, loadPack(own + PACK_BYTES))
-  }
-
-  const chained = isForward ? indexAt(columns, left - 1) === row - 1 : indexAt(columns, 0) === row + 1
-  const links = isForward ? values + 2 * PACK_BYTES * (left - 1) : values
-  if (chained) left--
-  if (chained && !isForward) {
-    columns += 4
-    values += 2 * PACK_BYTES
-  }
-  for (; left > 0; left--) {
-    const known = z + VALUE_BYTES * indexAt(columns, 0)
-    low = f64x2.sub(low, f64x2.mul(loadPack(values), loadPack(known)))
-    high = f64x2.sub(high, f64x2.mul(loadPack(values + PACK_BYTES), loadPack(known + PACK_BYTES)))
-    columns += 4
-    values += 2 * PACK_BYTES
-  }
-
-  let a = lowLane(low)
-  let b = highLane(low)
-  let c = lowLane(high)
-  let d = highLane(high)
-  if (chained && isForward) {
-    a -= realPart(valueAt(links, 0)) * previous
-    b -= realPart(valueAt(links, 1)) * a
-    c -= realPart(valueAt(links, 2)) * b
-    d -= realPart(valueAt(links, 3)) * c
-  } else if (chained) {
-    d -= realPart(valueAt(links, 3)) * previous
-    c -= realPart(valueAt(links, 2)) * d
-    b -= realPart(valueAt(links, 1)) * c
-    a -= realPart(valueAt(links, 0)) * b
-  }
-  storePack(own, lanes(a, b))
-  storePack(own + PACK_BYTES, lanes(c, d))
-  return isForward ? d : a
 }

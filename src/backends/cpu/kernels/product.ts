@@ -1,7 +1,7 @@
 // Sparse products on CSR arrays. `begin` and `end` count rows.
-import { BUNDLE } from './bundles'
+import { BUNDLE, lengthOf, runOf } from './bundles'
 import { indexAt, leaveShare, SCALAR_BYTES, setValue, VALUE_BYTES, valueAt } from './memory'
-import { lengthOf, multiplyHalfRun, multiplyRun } from './runs'
+import { multiplyHalfRun, multiplyRun } from './runs'
 
 // These take the addresses of a first entry, since a constant offset from an address costs nothing.
 
@@ -57,8 +57,7 @@ export function multiply(
   starts: usize,
   allColumns: usize,
   allValues: usize,
-  bundled: usize,
-  lengths: usize,
+  codes: usize,
   x: usize,
   y: usize,
 ): void {
@@ -66,8 +65,8 @@ export function multiply(
   let columns = allColumns + 4 * indexAt(starts, begin)
   let values = allValues + VALUE_BYTES * indexAt(starts, begin)
   for (let row = begin; row < end; row++) {
-    const length = lengthOf(row, lengths, starts)
-    const run = <usize>load<u8>(bundled + row)
+    const length = lengthOf(true, row, codes, starts)
+    const run = runOf(row, codes)
     if (run) {
       dot = plus(dot, fromReal(multiplyRun(row, run, length, columns, values, x, y)))
       row += BUNDLE * run - 1
@@ -104,8 +103,7 @@ export function multiplyHalf(
   starts: usize,
   allColumns: usize,
   allValues: usize,
-  bundled: usize,
-  lengths: usize,
+  codes: usize,
   diagonal: usize,
   x: usize,
   y: usize,
@@ -114,8 +112,8 @@ export function multiplyHalf(
   let columns = allColumns + 4 * indexAt(starts, begin)
   let values = allValues + VALUE_BYTES * indexAt(starts, begin)
   for (let row = begin; row < end; row++) {
-    let left = lengthOf(row, lengths, starts)
-    const run = <usize>load<u8>(bundled + row)
+    let left = lengthOf(true, row, codes, starts)
+    const run = runOf(row, codes)
     if (run) {
       dot += multiplyHalfRun(row, run, left, columns, values, diagonal, x, y)
       row += BUNDLE * run - 1

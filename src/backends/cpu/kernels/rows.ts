@@ -78,6 +78,19 @@ export function copyRows(
   for (let row = begin; row < end; row++) {
     const first = indexAt(hostStarts, row)
     const last = indexAt(hostStarts, row + 1)
+    if (first === last || (indexAt(hostColumns, first) >= left && indexAt(hostColumns, last - 1) < right)) {
+      // Most rows lie inside their part, and most selections are a triangle or nothing of those.
+      let from = first
+      let to = first
+      if (pieces === LOWER) while (to < last && indexAt(hostColumns, to) < row) to++
+      if (pieces === UPPER) for (from = to = last; from > first && indexAt(hostColumns, from - 1) > row; ) from--
+      if (pieces === LOWER || pieces === UPPER || pieces === (BEFORE | AFTER)) {
+        if (columns)
+          copyEntries(hostColumns, hostValues, from, to, scale, columns, values, rowBegin(rising, starts, row))
+        else store<usize>(starts + 4 * (row + 1), indexAt(starts, row) + to - from)
+        continue
+      }
+    }
     const inner = seekFar(hostColumns, first, last, left)
     const outer = seekFar(hostColumns, inner, last, right)
     const from = middleBegin(pieces, hostColumns, inner, outer, row)

@@ -1,11 +1,8 @@
 // Products with a run of `count` bundles (see bundles.ts) that starts at `row`. Its rows have `length` entries each, and
 // only the first one's columns are read.
-import { BUNDLE } from './bundles'
+import { STRIDE } from './bundles'
 import { indexAt, PACK_BYTES, VALUE_BYTES } from './memory'
 import { addProduct } from './vectors'
-
-/** What a bundle takes of a vector, and of the values for each of its entries. */
-const STRIDE: usize = 2 * PACK_BYTES
 
 /** y = Ax. Returns xᵀy there. */
 export function multiplyRun(
@@ -105,7 +102,7 @@ function halfRun(
   const second = VALUE_BYTES * indexAt(columns, 1)
   let dot = f64x2(0, 0)
   let values = firstValue
-  for (let shift: usize = 0; shift < VALUE_BYTES * BUNDLE * count; shift += STRIDE) {
+  for (let shift: usize = 0; shift < STRIDE * count; shift += STRIDE) {
     const xs = x + shift
     const ys = y + shift
     const own = VALUE_BYTES * row
@@ -158,36 +155,4 @@ function halfRun(
     storePack(ys + own + PACK_BYTES, f64x2.add(sumHigh, straddle(mirrorHigh, f64x2(0, 0))))
   }
   return realPart(packSum(dot))
-}
-
-/** In `lengths`, for a row that is at least this long. */
-const LONG: usize = 255
-
-export function lengthOf(row: usize, lengths: usize, starts: usize): usize {
-  const length = <usize>load<u8>(lengths + row)
-  return length < LONG ? length : indexAt(starts, row + 1) - indexAt(starts, row)
-}
-
-/**
- * Closes up the columns that a product reads of these rows, and writes a byte for each row's length. Skipping over the
- * others would cost a trip to memory for each run.
- */
-export function packRuns(
-  _part: usize,
-  begin: usize,
-  end: usize,
-  starts: usize,
-  columns: usize,
-  bundled: usize,
-  lengths: usize,
-): void {
-  let at = indexAt(starts, begin)
-  for (let row = begin; row < end; row += max<usize>(1, BUNDLE * <usize>load<u8>(bundled + row))) {
-    const from = indexAt(starts, row)
-    const length = indexAt(starts, row + 1) - from
-    store<u8>(lengths + row, min(length, LONG))
-    for (let k: usize = 0; k < length && at < from; k++)
-      store<usize>(columns + 4 * (at + k), indexAt(columns, from + k))
-    at += length
-  }
 }

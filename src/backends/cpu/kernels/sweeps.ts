@@ -1,8 +1,8 @@
-// Solves with a factor L·D·U. L and U are CSR without their unit diagonals. Most rows need the unknown found just
+// Solves with a factor L·D·U. L and U are in runs (see bundles.ts), without their unit diagonals. Most rows need the unknown found just
 // before, so that one is kept in a register and used last: the wait for it bounds the speed.
 import { sweepBlockRows } from './blocks'
-import { BUNDLE, sweepBundle } from './bundles'
-import { indexAt, rowBegin, rowEnd, setValue, valueAt } from './memory'
+import { BUNDLE, lengthOf, runOf, STRIDE } from './bundles'
+import { indexAt, PACK_BYTES, rowBegin, setValue, VALUE_BYTES, valueAt } from './memory'
 import { sumOfTerms } from './product'
 
 /** Each thread's room in `scratch`: a piece of the largest blocks. */
@@ -19,9 +19,9 @@ function sweepRows(
   begin: usize,
   end: usize,
   starts: usize,
-  columns: usize,
-  values: usize,
-  bundled: usize,
+  allColumns: usize,
+  allValues: usize,
+  codes: usize,
   input: usize,
   z: usize,
 ): void {
@@ -29,26 +29,87 @@ function sweepRows(
   const stop = isForward ? end : begin - 1
   let row = isForward ? begin : end - 1
   let previous = valueAt(z, row - step)
+  let columns = allColumns + 4 * rowBegin(isForward, starts, row)
+  let values = allValues + VALUE_BYTES * rowBegin(isForward, starts, row)
   while (row !== stop) {
-    if (load<u8>(bundled + row)) {
-      const first = isForward ? row : row + 1 - BUNDLE
-      previous = fromReal(sweepBundle(isForward, first, starts, columns, values, input, z, realPart(previous)))
-      row += step * BUNDLE
-      continue
-    }
-    const from = rowBegin(isForward, starts, row)
-    const to = rowEnd(isForward, starts, row)
-    const nearest = isForward ? to - 1 : from
-    const start = isForward ? valueAt(input, row) : times(valueAt(input, row), valueAt(z, row))
-    if (to > from && indexAt(columns, nearest) === row - step) {
-      const others = sumOfTerms(columns, values, z, isForward ? from : from + 1, isForward ? to - 1 : to)
-      previous = minus(minus(start, others), times(valueAt(values, nearest), previous))
+    const length = lengthOf(isForward, row, codes, starts)
+    const run = runOf(row, codes)
+    const nearest = isForward ? length - 1 : 0
+    const chained = length > 0 && indexAt(columns, nearest) === row - step
+    if (run) {
+      previous = fromReal(sweepRun(isForward, chained, row, run, length, columns, values, input, z, realPart(previous)))
+      values += STRIDE * run * length
+      row += step * BUNDLE * run
     } else {
-      previous = minus(start, sumOfTerms(columns, values, z, from, to))
+      const start = isForward ? valueAt(input, row) : times(valueAt(input, row), valueAt(z, row))
+      if (chained) {
+        const others = sumOfTerms(columns, values, z, isForward ? 0 : 1, isForward ? nearest : length)
+        previous = minus(minus(start, others), times(valueAt(values, nearest), previous))
+      } else {
+        previous = minus(start, sumOfTerms(columns, values, z, 0, length))
+      }
+      setValue(z, row, previous)
+      values += VALUE_BYTES * length
+      row += step
     }
-    setValue(z, row, previous)
-    row += step
+    columns += 4 * length
   }
+}
+
+/** The same for a run that starts at `row`. If `chained`, each row needs the one before. Returns the last unknown found. */
+function sweepRun(
+  isForward: bool,
+  chained: bool,
+  row: usize,
+  count: usize,
+  length: usize,
+  columns: usize,
+  firstValue: usize,
+  input: usize,
+  z: usize,
+  before: f64,
+): f64 {
+  const from: usize = chained && !isForward ? 1 : 0
+  const to = chained && isForward ? length - 1 : length
+  let previous = before
+  let values = firstValue
+  // From `row` to the least row of each bundle.
+  let shift: usize = isForward ? 0 : VALUE_BYTES - STRIDE
+  for (let left = count; left > 0; left--, values += STRIDE * length, shift += isForward ? STRIDE : -STRIDE) {
+    const own = VALUE_BYTES * row + shift
+    let low = loadPack(input + own)
+    let high = loadPack(input + own + PACK_BYTES)
+    if (!isForward) {
+      low = f64x2.mul(low, loadPack(z + own))
+      high = f64x2.mul(high, loadPack(z + own + PACK_BYTES))
+    }
+    for (let k = from, entries = values + STRIDE * from; k < to; k++, entries += STRIDE) {
+      const known = z + shift + VALUE_BYTES * indexAt(columns, k)
+      low = f64x2.sub(low, f64x2.mul(loadPack(entries), loadPack(known)))
+      high = f64x2.sub(high, f64x2.mul(loadPack(entries + PACK_BYTES), loadPack(known + PACK_BYTES)))
+    }
+
+    const links = isForward ? values + STRIDE * to : values
+    let a = lowLane(low)
+    let b = highLane(low)
+    let c = lowLane(high)
+    let d = highLane(high)
+    if (chained && isForward) {
+      a -= realPart(valueAt(links, 0)) * previous
+      b -= realPart(valueAt(links, 1)) * a
+      c -= realPart(valueAt(links, 2)) * b
+      d -= realPart(valueAt(links, 3)) * c
+    } else if (chained) {
+      d -= realPart(valueAt(links, 3)) * previous
+      c -= realPart(valueAt(links, 2)) * d
+      b -= realPart(valueAt(links, 1)) * c
+      a -= realPart(valueAt(links, 0)) * b
+    }
+    storePack(z + own, lanes(a, b))
+    storePack(z + own + PACK_BYTES, lanes(c, d))
+    previous = isForward ? d : a
+  }
+  return previous
 }
 
 /**
@@ -84,14 +145,14 @@ export function sweep(
   starts: usize,
   columns: usize,
   values: usize,
-  bundled: usize,
+  codes: usize,
   input: usize,
   z: usize,
 ): void {
   for (let task = takeTask(tasks, taskCount, counters); task; task = takeTask(tasks, taskCount, counters)) {
     // A call for each direction, so that each is compiled for its own.
-    if (isForward) sweepRows(true, indexAt(task, 0), indexAt(task, 1), starts, columns, values, bundled, input, z)
-    else sweepRows(false, indexAt(task, 0), indexAt(task, 1), starts, columns, values, bundled, input, z)
+    if (isForward) sweepRows(true, indexAt(task, 0), indexAt(task, 1), starts, columns, values, codes, input, z)
+    else sweepRows(false, indexAt(task, 0), indexAt(task, 1), starts, columns, values, codes, input, z)
     finishTask(counters)
   }
 }
