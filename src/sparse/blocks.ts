@@ -44,25 +44,33 @@ class BlockRows {
   /** Writes them from `at` on, ascending, and returns where they end. */
   list(blockRow: number, columns: Int32Array, at: number): number {
     const { matrix, size, seenIn } = this
-    const { colIdx } = matrix
+    const { rows, rowPtr, colIdx } = matrix
+    const top = size * blockRow
     let end = at
+    for (let row = top; row < Math.min(rows, top + size); row++) {
+      if (row > top && repeatsRowAbove(matrix, row)) continue
+      for (let k = rowPtr[row], to = rowPtr[row + 1]; k < to; k++) {
+        const block = (colIdx[k] / size) | 0
+        if (seenIn[block] === blockRow + 1) continue
+        seenIn[block] = blockRow + 1
+        columns[end++] = block
+      }
+    }
+    if (this.withDiagonal && seenIn[blockRow] !== blockRow + 1) columns[end++] = blockRow
     let sorted = true
-    const note = (block: number): void => {
-      if (seenIn[block] === blockRow + 1) return
-      seenIn[block] = blockRow + 1
-      sorted &&= end === at || columns[end - 1] < block
-      columns[end++] = block
-    }
-    for (let k = this.start(blockRow), to = this.start(blockRow + 1), first = -size; k < to; k++) {
-      if ((colIdx[k] - first) >>> 0 < size) continue
-      const block = (colIdx[k] / size) | 0
-      first = size * block
-      note(block)
-    }
-    if (this.withDiagonal) note(blockRow)
+    for (let k = at + 1; k < end && sorted; k++) sorted = columns[k - 1] < columns[k]
     if (!sorted) columns.subarray(at, end).sort()
     return end
   }
+}
+
+function repeatsRowAbove({ rowPtr, colIdx }: Sparsity, row: number): boolean {
+  const from = rowPtr[row]
+  const to = rowPtr[row + 1]
+  const length = to - from
+  if (from - rowPtr[row - 1] !== length) return false
+  for (let k = from; k < to; k++) if (colIdx[k] !== colIdx[k - length]) return false
+  return true
 }
 
 /** The blocks that hold a stored entry and, `withDiagonal`, all the diagonal ones. */

@@ -9,7 +9,7 @@ import type { Ending } from './report.js'
 /** Below `modest` entries whatever works is quick, so only the surest methods are tried. Below `gpu` the CPU has finished before a GPU has started. */
 export const ENTRIES = { modest: 5e4, sizeable: 2e5, gpu: 1.5e6 }
 /** From this many rows on, a mesh is so fine that multigrid repays its set-up. */
-const MULTIGRID_ROWS = 3e6
+const MULTIGRID_ROWS = 5e5
 /** The multiplications of a complete factor that go unnoticed, and that are too many to wait for. */
 const COMPLETE_WORK = { unnoticed: 2e7, most: 3e11 }
 /** What takes as long as this many of those multiplications for each entry of the matrix. */

@@ -2,8 +2,30 @@
 import { addBlockTimesPiece } from './blocks'
 import { indexAt, rowBegin, rowEnd, seek, seekFar, setValue, VALUE_BYTES, valueAt } from './memory'
 
+/** Row i of a 3 × 3 block times a column. */
+function rowTimes(a: usize, i: usize, first: Value, second: Value, third: Value): Value {
+  return plus(plus(times(valueAt(a, i), first), times(valueAt(a, 3 + i), second)), times(valueAt(a, 6 + i), third))
+}
+
+function multiplyColumnOfThree(subtract: bool, a: usize, b: usize, c: usize): void {
+  const first = valueAt(b, 0)
+  const second = valueAt(b, 1)
+  const third = valueAt(b, 2)
+  const top = rowTimes(a, 0, first, second, third)
+  const middle = rowTimes(a, 1, first, second, third)
+  const bottom = rowTimes(a, 2, first, second, third)
+  setValue(c, 0, subtract ? minus(valueAt(c, 0), top) : top)
+  setValue(c, 1, subtract ? minus(valueAt(c, 1), middle) : middle)
+  setValue(c, 2, subtract ? minus(valueAt(c, 2), bottom) : bottom)
+}
+
 /** c = ab, or c −= ab if `subtract`. */
 function multiplyInto(size: usize, subtract: bool, a: usize, b: usize, c: usize): void {
+  if (size === 3) {
+    for (let at: usize = 0; at < 9 * VALUE_BYTES; at += 3 * VALUE_BYTES)
+      multiplyColumnOfThree(subtract, a, b + at, c + at)
+    return
+  }
   if (!subtract) for (let k: usize = 0; k < size * size; k++) setValue(c, k, fromReal(0))
   for (let column: usize = 0; column < VALUE_BYTES * size * size; column += VALUE_BYTES * size) {
     addBlockTimesPiece(size, subtract ? -1 : 1, a, b + column, c + column)
