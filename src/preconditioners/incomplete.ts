@@ -1,6 +1,6 @@
 // What the factors share. The shift follows Manteuffel, An incomplete factorization technique for positive definite
 // linear systems, Math. Comp. 34 (1980): a large enough α makes A + α·diag(A) dominant, and then no pivot fails.
-import type { FactorKind } from '../backends/handles.js'
+import { type FactorKind, VALUE_TYPES } from '../backends/handles.js'
 import { withScope } from '../runtime/scope.js'
 import { blockPattern } from '../sparse/blocks.js'
 import type { CsrMatrix } from '../sparse/types.js'
@@ -25,6 +25,7 @@ export function incompleteFactor(
     const source = { staged, scale, hermitian: kind === 'ic0', blocks }
     const factor = await backend.analyse(scope, source, kind, space.type, pacer)
     const M: Preconditioner = { apply: (r, z) => backend.solveFactor(factor, r, z) }
+    backend.memory?.expect(4 * VALUE_TYPES[space.type].bytes * space.length) // The solver's vectors come next.
     const attempt = async (shift: number) => (await backend.factorize(source, shift, factor, pacer)) ?? M
     return withShift(context.shift, shiftCanMend, attempt)
   })

@@ -7,6 +7,8 @@ import { formatBytes } from './units.js'
 import { WASM_PAGE_BYTES } from './wasm.js'
 
 const MAX_PAGES = 1 << 16
+/** A guess that is too high must not take a large share of the machine. */
+const MOST_EXPECTED = 2 ** 30
 /** The compiler assumes that nothing lies below this, and kernels take address 0 to mean "none". */
 const FIRST_ADDRESS = 1024
 const CACHE_LINE = 64
@@ -16,6 +18,8 @@ const GAP_BYTES = 5 * CACHE_LINE
 /** A WebAssembly memory that threads share, handed out in ranges. A view of it stays good when it grows. */
 export class WasmMemory {
   readonly memory: WebAssembly.Memory
+  /** Is told how many pages, from the first on, are soon to be in use. */
+  onExpected: ((pages: number) => void) | undefined
   // The last page stays unused so that no kernel's loop bound wraps around.
   private readonly arena = new Arena(FIRST_ADDRESS, (MAX_PAGES - 1) * WASM_PAGE_BYTES)
   private buffer: ArrayBufferLike
@@ -51,6 +55,13 @@ export class WasmMemory {
 
   get bytesInUse(): number {
     return this.arena.used
+  }
+
+  /** Says that about this much more than is in use will soon be filled. */
+  expect(bytes: number): void {
+    const end = Math.min(this.bytesInUse + bytes, MOST_EXPECTED)
+    if (end > this.buffer.byteLength) this.growTo(end, bytes)
+    this.onExpected?.(Math.floor(end / WASM_PAGE_BYTES))
   }
 
   /** Where an array lies, if that is in this memory. */

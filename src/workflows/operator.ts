@@ -1,7 +1,8 @@
-import { type Matrix, type Space, type Staged, type Vector, valueTypeOf } from '../backends/handles.js'
+import { type Matrix, type Space, type Staged, VALUE_TYPES, type Vector, valueTypeOf } from '../backends/handles.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { Scope, withScope } from '../runtime/scope.js'
 import type { Analysis } from '../sparse/analysis.js'
+import { csrBytes } from '../sparse/assemble-memory.js'
 import { type BlockPattern, isFull } from '../sparse/blocks.js'
 import { analyseWhole } from '../sparse/distributed/analysis.js'
 import { type Share, wholeShare } from '../sparse/distributed/share.js'
@@ -12,6 +13,9 @@ import type { Hardware } from './hardware.js'
 import { NullSpace, type NullSpaceChoice } from './null-space.js'
 import type { BlockPlan } from './plan.js'
 import type { Stopwatch } from './stopwatch.js'
+
+/** Any solve fills at least this many, beside half of the matrix. */
+const VECTORS = 9
 
 /**
  * The user's matrix on a backend, as Â = sign·2^−exponent·A. The power of two changes no digit, and brings the entries
@@ -140,6 +144,10 @@ export class Operator {
     return withScope(async (scratch) => {
       const staged = await this.staged(pacer)
       const exactStaged = checker === worker ? staged : await checker.stage(scratch, host, pacer)
+      checker.memory?.expect(
+        csrBytes({ ...host, entries: host.colIdx.length / 2 }) +
+          VECTORS * VALUE_TYPES[exactSpace.type].bytes * host.rows,
+      )
       const { analysis, rowMax, diagonal } = await this.hardware.inspect(scope, exactStaged, pacer)
       this.hostAnalysis = analysis
       this.diagonal = diagonal

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises'
 import asc from 'assemblyscript/asc'
 import { expect, it, onTestFinished } from 'vitest'
 import { Pool } from '../../src/runtime/pool.js'
@@ -20,11 +21,11 @@ const { binary } = await asc.compileString(SOURCE, {
   enable: ['threads'],
   importMemory: true,
   sharedMemory: true,
-  maximumMemory: 1,
+  maximumMemory: 200,
 })
 
 function poolOf(threads) {
-  const memory = new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true })
+  const memory = new WebAssembly.Memory({ initial: 1, maximum: 200, shared: true })
   const pool = new Pool({ test: new WebAssembly.Module(binary) }, memory, threads)
   onTestFinished(() => pool.close())
   const run = (name, bounds, ...args) => pool.run(pool.find(`test.${name}`), bounds, args)
@@ -51,4 +52,18 @@ it("throws for a worker's trap, and goes on working", async () => {
   expect(() => run('meet', [0, 1, 2], 2, 1)).toThrow('trapped')
   run('add', [4, 5, 6], 7)
   expect([...cells.subarray(4)]).toEqual([7, 8])
+})
+
+it('keeps its worker, and every value, when that maps pages which the memory has just grown by', async () => {
+  const memory = new WebAssembly.Memory({ initial: 1, maximum: 200, shared: true })
+  const pool = new Pool({ test: new WebAssembly.Module(binary) }, memory, 2)
+  onTestFinished(() => pool.close())
+  await pool.hire(2)
+  memory.grow(199)
+  pool.mapAhead(200)
+  const words = new Int32Array(memory.buffer).fill(7, 1024)
+  await setTimeout(100)
+  pool.run(pool.find('test.meet'), [0, 0, 0], [2, -1])
+  expect([...words.subarray(1, 3)]).toEqual([2, 2])
+  expect(words.subarray(1024).every((word) => word === 7)).toBe(true)
 })

@@ -75,6 +75,7 @@ export class Machine {
     this.shares = this.heap.allocate(new Scope(), SCALAR_BYTES * 2 * MAX_COLUMNS * threads)
     const modules = Object.fromEntries(Object.keys(VALUE_TYPES).map((type) => [type, wasmModule(type)]))
     this.pool = new Pool(modules, memory, threads)
+    this.heap.onExpected = (pages) => this.pool.mapAhead(pages)
     const { exports } = new WebAssembly.Instance(wasmModule('scalars'), { env: { memory } })
     this.scalarKernels = exports as Machine['scalarKernels']
   }

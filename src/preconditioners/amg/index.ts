@@ -9,6 +9,9 @@ import { cycle } from './cycle.js'
 import { DIRECT_ROWS, Hierarchy } from './hierarchy.js'
 import { Workspace } from './workspace.js'
 
+/** What the levels and their set-up fill, for each entry and each row of a typical matrix. */
+const EXPECTED_BYTES = { entry: 8, row: 130 }
+
 /** M⁻¹ = one V-cycle. */
 export async function amg(context: PreconditionerContext): Promise<Preconditioner | Unsuited> {
   const { backend, host, scale, analysis, blocks, nearNullSpace, threads, pacer } = context
@@ -22,6 +25,7 @@ export async function amg(context: PreconditionerContext): Promise<Preconditione
   const candidates = candidatesOf(host.rows, host.field, host.rows % size ? 1 : size, nearNullSpace?.vectors)
   const matrix = { host, scale, hermitian: !analysis.symmetry.asymmetry }
 
+  backend.memory?.expect(EXPECTED_BYTES.entry * host.colIdx.length + EXPECTED_BYTES.row * host.rows)
   return withScope(async (scratch) => {
     const hierarchy = new Hierarchy(context, new Workspace(scratch, host.field, threads, pacer, backend.memory))
     const unsuited = await hierarchy.build({ matrix, candidates })
