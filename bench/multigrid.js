@@ -15,11 +15,18 @@ export async function compareMultigrid({ matrices = ['poisson3d:100'], cores = [
       ...Object.entries(PEERS).map(([label, name]) => [label, multigridPeer(name)]),
     ].map(([label, contender]) => ({ label, contender, runs: [] }))
     for (let round = 0; round < repeat; round++) {
-      for (const { label, contender, runs } of rows) runs.push(checked(label, ...contender.solve(problem, ['cg+amg'])))
+      for (const { label, contender, runs } of shuffled(rows))
+        runs.push(checked(label, ...contender.solve(problem, ['cg+amg'])))
     }
     tables.push(tableOf(source, rows))
   }
   return tables.join('\n\n')
+}
+
+/** On a virtual machine, fresh memory costs a program less if the one before it has just freed much. */
+function shuffled(rows) {
+  const keys = new Map(rows.map((row) => [row, Math.random()]))
+  return rows.toSorted((a, b) => keys.get(a) - keys.get(b))
 }
 
 function checked(label, run) {
