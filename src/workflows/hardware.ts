@@ -46,6 +46,11 @@ export class Hardware {
     })
   }
 
+  /** A matrix that is staged on the worker, within the checker's reach. */
+  async stageForChecker(scope: Scope, staged: Staged, pacer: Pacer): Promise<Staged> {
+    return this.checker === this.worker ? staged : this.checker.stage(scope, staged.host, pacer)
+  }
+
   /** Analyses a matrix that is staged on the checker, where the measures of its rows stay. */
   async inspect(scope: Scope, staged: Staged, pacer: Pacer): Promise<RowMeasures<Vector> & { analysis: Analysis }> {
     const { host } = staged

@@ -143,7 +143,7 @@ export class Operator {
     const { worker, checker } = this.hardware
     return withScope(async (scratch) => {
       const staged = await this.staged(pacer)
-      const exactStaged = checker === worker ? staged : await checker.stage(scratch, host, pacer)
+      const exactStaged = await this.hardware.stageForChecker(scratch, staged, pacer)
       checker.memory?.expect(
         csrBytes({ ...host, entries: host.colIdx.length / 2 }) +
           VECTORS * VALUE_TYPES[exactSpace.type].bytes * host.rows,

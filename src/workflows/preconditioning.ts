@@ -111,8 +111,7 @@ export class Preconditioning {
       const { backend, space, scale } = context
       const { hardware } = operator
       const staged = await backend.stage(scratch, host, pacer)
-      const exactStaged =
-        hardware.checker === hardware.worker ? staged : await hardware.checker.stage(scratch, host, pacer)
+      const exactStaged = await hardware.stageForChecker(scratch, staged, pacer)
       const { analysis, diagonal } = await hardware.inspect(scratch, exactStaged, pacer)
       const ownBlocks = blocks && (await backend.findBlocks(staged, blocks.size, pacer))
       const source = { staged, scale, hermitian: analysis.symmetry.exact, blocks: ownBlocks }

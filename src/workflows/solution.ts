@@ -162,9 +162,7 @@ export class Solution {
     this.restore()
     await this.check()
     this.backend.axpby(2 ** this.rhs.exponent, this.r, 0, this.r)
-    const values = new Float64Array(this.result.values.length)
-    await this.backend.read(this.r, values)
-    return { field: this.result.field, values }
+    return { field: this.result.field, values: await this.backend.download(this.r) }
   }
 
   /** ‖Dr‖₂/‖Db‖₂ for whatever r holds. */

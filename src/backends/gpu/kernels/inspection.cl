@@ -1,4 +1,4 @@
-// What sparse/inspection.ts finds on the host, from CSR in double precision, a thread a row.
+// What sparse/inspection.ts and sparse/blocks.ts find on the host, from CSR in double precision.
 
 // Leaves each group's shares of three maxima: of the rows' sums of magnitudes, of their largest magnitudes, and of the
 // inverses of those, which carries the least along. Adds the DIAGONAL_ bits that the host defines to `traits`.
@@ -39,7 +39,7 @@ FUNCTION void lower_to(OUT(int) least, int candidate) {
 }
 
 // Lowers firsts[0], [1] and [2] to the first entry that differs from Aᴴ's at all, from Aᴴ's by more than rounding, and
-// from Aᵀ's by more than rounding. A thread takes a few entries in a row, so that a long row holds none up.
+// from Aᵀ's by more than rounding. A thread takes four neighbouring entries, so that a long row holds none up.
 KERNEL compare_mirrors(GUARD, int rows, IN(int) rowPtr, IN(int) colIdx, IN(Value) values, IN(Value) rowMax,
                        double rounding, OUT(int) firsts) {
   FOR_EACH(turn, ((Offset)rowPtr[rows] + 3) / 4) {
