@@ -6,6 +6,13 @@ export class Scope {
     this.cleanups.push(cleanup)
   }
 
+  /** A scope that may be cleared sooner, and is cleared with this one at the latest. */
+  inner(): Scope {
+    const inner = new Scope()
+    this.defer(() => inner.clear())
+    return inner
+  }
+
   /** Frees everything. The scope is then empty, and may be filled again. */
   clear(): void {
     for (let cleanup = this.cleanups.pop(); cleanup; cleanup = this.cleanups.pop()) cleanup()

@@ -36,8 +36,7 @@ export async function aggregate(
   const aggregates = workspace.allocate(scope, 4 * rows)
   const count = await groupNodes(workspace, graph, nodeSize, aggregates)
 
-  const B = values ? workspace.put(scope, values) : workspace.allocate(scope, workspace.valueBytes * width * rows)
-  if (!values) workspace.runHere('fillConstants', [0, rows / nodeSize], [width, B])
+  const B = values ? workspace.put(scope, values) : constants(workspace, scope, rows, width)
   const R = workspace.zeros(scope, workspace.valueBytes * width * width * count)
   await workspace.pacer.inSlices(rows, (...range) => workspace.runHere('addGram', range, [width, aggregates, B, R]))
   workspace.run('factorGram', [0, count], workspace.partsFor(width * width * count), [width, R])
@@ -47,6 +46,14 @@ export async function aggregate(
 /** The next level's candidates, whose nodes are the aggregates. */
 export function coarseCandidates(workspace: Workspace, { count, width, R }: Aggregation): Candidates {
   return { nodeSize: width, width, values: new Float64Array(workspace.values(R, width * width * count)) }
+}
+
+/** A constant for each of a node's `size` unknowns. Kernels take the address 0 for a single one. */
+function constants(workspace: Workspace, scope: Scope, rows: number, size: number): number {
+  if (size === 1) return 0
+  const B = workspace.allocate(scope, workspace.valueBytes * size * rows)
+  workspace.runHere('fillConstants', [0, rows / size], [size, B])
+  return B
 }
 
 async function condense(

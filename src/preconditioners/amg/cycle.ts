@@ -8,7 +8,6 @@ export interface Smoother {
   readonly weights: Vector
   /** Each step's damping, over that of the first. */
   readonly steps: readonly number[]
-  readonly spare: Vector
 }
 
 /** The way to the next level and back, with that level's right-hand side and solution. */
@@ -20,7 +19,8 @@ export interface Transfer {
 }
 
 /** The last level has an inverse or, if smoothing alone solves it, no transfer. */
-export type Level = { readonly inverse: Matrix } | { readonly smoother: Smoother; readonly transfer?: Transfer }
+export type Level =
+  { readonly inverse: Matrix } | { readonly smoother: Smoother; readonly spare: Vector; readonly transfer?: Transfer }
 
 /** x ≈ A⁻¹b by one V-cycle from zero. It smooths alike before and after, so it is Hermitian where A is. */
 export function cycle(backend: Backend, [level, ...coarser]: readonly Level[], b: Vector, x: Vector): void {
@@ -28,8 +28,8 @@ export function cycle(backend: Backend, [level, ...coarser]: readonly Level[], b
     backend.multiply(level.inverse, b, x)
     return
   }
-  const { smoother, transfer } = level
-  const { A, weights, steps, spare } = smoother
+  const { smoother, spare, transfer } = level
+  const { A, weights, steps } = smoother
   // Each update writes the other vector, and the last one must write x.
   let [current, other] = transfer ? [x, spare] : [spare, x]
   const smooth = (omega: number): void => {

@@ -1,13 +1,14 @@
-import type { Matrix, Source } from '../../backends/handles.js'
-import { Scope, withScope } from '../../runtime/scope.js'
+import type { Matrix, Source, Vector } from '../../backends/handles.js'
+import { type Scope, withScope } from '../../runtime/scope.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 import type { MultigridSummary, PreconditionerContext, Unsuited } from '../preconditioner.js'
 import { aggregate, coarseCandidates } from './aggregate.js'
 import type { Candidates } from './candidates.js'
-import { type Coarsening, coarsen } from './coarsen.js'
+import { coarsen } from './coarsen.js'
 import { denseInverse } from './coarsest.js'
 import type { Level, Smoother } from './cycle.js'
 import { type LevelMatrix, type Measured, measure } from './measure.js'
+import { smoothed, tentative } from './prolongators.js'
 import { spectralRadius } from './spectrum.js'
 import type { Workspace } from './workspace.js'
 
@@ -20,6 +21,8 @@ const LIMITS = { rows: 0.8, entries: 1.5, complexity: 4 }
  * Where they may be complex, a narrower interval keeps it from amplifying those far from the real axis.
  */
 const SMOOTHING = { degree: 2, fromIfDefinite: 0.18, from: 0.3 }
+/** A prolongator may have this many times the entries that the coarse matrix may. */
+const PROLONGATOR_SHARE = 2
 /** The prolongator's damping, times the spectral radius. */
 const DAMPING = 1.44
 
@@ -63,7 +66,8 @@ export class Hierarchy {
     const { backend, scope, space, amgThreshold: threshold } = this.context
     const { rows, colIdx } = matrix.host
     this.sizes.push({ rows, nonzeros: colIdx.length })
-    const A = await measure(workspace, scratch, matrix, threshold)
+    const [measures, passing] = [scratch.inner(), scratch.inner()]
+    const A = await measure(workspace, measures, matrix, threshold)
     if (rows <= DIRECT_ROWS) {
       levels.push({ inverse: await this.upload(await denseInverse(workspace, A)) })
       return undefined
@@ -73,30 +77,29 @@ export class Hierarchy {
     const length = aggregation.count * aggregation.width
     if (length > LIMITS.rows * rows) return this.refusal(`its ${rows} rows would become ${length}`)
     const { smoother, radius } = await this.smootherOf(A)
+    const vector = (length: number): Vector => backend.vector(scope, { ...space, length })
     if (length === 0) {
-      levels.push({ smoother })
+      levels.push({ smoother, spare: vector(rows) })
       return undefined
     }
 
     const left = LIMITS.complexity * this.sizes[0].nonzeros - this.entries
     const budget = Math.max(DIRECT_ROWS ** 2, Math.min(left, LIMITS.entries * colIdx.length))
-    const owners = { transfers: new Scope(), coarse: new Scope() }
-    const clear = (): void => {
+    const owners = { transfers: scope.inner(), coarse: scope.inner(), passing }
+    const first = await smoothed(workspace, owners, A, aggregation, DAMPING / radius, PROLONGATOR_SHARE * budget)
+    measures.clear()
+    let coarsening = first && (await coarsen(workspace, owners, matrix, first, budget))
+    if (!coarsening) {
+      // Where smoothing fills the coarse matrix in, as around a graph's hubs, plain aggregation does not.
       for (const owner of Object.values(owners)) owner.clear()
+      const plain = await tentative(workspace, owners.transfers, matrix.host, aggregation)
+      coarsening = await coarsen(workspace, owners, matrix, plain, budget)
     }
-    scope.defer(clear)
-    const attempt = (omega: number): Promise<Coarsening | undefined> => {
-      clear()
-      return coarsen(workspace, owners, A, aggregation, omega, budget)
-    }
-    // Where smoothing fills the coarse matrix in, as around a graph's hubs, plain aggregation does not.
-    const coarsening = (await attempt(DAMPING / radius)) ?? (await attempt(0))
     if (!coarsening) return this.refusal(`its ${colIdx.length} entries would grow to more than ${Math.floor(budget)}`)
 
-    const [b, x] = [0, 1].map(() => backend.vector(scope, { ...space, length }))
     const [R, P] = [await this.upload(coarsening.R), await this.upload(coarsening.P)]
     if (!R.inPlace && !P.inPlace) owners.transfers.clear()
-    levels.push({ smoother, transfer: { R, P, b, x } })
+    levels.push({ smoother, spare: vector(rows), transfer: { R, P, b: vector(length), x: vector(length) } })
     return {
       matrix: { host: coarsening.coarse, scale: 1, hermitian: matrix.hermitian },
       candidates: coarseCandidates(workspace, aggregation),
@@ -114,7 +117,7 @@ export class Hierarchy {
     const { backend, scope, space } = this.context
     const { host, hermitian, bound } = level
     const A = this.levels.length > 0 ? await this.upload(host, { hermitian }) : await this.finestMatrix()
-    const [weights, spare] = [0, 1].map(() => backend.vector(scope, { ...space, length: host.rows }))
+    const weights = backend.vector(scope, { ...space, length: host.rows })
     backend.write(workspace.values(level.inverseDiagonal, host.rows), weights)
     const radius = level.definite ? await spectralRadius(workspace, level, backend, A, weights) : bound
 
@@ -125,7 +128,7 @@ export class Hierarchy {
       return (radius * (1 + from + (1 - from) * cosine)) / 2
     })
     backend.axpby(1 / roots[0], weights, 0, weights)
-    return { radius, smoother: { A, weights, spare, steps: roots.map((root) => roots[0] / root) } }
+    return { radius, smoother: { A, weights, steps: roots.map((root) => roots[0] / root) } }
   }
 
   private async finestMatrix(): Promise<Matrix> {

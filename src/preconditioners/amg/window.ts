@@ -1,4 +1,4 @@
-import { Scope } from '../../runtime/scope.js'
+import type { Scope } from '../../runtime/scope.js'
 import type { CsrMatrix, Sparsity } from '../../sparse/types.js'
 import type { Range, Workspace } from './workspace.js'
 
@@ -10,7 +10,7 @@ export class Window {
   /** The rows held. */
   private range: Range
   private addresses: readonly number[]
-  private readonly own = new Scope()
+  private readonly own: Scope
 
   constructor(
     private readonly workspace: Workspace,
@@ -20,7 +20,7 @@ export class Window {
     const resident = workspace.addressesOf(matrix)
     this.range = [0, resident ? matrix.rows : 0]
     this.addresses = resident ?? [0, 0, 0]
-    scope.defer(() => this.own.clear())
+    this.own = scope.inner()
   }
 
   /**

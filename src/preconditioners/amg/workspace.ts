@@ -31,10 +31,12 @@ export type KernelName =
   | 'numberAggregates'
   | 'addGram'
   | 'factorGram'
+  | 'spanAggregates'
   | 'prolongate'
   | 'prolongateScalars'
   | 'transposeRows'
   | 'galerkin'
+  | 'galerkinScalars'
   | 'addMatrices'
   | 'invertDense'
 

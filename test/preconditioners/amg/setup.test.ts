@@ -6,6 +6,7 @@ import { aggregate, coarseCandidates } from '../../../src/preconditioners/amg/ag
 import { candidatesOf, rigidBodyModes } from '../../../src/preconditioners/amg/candidates.js'
 import { coarsen } from '../../../src/preconditioners/amg/coarsen.js'
 import { measure } from '../../../src/preconditioners/amg/measure.js'
+import { smoothed, tentative } from '../../../src/preconditioners/amg/prolongators.js'
 import { stripesOf } from '../../../src/preconditioners/amg/window.js'
 import { Workspace } from '../../../src/preconditioners/amg/workspace.js'
 import { Pacer } from '../../../src/runtime/pacer.js'
@@ -38,7 +39,7 @@ const bytesOf = ({ rowPtr, colIdx, values }) =>
 function oneLevel(
   { A, hermitian = true, nodeSize = 1, vectors = undefined },
   threads,
-  { budget = 4 * A.colIdx.length, residentBytes } = {},
+  { budget = 4 * A.colIdx.length, residentBytes, omega = OMEGA } = {},
 ) {
   return withScope(async (scope) => {
     const workspace = new Workspace(scope, A.field, threads, new Pacer(), undefined, residentBytes)
@@ -46,16 +47,13 @@ function oneLevel(
     const measured = await measure(workspace, scope, { host: A, scale: 1, hermitian }, 0.04)
     const aggregation = await aggregate(workspace, scope, measured, candidates, 0.04)
     const inverseD = workspace.values(measured.inverseDiagonal, A.rows).slice()
-    const coarsening = await coarsen(
-      workspace,
-      { transfers: scope, coarse: scope },
-      measured,
-      aggregation,
-      OMEGA,
-      budget,
-    )
+    const owners = { transfers: scope, coarse: scope, passing: scope }
+    const prolongators = omega
+      ? await smoothed(workspace, owners, measured, aggregation, omega, 4 * A.colIdx.length)
+      : await tentative(workspace, scope, A, aggregation)
+    const coarsening = await coarsen(workspace, owners, measured, prolongators, budget)
     const { width, B } = aggregation
-    const values = workspace.values(B, width * A.rows)
+    const values = B ? workspace.values(B, width * A.rows) : new Float64Array(A.rows).fill(1)
     return (
       coarsening && {
         ...coarsening,
@@ -100,14 +98,22 @@ describe.each(Object.keys(PROBLEMS))('with %s', (name) => {
     for (let column = 0; column < candidates.width; column++) {
       const of = ({ values, width }) => values.filter((_, at) => Math.floor(at / parts) % width === column)
       const [B, AB] = [of(candidates), product(A, of(candidates))]
-      const smoothed = B.map((value, at) => value - OMEGA * inverseD[at - (at % parts)] * AB[at])
-      expect(distance(product(P, of(next)), smoothed)).toBeLessThan(1e-11)
+      const expected = B.map((value, at) => value - OMEGA * inverseD[at - (at % parts)] * AB[at])
+      expect(distance(product(P, of(next)), expected)).toBeLessThan(1e-11)
     }
 
     for (const other of [await oneLevel(problem, 3), await oneLevel(problem, 2, { residentBytes: 0 })]) {
       for (const matrix of ['P', 'R', 'coarse'])
         expect(bytesOf(other[matrix]).equals(bytesOf(level[matrix]))).toBe(true)
     }
+  })
+
+  it('gives RAP and a P with orthonormal columns when nothing is smoothed', async () => {
+    const problem = await PROBLEMS[name]()
+    const { P, R, coarse } = await oneLevel(problem, 2, { omega: 0 })
+    const x = noise((P.field === 'real' ? 1 : 2) * coarse.rows)
+    expect(distance(product(coarse, x), product(R, product(problem.A, product(P, x))))).toBeLessThan(1e-13)
+    expect(distance(product(R, product(P, x)), x)).toBeLessThan(1e-9)
   })
 })
 

@@ -5,6 +5,11 @@ import { addMultiple, int, put, scaled, skip, value } from './arrays'
 /** A candidate that keeps less than this of its square on an aggregate depends on those before it. */
 const DEPENDENT = 1e-11
 
+/** Value `at` of the candidates. A single constant one is not stored, and has the address 0. */
+export function candidate(B: usize, at: i32): Value {
+  return B ? value(B, at) : fromReal(1)
+}
+
 /** A constant for each unknown of a node. */
 export function fillConstants(_part: i32, begin: i32, end: i32, width: i32, B: usize): void {
   for (let node = begin; node < end; node++) {
@@ -20,7 +25,8 @@ export function addGram(_part: i32, begin: i32, end: i32, width: i32, aggregates
     if (int(aggregates, row) < 0) continue
     const own = skip(B, width * row)
     const gram = skip(grams, width * width * int(aggregates, row))
-    for (let i = 0; i < width; i++) addMultiple(width, conjugate(value(own, i)), own, skip(gram, width * i))
+    if (!B) put(gram, 0, plus(value(gram, 0), fromReal(1)))
+    else for (let i = 0; i < width; i++) addMultiple(width, conjugate(value(own, i)), own, skip(gram, width * i))
   }
 }
 

@@ -1,22 +1,8 @@
 // The coarse matrix RAP, an aggregate at a time: its rows of RA are summed and then multiplied by P, so that neither RA
 // nor AP is ever stored. An aggregate's `width` rows of R share a pattern, and P's columns come in runs of `width`.
 // A Hermitian A is H + Hᴴ, where H is its lower triangle with half its diagonal, so RAP = RHP + (RHP)ᴴ takes less work.
-import { addMultiple, int, put, real, scaled, setInt, skip, VALUE, value } from './arrays'
-import {
-  emit,
-  endRows,
-  hasRoom,
-  INNER,
-  keysOf,
-  mark,
-  marksOf,
-  nextColumns,
-  nextValues,
-  OUTER,
-  sumsOf,
-  trayOf,
-  unmark,
-} from './tray'
+import { addMultiple, int, put, real, scaled, setInt, setReal, skip, VALUE, value } from './arrays'
+import { emit, INNER, keysOf, mark, marksOf, OUTER, sumsOf, trayOf, unmark } from './tray'
 
 /** A diagonal entry that is this small beside the terms it was summed from is rounding error. */
 const CANCELLED = 1e-13
@@ -34,11 +20,22 @@ function fetchRows(rows: usize, count: i32, starts: usize, columns: usize, value
   setInt(sink, 0, sum)
 }
 
-/** Sums an aggregate's rows of scale·RA, or of scale·RH for `half`, and returns how many columns they have. */
+/** The inner accumulator begins with room for a column of R, and for the `sizes` of an aggregate's rows. */
+function sizesOf(tray: usize, width: i32): usize {
+  return skip(sumsOf(tray, INNER), width)
+}
+
+/**
+ * Sums an aggregate's rows of scale·RA, or of scale·RH for `half`, and returns how many columns they have. Each row's size
+ * gains Σ|rᵢ|²|aᵢᵢ|: what its diagonal entry in RAP would be if nothing cancelled.
+ */
 function restrictRows(
   width: i32,
   half: bool,
   aggregate: i32,
+  tray: usize,
+  marks: usize,
+  sums: usize,
   rStarts: usize,
   rColumns: usize,
   rValues: usize,
@@ -46,11 +43,10 @@ function restrictRows(
   columns: usize,
   values: usize,
   scale: f64,
-  marks: usize,
-  keys: usize,
-  sums: usize,
-  spare: usize,
 ): i32 {
+  const keys = keysOf(tray, INNER)
+  const spare = sumsOf(tray, INNER)
+  const sizes = sizesOf(tray, width)
   const first = int(rStarts, width * aggregate)
   const length = int(rStarts, width * aggregate + 1) - first
   let count = 0
@@ -59,23 +55,32 @@ function restrictRows(
     const row = int(rColumns, at)
     const r = scaled(scale, value(rValues, at))
     if (width > 1) for (let i = 0; i < width; i++) put(spare, i, scaled(scale, value(rValues, at + length * i)))
-    const end = columns + 4 * <usize>int(starts, row + 1)
+    let end = columns + 4 * <usize>int(starts, row + 1)
     let entry = skip(values, int(starts, row))
-    const limit = half ? row : i32.MAX_VALUE
-    let next = columns + 4 * <usize>int(starts, row)
-    for (; next < end; next += 4, entry += VALUE) {
+    for (let next = columns + 4 * <usize>int(starts, row); next < end; next += 4, entry += VALUE) {
       const column = int(next, 0)
-      if (column >= limit) break
-      if (width === 1) addMultiple(1, r, entry, skip(sums, column))
-      else addMultiple(width, value(entry, 0), spare, skip(sums, width * column))
+      let a = value(entry, 0)
+      if (column >= row) {
+        if (column === row) {
+          const diagonal = magnitude(scaled(scale, a))
+          if (width === 1) addSize(sizes, 0, value(rValues, at), diagonal)
+          else for (let i = 0; i < width; i++) addSize(sizes, i, value(rValues, at + length * i), diagonal)
+          if (half) {
+            a = scaled(0.5, a)
+            end = next
+          }
+        } else if (half) break
+      }
+      if (width === 1) put(sums, column, plus(value(sums, column), times(r, a)))
+      else addMultiple(width, a, spare, skip(sums, width * column))
       count = mark(marks, keys, count, column)
     }
-    if (next === end || int(next, 0) !== row) continue
-    if (width === 1) addMultiple(1, scaled(0.5, r), entry, skip(sums, row))
-    else addMultiple(width, scaled(0.5, value(entry, 0)), spare, skip(sums, width * row))
-    count = mark(marks, keys, count, row)
   }
   return count
+}
+
+function addSize(sizes: usize, row: i32, r: Value, diagonal: f64): void {
+  setReal(sizes, row, real(sizes, row) + realPart(times(conjugate(r), r)) * diagonal)
 }
 
 /** Multiplies the inner accumulator by P into the outer one, and clears it. Returns the outer one's count. */
@@ -116,21 +121,18 @@ function prolongRows(
   return count
 }
 
-/** Σ|rᵢ|²|aᵢᵢ| over a row of R: what its diagonal entry would be if nothing cancelled. */
-function uncancelled(row: i32, starts: usize, columns: usize, values: usize, scale: f64, weights: usize): f64 {
-  let sum: f64 = 0
-  for (let k = int(starts, row), to = int(starts, row + 1); k < to; k++) {
-    const weight = real(weights, int(columns, k))
-    const term = weight > 0 ? magnitude(value(values, k)) / weight : 0
-    sum += abs(scale) * term * term
+/** An unknown that is a null vector by itself, or stands for a dependent candidate, gets a diagonal that is safe to divide by. */
+function mendDiagonal(width: i32, half: bool, aggregate: i32, tray: usize): void {
+  for (let i = 0; i < width; i++) {
+    const diagonal = skip(sumsOf(tray, OUTER), width * (width * aggregate + i) + i)
+    const size = real(sizesOf(tray, width), i)
+    setReal(sizesOf(tray, width), i, 0)
+    const found = half ? 2 * abs(realPart(value(diagonal, 0))) : magnitude(value(diagonal, 0))
+    if (found <= CANCELLED * size) put(diagonal, 0, fromReal((half ? 0.5 : 1) * (size > 0 ? size : 1)))
   }
-  return sum
 }
 
-/**
- * The rows of aggregates `begin`…`end` in RAP or, for `half`, RHP. An unknown that is a null vector by itself, or stands
- * for a dependent candidate, gets a diagonal entry that is safe to divide by.
- */
+/** The rows of aggregates `begin`…`end` in RAP or, for `half`, RHP. Their rows of RA lie in columns from `firstColumn` on. */
 export function galerkin(
   part: i32,
   begin: i32,
@@ -146,99 +148,71 @@ export function galerkin(
   pColumns: usize,
   pValues: usize,
   firstColumn: i32,
-  width: i32,
   scale: f64,
-  weights: usize,
   half: bool,
+  width: i32,
 ): void {
   const tray = trayOf(trays, part)
-  // The inner accumulator is for the columns from `firstColumn` on, after one that holds a column of R.
-  const spare = sumsOf(tray, INNER)
   const marks = marksOf(tray, INNER) - <usize>firstColumn
-  const keys = keysOf(tray, INNER)
-  const sums = skip(spare, width * (1 - firstColumn))
+  const sums = skip(sizesOf(tray, width), width * (1 - firstColumn))
   for (let own = begin; own < end; own++) {
-    let count = 0
-    // A call with a constant is compiled for it.
-    if (width === 1) {
-      count = restrictRows(
-        1,
-        half,
-        own,
-        rStarts,
-        rColumns,
-        rValues,
-        starts,
-        columns,
-        values,
-        scale,
-        marks,
-        keys,
-        sums,
-        spare,
-      )
-      count = prolongRows(1, own, tray, marks, sums, count, pStarts, pColumns, pValues)
-    } else {
-      count = restrictRows(
-        width,
-        half,
-        own,
-        rStarts,
-        rColumns,
-        rValues,
-        starts,
-        columns,
-        values,
-        scale,
-        marks,
-        keys,
-        sums,
-        spare,
-      )
-      count = prolongRows(width, own, tray, marks, sums, count, pStarts, pColumns, pValues)
-    }
-    for (let i = 0; i < width; i++) {
-      const diagonal = skip(sumsOf(tray, OUTER), width * (width * own + i) + i)
-      const size = uncancelled(width * own + i, rStarts, rColumns, rValues, scale, weights)
-      const found = half ? 2 * abs(realPart(value(diagonal, 0))) : magnitude(value(diagonal, 0))
-      if (found <= CANCELLED * size) put(diagonal, 0, fromReal((half ? 0.5 : 1) * (size > 0 ? size : 1)))
-    }
-    if (!(width === 1 ? emit(tray, count, 1, 1) : emit(tray, count, width, width))) return
+    const inner = restrictRows(
+      width,
+      half,
+      own,
+      tray,
+      marks,
+      sums,
+      rStarts,
+      rColumns,
+      rValues,
+      starts,
+      columns,
+      values,
+      scale,
+    )
+    const count = prolongRows(width, own, tray, marks, sums, inner, pStarts, pColumns, pValues)
+    mendDiagonal(width, half, own, tray)
+    if (!emit(tray, count, width, width)) return
   }
 }
 
-/** Rows `begin`…`end` of the sum of two matrices. */
-export function addMatrices(
+/** `galerkin`, compiled for a width of 1. */
+export function galerkinScalars(
   part: i32,
   begin: i32,
   end: i32,
   trays: usize,
+  rStarts: usize,
+  rColumns: usize,
+  rValues: usize,
   starts: usize,
   columns: usize,
   values: usize,
-  otherStarts: usize,
-  otherColumns: usize,
-  otherValues: usize,
+  pStarts: usize,
+  pColumns: usize,
+  pValues: usize,
+  firstColumn: i32,
+  scale: f64,
+  half: bool,
 ): void {
-  const tray = trayOf(trays, part)
-  for (let row = begin; row < end; row++) {
-    let k = int(starts, row)
-    let m = int(otherStarts, row)
-    const to = int(starts, row + 1)
-    const otherTo = int(otherStarts, row + 1)
-    if (!hasRoom(tray, to - k + otherTo - m)) return
-    const outColumns = nextColumns(tray)
-    const outValues = nextValues(tray)
-    let length = 0
-    for (; k < to || m < otherTo; length++) {
-      const first = k < to ? int(columns, k) : i32.MAX_VALUE
-      const second = m < otherTo ? int(otherColumns, m) : i32.MAX_VALUE
-      let sum = fromReal(0)
-      if (first <= second) sum = value(values, k++)
-      if (second <= first) sum = plus(sum, value(otherValues, m++))
-      setInt(outColumns, length, min(first, second))
-      put(outValues, length, sum)
-    }
-    endRows(tray, 1, length)
-  }
+  galerkin(
+    part,
+    begin,
+    end,
+    trays,
+    rStarts,
+    rColumns,
+    rValues,
+    starts,
+    columns,
+    values,
+    pStarts,
+    pColumns,
+    pValues,
+    firstColumn,
+    scale,
+    half,
+    1,
+  )
 }

@@ -1,9 +1,47 @@
 // P = (I − ωD⁻¹A)Q, kept to the aggregates of each node's strong neighbours. What a weak neighbour would add elsewhere
 // goes to the node's own aggregate, as if that reached so far, and so P still gives (I − ωD⁻¹A)B for any candidates.
-import { addMultiple, int, put, real, scaled, skip, value } from './arrays'
-import { divideByFactor, quotient } from './candidates'
+import { addMultiple, int, put, real, scaled, setInt, skip, value } from './arrays'
+import { candidate, divideByFactor, quotient } from './candidates'
 import { strengthOf } from './strength'
-import { emit, isMarked, keysOf, mark, markAmongFew, marksOf, OUTER, sumsOf, trayOf } from './tray'
+import {
+  emit,
+  endRows,
+  hasRoom,
+  isMarked,
+  keysOf,
+  mark,
+  markAmongFew,
+  marksOf,
+  nextColumns,
+  nextValues,
+  OUTER,
+  sumsOf,
+  trayOf,
+} from './tray'
+
+/** Rows `begin`…`end` of Q. */
+export function spanAggregates(
+  part: i32,
+  begin: i32,
+  end: i32,
+  trays: usize,
+  width: i32,
+  aggregates: usize,
+  B: usize,
+  factors: usize,
+): void {
+  const tray = trayOf(trays, part)
+  for (let row = begin; row < end && hasRoom(tray, width); row++) {
+    const own = int(aggregates, row)
+    const length = own < 0 ? 0 : width
+    for (let j = 0; j < length; j++) {
+      setInt(nextColumns(tray), j, width * own + j)
+      put(nextValues(tray), j, candidate(B, width * row + j))
+    }
+    divideByFactor(length, skip(factors, width * width * own), nextValues(tray))
+    endRows(tray, 1, length)
+  }
+}
 
 /**
  * The rows of nodes `begin`…`end`, `size` to a node and with `width` columns to an aggregate. The first matrix is A, and
@@ -39,7 +77,7 @@ export function prolongate(
     const own = int(aggregates, size * node)
     let count = own < 0 ? 0 : mark(marks, keys, 0, width * own)
     const from = int(linkStarts, node)
-    for (let k = from, to = own < 0 || omega === 0 ? from : int(linkStarts, node + 1); k < to; k++) {
+    for (let k = from, to = own < 0 ? from : int(linkStarts, node + 1); k < to; k++) {
       const aggregate = int(aggregates, size * int(links, k))
       if (aggregate < 0 || strengthOf(linkValues, k, weights, node, int(links, k)) < real(floors, node)) continue
       count = mark(marks, keys, count, width * aggregate)
@@ -108,24 +146,19 @@ export function prolongateScalars(
   const sums = sumsOf(tray, OUTER)
   for (let row = begin; row < end; row++) {
     const own = int(aggregates, row)
-    const step = scaled(-omega, adjoint ? conjugate(value(inverseDiagonal, row)) : value(inverseDiagonal, row))
     const from = int(starts, row)
-    const to = own < 0 || omega === 0 ? from : int(starts, row + 1)
+    const to = own < 0 ? from : int(starts, row + 1)
     const floor = real(floors, row)
     const weight = real(weights, row)
-    let count = 0
+    let count = own < 0 ? 0 : markAmongFew(marks, keys, 0, own)
     let anyWeak = false
-    if (own >= 0) {
-      count = markAmongFew(marks, keys, 0, own)
-      addTerm(value(B, row), own, factors, sums)
-    }
     for (let k = from; k < to; k++) {
       const column = int(columns, k)
       const its = int(aggregates, column)
       if (its < 0) continue
       if (magnitude(value(values, k)) * weight * real(weights, column) < floor) anyWeak = true
       else {
-        addTerm(times(times(step, value(values, k)), value(B, column)), its, factors, sums)
+        addTerm(value(values, k), B, column, skip(sums, its))
         count = markAmongFew(marks, keys, count, its)
       }
     }
@@ -133,12 +166,18 @@ export function prolongateScalars(
       const column = int(columns, k)
       const its = int(aggregates, column)
       if (its < 0 || !(strengthOf(values, k, weights, row, column) < floor)) continue
-      addTerm(times(times(step, value(values, k)), value(B, column)), isMarked(marks, its) ? its : own, factors, sums)
+      addTerm(value(values, k), B, column, skip(sums, isMarked(marks, its) ? its : own))
+    }
+    const step = scaled(-omega, adjoint ? conjugate(value(inverseDiagonal, row)) : value(inverseDiagonal, row))
+    // The row's own aggregate is the first key.
+    for (let at = 0, start = candidate(B, row); at < count; at++, start = fromReal(0)) {
+      const its = int(keys, at)
+      put(sums, its, quotient(plus(start, times(step, value(sums, its))), value(factors, its)))
     }
     if (!emit(tray, count, 1, 1)) return
   }
 }
 
-function addTerm(term: Value, aggregate: i32, factors: usize, sums: usize): void {
-  put(sums, aggregate, plus(value(sums, aggregate), quotient(term, value(factors, aggregate))))
+function addTerm(entry: Value, B: usize, column: i32, sum: usize): void {
+  put(sum, 0, plus(value(sum, 0), B ? times(entry, value(B, column)) : entry))
 }
