@@ -18,10 +18,16 @@ export function formRuns(
   const { field, bytes } = VALUE_TYPES[type]
   return withScope(async (scope) => {
     const scratch = heap.allocate(scope, 4 * bytes * LONGEST_ROW * threads)
+    const progress = heap.integers(heap.allocate(scope, 8 * threads), 2 * threads)
     const args = [Number(!reversed), starts, columns, values, codes, scratch, field === 'real' ? LONGEST_ROW : 0]
     for (let first = 0; first < bounds.length - 1; first += threads) {
-      pool.run(machine.kernel(type, 'formRuns'), bounds.slice(first, first + threads + 1), args)
-      await pacer.checkpoint()
+      const cuts = bounds.slice(first, first + threads + 1)
+      const ends = cuts.slice(1)
+      progress.set(ends.flatMap((end, part) => [end - cuts[part], 0]))
+      while (ends.some((_, part) => progress[2 * part] > 0)) {
+        pool.run(machine.kernel(type, 'formRuns'), cuts, [...args, progress.byteOffset])
+        await pacer.checkpoint()
+      }
     }
   })
 }

@@ -17,7 +17,9 @@ export function denseInverse(workspace: Workspace, A: Measured): Promise<CsrMatr
       }
     }
     const scratch = [8, 4].map((bytes) => workspace.allocate(scope, bytes * rows))
-    workspace.runHere('invertDense', [0, rows], [address, A.inverseDiagonal, Number(!A.definite), ...scratch])
+    const args = [rows, address, A.inverseDiagonal, Number(!A.definite), ...scratch]
+    // A kernel's optimised code takes over only between calls.
+    for (let step = 0; step < rows; step++) workspace.runHere('invertDense', [step, step + 1], args)
     return {
       rows,
       cols: rows,

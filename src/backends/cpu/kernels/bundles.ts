@@ -11,6 +11,7 @@ export const BUNDLE: usize = 4
 export const STRIDE: usize = 2 * PACK_BYTES
 /** The most that a byte of `codes` holds. A row of this length may be longer. */
 const MOST: usize = 255
+const SLICE: usize = 1 << 16
 
 export function lengthOf(rising: bool, row: usize, codes: usize, starts: usize): usize {
   const length = <usize>load<u8>(codes + 2 * row)
@@ -63,7 +64,8 @@ function interleave(rising: bool, length: usize, values: usize, scratch: usize):
 
 /**
  * Lays out rows `begin`…`end`, as the kernels that walk exactly that range read them. Rows of up to `longest` entries may
- * be bundled, and the part's share of `scratch` has room for four such.
+ * be bundled, and the part's share of `scratch` has room for four such. It pauses after about `SLICE` entries. The part's
+ * pair in `progress` has the rows that are left and where their columns will go, from which the next call goes on.
  */
 export function formRuns(
   part: usize,
@@ -76,11 +78,13 @@ export function formRuns(
   codes: usize,
   scratch: usize,
   longest: usize,
+  progress: usize,
 ): void {
   const step: usize = rising ? 1 : -1
-  let row = rising ? begin : end - 1
-  let kept = rowBegin(rising, starts, row)
-  for (let left = end - begin; left > 0; ) {
+  let left = indexAt(progress, 2 * part)
+  let row = rising ? end - left : begin + left - 1
+  let kept = left === end - begin ? rowBegin(rising, starts, row) : indexAt(progress, 2 * part + 1)
+  for (let work: usize = 0; left > 0 && work < SLICE; ) {
     const first = rowBegin(rising, starts, row)
     const length = rowEnd(rising, starts, row) - first
     const own = columns + 4 * first
@@ -98,5 +102,8 @@ export function formRuns(
     const rows = run ? BUNDLE * run : 1
     row += step * rows
     left -= rows
+    work += rows * (length + 1)
   }
+  store<usize>(progress + 8 * part, left)
+  store<usize>(progress + 8 * part + 4, kept)
 }

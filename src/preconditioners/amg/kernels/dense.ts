@@ -22,12 +22,13 @@ function largestIn(n: i32, M: usize, column: i32, first: i32): i32 {
 }
 
 /**
- * Overwrites A, of order n, with (D⁻¹A)⁻¹D⁻¹. A null pivot is replaced by one of ordinary size, which leaves an inverse
- * that is exact on A's range. Without `pivoting`, a semidefinite A so gets a definite one.
+ * Takes steps `begin`…`end` of the n that overwrite A with (D⁻¹A)⁻¹D⁻¹. A null pivot is replaced by one of ordinary size,
+ * which leaves an inverse that is exact on A's range. Without `pivoting`, a semidefinite A so gets a definite one.
  */
 export function invertDense(
   _part: i32,
-  _begin: i32,
+  begin: i32,
+  end: i32,
   n: i32,
   M: usize,
   inverseDiagonal: usize,
@@ -35,10 +36,12 @@ export function invertDense(
   sizes: usize,
   exchanges: usize,
 ): void {
-  for (let at = 0; at < n * n; at++) put(M, at, times(value(inverseDiagonal, at / n), value(M, at)))
-  for (let j = 0; j < n; j++) setReal(sizes, j, pivoting ? magnitude(value(M, n * largestIn(n, M, j, 0) + j)) : 1)
+  if (begin === 0) {
+    for (let at = 0; at < n * n; at++) put(M, at, times(value(inverseDiagonal, at / n), value(M, at)))
+    for (let j = 0; j < n; j++) setReal(sizes, j, pivoting ? magnitude(value(M, n * largestIn(n, M, j, 0) + j)) : 1)
+  }
 
-  for (let j = 0; j < n; j++) {
+  for (let j = begin; j < end; j++) {
     const row = skip(M, n * j)
     setInt(exchanges, j, pivoting ? largestIn(n, M, j, j) : j)
     swap(row, skip(M, n * int(exchanges, j)), 1, n)
@@ -55,6 +58,7 @@ export function invertDense(
     }
   }
 
+  if (end < n) return
   for (let j = n - 1; j >= 0; j--) swap(skip(M, j), skip(M, int(exchanges, j)), n, n)
   for (let at = 0; at < n * n; at++) put(M, at, times(value(M, at), value(inverseDiagonal, at % n)))
 }
