@@ -22,8 +22,8 @@ KERNEL run_program(GUARD, IN(Scalar) shares, int groups, int sums, int count, Pr
   int stopped = STOPPED;
   if (LOCAL_ID < 3 * PROGRAM_LENGTH) cells[LOCAL_ID] = scalars[slots[LOCAL_ID]];
   for (int i = 0; i < sums; i++) {
-    Scalar total = instructions[i].op == OP_LARGEST ? combine_shares(1, shares + i * groups, groups, room)
-                                                    : combine_shares(0, shares + i * groups, groups, room);
+    // One call for both kinds of sum: barriers on both arms of a branch in a loop crash PoCL 5's compiler.
+    Scalar total = combine_shares(instructions[i].op == OP_LARGEST, shares + i * groups, groups, room);
     if (LOCAL_ID == 0 && !stopped) scalars[slots[instructions[i].out]] = cells[instructions[i].out] = total;
   }
   BARRIER();
