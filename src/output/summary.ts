@@ -62,7 +62,7 @@ function describeColumns({ columns }: Report): string {
 
 function describeAttempt(attempt: Attempt): string {
   const { reason, iterations, relativeResidual } = attempt
-  const ending = reason === 'rtol' || reason === 'atol' ? 'converged' : reason.replaceAll('-', ' ')
+  const ending = ['rtol', 'atol', 'rounding'].includes(reason) ? 'converged' : reason.replaceAll('-', ' ')
   const progress = iterations > 0 ? `, ${scientific(relativeResidual)} after ${count(iterations, 'iteration')}` : ''
   return `${describeRecipe(attempt)}: ${ending}${progress}${attempt.column ? ` (column ${attempt.column})` : ''}`
 }
@@ -100,7 +100,7 @@ export function printReport(report: Report, output: string | undefined, stream: 
   }
   if (output !== undefined && output !== '-') row('x', output)
 
-  const steps = count(iterations, 'iteration')
+  const steps = count(iterations, 'iteration') + (reason === 'rounding' ? ', as far as rounding allows' : '')
   stream.write(
     `\n${converged ? `${green('Converged')} in ${steps}.` : `${red('Not converged')} after ${steps} (${reason}).`}\n`,
   )

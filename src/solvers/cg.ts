@@ -1,9 +1,9 @@
 // Preconditioned conjugate gradients, for A and M Hermitian and positive definite.
 // Hestenes and Stiefel, Methods of conjugate gradients for solving linear systems, J. Res. NBS 49 (1952).
-import { type Iteration, type Problem, residualNorm } from './solver.js'
+import { applyDot, type Iteration, type Problem, residualNorm } from './solver.js'
 
 export function cg(problem: Problem): Iteration {
-  const { backend, scope, A, M, b: r, x } = problem
+  const { backend, scope, M, b: r, x } = problem
   const [p, q] = [0, 1].map(() => backend.vector(scope, r.space))
   const z = M.identity ? r : backend.vector(scope, r.space)
   const [rho, nextRho, curvature, alpha, beta, residual] = Array.from({ length: 6 }, () => backend.scalars(scope))
@@ -18,7 +18,7 @@ export function cg(problem: Problem): Iteration {
     period: 1,
     step(_, watch) {
       // α = rᴴz / pᴴAp
-      backend.multiplyDot(A, p, q, curvature)
+      applyDot(problem, p, q, curvature)
       watch.requirePositive(rho, 'indefinite')
       watch.requirePositive(curvature, 'indefinite')
       backend.binary(rho, '/', curvature, alpha)

@@ -17,7 +17,7 @@ export function cocg(problem: Problem): Iteration {
     period: 1,
     step(_, watch) {
       // α = rᵀz / pᵀAp, x += αp, r −= αAp
-      backend.multiply(A, p, q)
+      A.apply(p, q)
       bilinear(p, q, mu)
       watch.requireNonzero(rho)
       watch.requireNonzero(mu)

@@ -71,7 +71,7 @@ export function gmres(problem: Problem, flexible = false): Iteration {
         backend.axpby(1, z, 1, x)
       },
       reopen() {
-        backend.multiply(A, x, w)
+        A.apply(x, w)
         backend.axpby(1, b, -1, w)
         startFromResidualInW()
       },

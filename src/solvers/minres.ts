@@ -2,10 +2,10 @@
 // equations, SIAM J. Numer. Anal. 12 (1975). It minimises the residual in M⁻¹'s norm, so r is carried along for its own:
 // Choi, Paige and Saunders, MINRES-QLP, SIAM J. Sci. Comput. 33 (2011).
 import type { Scalar } from '../backends/handles.js'
-import { type Iteration, type Problem, residualNorm, tinyScalar } from './solver.js'
+import { applyDot, type Iteration, type Problem, residualNorm, tinyScalar } from './solver.js'
 
 export function minres(problem: Problem): Iteration {
-  const { backend, scope, A, M, b: r, x } = problem
+  const { backend, scope, M, b: r, x } = problem
   const vectors = (count: number) => Array.from({ length: count }, () => backend.vector(scope, r.space))
   // The last two Lanczos vectors, each times its β, and the last two directions. They change places at every step.
   const [lanczos, directions, [z, q]] = [2, 2, 2].map(vectors)
@@ -41,7 +41,7 @@ export function minres(problem: Problem): Iteration {
 
       // v = M⁻¹u/β, α = vᴴAv, and the next u is Av − (α/β)u − (β/the last β)·the last u
       backend.axpby(over(one, beta), z, 0, z)
-      backend.multiplyDot(A, z, q, alpha)
+      applyDot(problem, z, q, alpha)
       backend.axpby(1, q, { minus: over(beta, lastBeta) }, nextU)
       backend.axpby({ minus: over(alpha, beta) }, u, 1, nextU)
 

@@ -14,7 +14,7 @@ export function weighted({ backend, A, M, weights }: Problem) {
     },
     /** w = DAz */
     multiply(z: Vector, w: Vector): void {
-      backend.multiply(A, z, w)
+      A.apply(z, w)
       weigh(w)
     },
   }

@@ -1,11 +1,8 @@
 import type { Pacer } from '../runtime/pacer.js'
 import { DIAGONAL, type Inspection } from './inspection.js'
 import { locate } from './search.js'
-import { type CsrMatrix, widthOf } from './types.js'
+import type { CsrMatrix } from './types.js'
 import { magnitudeAt } from './values.js'
-
-/** A row sums to zero if no more than this share of its magnitudes is left. */
-export const CANCELLED = 1e-13
 
 /** What a solve needs to know of a square matrix. Lists of rows are ascending. */
 export interface Analysis extends Inspection {
@@ -19,8 +16,6 @@ export interface Analysis extends Inspection {
   readonly missingDiagonals: readonly number[]
   /** Rows with no entry but zeros. */
   readonly emptyRows: readonly number[]
-  /** Whether A·ones is zero, up to rounding. */
-  readonly rowsSumToZero: boolean
 }
 
 export function analyse(matrix: CsrMatrix, inspection: Inspection): Analysis {
@@ -32,7 +27,6 @@ export function analyse(matrix: CsrMatrix, inspection: Inspection): Analysis {
     zeroDiagonals,
     missingDiagonals: zeroDiagonals.filter((row) => locate(matrix, row, row) < 0),
     emptyRows: zeroDiagonals.filter((row) => largestIn(matrix, row) === 0),
-    rowsSumToZero: rowsSumToZero(matrix),
   }
 }
 
@@ -58,23 +52,6 @@ export function largestIn(matrix: CsrMatrix, row: number): number {
   let largest = 0
   for (let k = matrix.rowPtr[row]; k < matrix.rowPtr[row + 1]; k++) largest = Math.max(largest, magnitudeAt(matrix, k))
   return largest
-}
-
-/** For most matrices the first row settles it. */
-export function rowsSumToZero(matrix: CsrMatrix): boolean {
-  const { rows, rowPtr, values } = matrix
-  const width = widthOf(matrix.field)
-  for (let row = 0; row < rows; row++) {
-    for (let part = 0; part < width; part++) {
-      let [sum, allowed] = [0, 0]
-      for (let k = rowPtr[row], to = rowPtr[row + 1]; k < to; k++) {
-        sum += values[width * k + part]
-        allowed += CANCELLED * magnitudeAt(matrix, k)
-      }
-      if (!(Math.abs(sum) <= allowed)) return false
-    }
-  }
-  return true
 }
 
 /** Those whose row and column both have no entry but zeros. */

@@ -1,6 +1,5 @@
 import type { Pacer } from '../runtime/pacer.js'
 import { type CsrMatrix, type HostVector, widthOf } from './types.js'
-import { magnitudeAt } from './values.js'
 
 /** Ax for a real x. */
 export async function multiplyReal(matrix: CsrMatrix, x: Float64Array, pacer: Pacer): Promise<HostVector> {
@@ -17,14 +16,4 @@ export async function multiplyReal(matrix: CsrMatrix, x: Float64Array, pacer: Pa
     }
   })
   return { field, values: y }
-}
-
-/** |A||x|, the size of the terms that cancel in Ax, and so the scale of its rounding error. */
-export function multiplyMagnitudes(matrix: CsrMatrix, x: HostVector): Float64Array {
-  const { rows, rowPtr, colIdx } = matrix
-  const y = new Float64Array(rows)
-  for (let row = 0; row < rows; row++) {
-    for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) y[row] += magnitudeAt(matrix, k) * magnitudeAt(x, colIdx[k])
-  }
-  return y
 }

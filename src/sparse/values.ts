@@ -7,10 +7,16 @@ export function magnitudeAt({ field, values }: HostVector, k: number): number {
   return squares > 1e-290 && squares < 1e290 ? Math.sqrt(squares) : Math.hypot(values[2 * k], values[2 * k + 1])
 }
 
-/** The 2-norm of real or interleaved complex values, which neither overflows nor underflows on the way. */
-export function norm2(values: Float64Array): number {
+/** The largest magnitude among real numbers, or among the parts of complex ones. */
+export function largestOf(values: Float64Array): number {
   let largest = 0
   for (let i = 0; i < values.length; i++) largest = Math.max(largest, Math.abs(values[i]))
+  return largest
+}
+
+/** The 2-norm of real or interleaved complex values, which neither overflows nor underflows on the way. */
+export function norm2(values: Float64Array): number {
+  const largest = largestOf(values)
   if (largest === 0) return 0
   let squares = 0
   for (let i = 0; i < values.length; i++) squares += (values[i] / largest) ** 2

@@ -4,24 +4,26 @@ import { PRECONDITIONERS } from '../preconditioners/index.js'
 import type { BadPivot } from '../preconditioners/preconditioner.js'
 import { SOLVERS } from '../solvers/index.js'
 import type { Analysis } from '../sparse/analysis.js'
+import type { FloatingParts, Part } from '../sparse/distributed/floating-parts.js'
 import type { Share } from '../sparse/distributed/share.js'
 import { ownRows, wholeNorm, wholeRows } from '../sparse/distributed/whole.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
-import { magnitudeAt } from '../sparse/values.js'
-import { epsilonOf, floorOf, NEAR_FLOOR, SOUND } from './floor.js'
+import { inField, largestOf, magnitudeAt } from '../sparse/values.js'
+import { isAtFloor, SOUND } from './floor.js'
 import { isComplete, type Method } from './method.js'
 import type { NullSpace } from './null-space.js'
 import type { Settings, SolvePrecision } from './options.js'
 import type { Built } from './preconditioning.js'
 import type { Result } from './pursuit.js'
-import type { Verdict } from './refinement.js'
 import type { Reason } from './report.js'
 
 /** Below this, doubles lose digits. */
 const UNDERFLOW = 2 ** -1022
 
 /** How a solve ended. */
-export interface Findings extends Verdict, Result {
+export interface Findings extends Result {
+  readonly converged: boolean
+  readonly floating: FloatingParts | undefined
   readonly matrix: CsrMatrix
   readonly share: Share
   readonly analysis: Analysis
@@ -43,6 +45,17 @@ export function nameRows(rows: readonly number[]): string {
   const shown = rows.slice(0, 3).map((row) => row + 1)
   const more = rows.length > shown.length ? ` and ${rows.length - shown.length} more` : ''
   return `${rows.length === 1 ? 'row' : 'rows'} ${shown.join(', ')}${more}`
+}
+
+/** Such as `the parts that start at rows 1, 121, 193`, or `the part of 12 rows that starts at row 169`. */
+export function nameParts(parts: readonly Part[]): string {
+  const rows = nameRows(parts.map(({ firstRow }) => firstRow))
+  return parts.length === 1 ? `the part of ${parts[0].rows} rows that starts at ${rows}` : `the parts that start at ${rows}`
+}
+
+/** Whether the matrix is one floating part, empty rows aside. */
+export function floatsWhole({ floating, analysis }: Findings): boolean {
+  return floating?.parts.length === 1 && floating.parts[0].rows + analysis.emptyRows.length >= analysis.rows
 }
 
 function describeAsymmetry({ matrix, analysis }: Findings): string | undefined {
@@ -106,16 +119,8 @@ export function diagnose(reason: Reason, findings: Findings): { reason: Reason; 
 }
 
 /** Says so if a part of b is known to be out of reach. */
-function explainOutside({
-  analysis,
-  share,
-  b,
-  rhsNorm,
-  target,
-  outside,
-  settings,
-  nullSpace,
-}: Findings): string | undefined {
+function explainOutside(findings: Findings): string | undefined {
+  const { analysis, share, b, rhsNorm, target, outside, settings, nullSpace, floating } = findings
   if (settings.projectRhs || !(outside > target)) return undefined
   const loaded = ownRows(share, analysis.emptyRows).filter((row) => magnitudeAt(b, row) > 0)
   if (
@@ -128,8 +133,14 @@ function explainOutside({
   ) {
     return `There is no solution: A is empty in ${nameRows(wholeRows(share, loaded))}, but b is not. Constrain those unknowns, or take the load off them.`
   }
-  const seen = nullSpace.origin === 'given' ? 'b must be orthogonal to its null space' : 'b must sum to zero'
-  return `There is no solution: A is singular, so ${seen}, but ${brief(outside)} of it is left over. Balance b, or give --project-rhs to solve for the rest.`
+  const advice = `but ${brief(outside)} of it is left over. Balance b, or give --project-rhs to solve for the rest.`
+  const rigid = nullSpace.dimension > (floating?.parts.length ?? Number.POSITIVE_INFINITY)
+  const balanced = nullSpace.origin === 'given' ? 'be orthogonal to its null space' : rigid ? 'have no net force or moment' : 'sum to zero'
+  if (!floating || floatsWhole(findings)) return `There is no solution: A is singular, so b must ${balanced}, ${advice}`
+  const sizes = nullSpace.sizesIn(inField(b, findings.x.field).values)
+  const least = Math.min(target * rhsNorm, largestOf(Float64Array.from(sizes)) / 2)
+  const unbalanced = floating.parts.filter((_, at) => sizes[at] >= least)
+  return `There is no solution: A falls into unconnected parts, and nothing holds ${nameParts(unbalanced)}. b must ${balanced} ${unbalanced.length > 1 ? 'in each' : 'there'}, ${advice}`
 }
 
 /** Says so if even a complete factor could not solve a matrix that is known to be singular. */
@@ -166,13 +177,10 @@ function explainPivot({ badRow, shift }: BadPivot, findings: Findings): string {
 
 /** Says so if the residual is as small as the rounding of x, or of the inner solves, lets it be. */
 function roundingFloor(reason: Reason, findings: Findings): string | undefined {
-  const { share, x, best, rhsNorm, target } = findings
+  const { best, target } = findings
   if (reason === 'non-finite' || best.plain <= target) return undefined
   const precision = findings.precision === 'single' ? 'single' : 'double'
-  // ‖|A||x|‖₂ ≤ √n·‖A‖∞‖x‖∞, so most solves that fall short are spared a pass over the matrix.
-  const farAbove = best.backwardError > NEAR_FLOOR * epsilonOf(precision) * Math.sqrt(share.partition.rows)
-  const floor = farAbove ? 0 : floorOf(share, 'plain', x, precision) / rhsNorm
-  if (!(best.plain <= NEAR_FLOOR * floor)) {
+  if (!isAtFloor(best, 'plain')) {
     const stalled = findings.precision === 'mixed' && reason !== 'max-iter' && findings.drifted
     return stalled
       ? `The residual stopped at ${brief(best.plain)}: the matrix is too ill-conditioned for inner solves in ` +
@@ -183,7 +191,7 @@ function roundingFloor(reason: Reason, findings: Findings): string | undefined {
   const advice = precision === 'single' ? `--precision double, or ${reachable}` : reachable
   return (
     `The residual stopped at ${brief(best.plain)}, and ${precision} precision allows no better: rounding x alone ` +
-    `can leave up to ${brief(floor)}. ` +
+    `can leave up to ${brief(best.floor?.plain ?? 0)}. ` +
     (best.plain < 0.01 ? `Use ${advice}.` : 'The matrix is singular to that precision, or nearly so.')
   )
 }

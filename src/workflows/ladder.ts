@@ -4,6 +4,7 @@ import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
 import { apart, total } from '../runtime/communicator.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
+import type { Patience } from '../solvers/forecast.js'
 import { SOLVERS } from '../solvers/index.js'
 import { onEachBlock } from './distributed/preconditioner.js'
 import type { Operator } from './operator.js'
@@ -15,6 +16,7 @@ import {
   nextRung,
   patienceWith,
   planLadder,
+  probingPatience,
   type Rung,
   type Situation,
   type Tried,
@@ -91,7 +93,7 @@ export class Ladder {
     while (!refinement.finished) {
       const outcome = await this.attempt(this.current, refinement, pacer)
       outcomes.push(outcome)
-      if (refinement.finished || !deservesRetry(outcome.ending, settings) || (await refinement.atFloor())) break
+      if (refinement.finished || !deservesRetry(outcome.ending, settings) || refinement.atFloor) break
 
       const tried = [...this.givenUp, outcome]
       this.stopwatch.enter('setup')
@@ -110,6 +112,14 @@ export class Ladder {
   /** One more run of a method, to its end, which changes nothing of what is tried next. */
   async repeat(rung: Rung, refinement: Refinement, pacer: Pacer): Promise<void> {
     await this.attempt({ ...rung, role: 'named' }, refinement, pacer)
+  }
+
+  /** A run of the method in use, which may take a few times its `usualSteps`. A glance gives way to the method after it. */
+  async probe(refinement: Refinement, usualSteps: number, pacer: Pacer): Promise<void> {
+    if (this.current.role === 'glance') await this.attempt(this.current, refinement, pacer, probingPatience(usualSteps, true))
+    if (refinement.finished) return
+    if (this.current.role === 'glance') this.current = this.rungs[this.rungs.indexOf(this.current) + 1]
+    await this.attempt(this.current, refinement, pacer, probingPatience(usualSteps, false))
   }
 
   dispose(): void {
@@ -136,7 +146,7 @@ export class Ladder {
     return onEachBlock(this.operator.share, () => this.preconditioning.build(this.operator, rung, pacer.own))
   }
 
-  private async attempt(rung: Rung, refinement: Refinement, pacer: Pacer): Promise<Outcome> {
+  private async attempt(rung: Rung, refinement: Refinement, pacer: Pacer, limit?: Patience): Promise<Outcome> {
     const before = { iterations: refinement.iterations, best: refinement.best }
     let built: Built | undefined
     const outcome = (ending: Ending, refusal?: KrylovError): Outcome => ({
@@ -149,7 +159,7 @@ export class Ladder {
       this.stopwatch.enter('setup')
       built = await this.build(rung, pacer)
       if (!('apply' in built)) return outcome('badRow' in built ? 'zero-pivot' : 'unsuited')
-      const patience = await patienceWith(rung, this.rungs, this.factsFor(pacer))
+      const patience = limit ?? (await patienceWith(rung, this.rungs, this.factsFor(pacer)))
       return outcome(await refinement.run(SOLVERS[rung.solver].start, built, patience))
     } catch (error) {
       // After the set-up, the other ranks would not know that this one had given up.

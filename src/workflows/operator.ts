@@ -1,17 +1,21 @@
 import { type Matrix, type Space, type Staged, VALUE_TYPES, type Vector, valueTypeOf } from '../backends/handles.js'
+import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
+import { largest } from '../runtime/communicator.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { Scope, withScope } from '../runtime/scope.js'
 import type { Analysis } from '../sparse/analysis.js'
 import { csrBytes } from '../sparse/assemble-memory.js'
 import { type BlockPattern, isFull } from '../sparse/blocks.js'
 import { analyseWhole } from '../sparse/distributed/analysis.js'
+import { type FloatingParts, floatingParts } from '../sparse/distributed/floating-parts.js'
 import { type Share, wholeShare } from '../sparse/distributed/share.js'
-import { common } from '../sparse/distributed/whole.js'
-import type { CsrMatrix } from '../sparse/types.js'
-import { exponentOf, inField, realParts } from '../sparse/values.js'
+import { common, wholeNorm } from '../sparse/distributed/whole.js'
+import { type CsrMatrix, type HostVector, widthOf } from '../sparse/types.js'
+import { exponentOf, inField, largestOf, realParts } from '../sparse/values.js'
 import type { Hardware } from './hardware.js'
 import { NullSpace, type NullSpaceChoice } from './null-space.js'
 import type { BlockPlan } from './plan.js'
+import type { Norm } from './solution.js'
 import type { Stopwatch } from './stopwatch.js'
 
 /** Any solve fills at least this many, beside half of the matrix. */
@@ -41,6 +45,8 @@ export class Operator {
   diagonal!: Vector
   /** D = 1/(the largest magnitude in each row of Â), in `exactSpace`. An empty row has 1. */
   rowWeights!: Vector
+  /** Unless the null space was named. */
+  floating: FloatingParts | undefined
   nullSpace: NullSpace | undefined
 
   private readonly scope = new Scope()
@@ -63,6 +69,7 @@ export class Operator {
     host: CsrMatrix,
     plan: BlockPlan | undefined,
     nullSpace: NullSpaceChoice,
+    modes: NearNullSpace | undefined,
     stopwatch: Stopwatch,
     pacer: Pacer,
   ): Promise<Operator> {
@@ -72,7 +79,9 @@ export class Operator {
       const blocks = await operator.findBlocks(plan, pacer)
       if (blocks) await operator.loadKernels(blocks.size, stopwatch)
       operator.blocks = blocks
-      await operator.build(nullSpace, pacer)
+      await operator.build(pacer)
+      operator.floating = nullSpace === 'auto' ? floatingParts(operator.share) : undefined
+      operator.nullSpace = await NullSpace.load(operator.scope, operator, nullSpace, modes)
     } catch (error) {
       operator.dispose()
       throw error
@@ -102,6 +111,26 @@ export class Operator {
     await hardware.toWorker(rowWeights, D)
     await hardware.invertToWorker(1, rowWeights, 1, inverseD)
     return { D, inverseD }
+  }
+
+  /** `rowWeights` on the host, as real numbers. */
+  async hostWeights(): Promise<Float64Array> {
+    return realParts({ field: this.host.field, values: await this.hardware.checker.download(this.rowWeights) })
+  }
+
+  /** That of the real part of each row's diagonal entry, where they are not all alike. */
+  async diagonalSigns(): Promise<(row: number) => number> {
+    if (this.analysis.diagonalSign !== 0) return () => 1
+    const diagonal = realParts({ field: this.host.field, values: await this.hardware.checker.download(this.diagonal) })
+    return (row) => (diagonal[row] < 0 ? -1 : 1)
+  }
+
+  /** Of a vector on the host. */
+  async normsOf({ field, values }: HostVector): Promise<Record<Norm, number>> {
+    const [weights, width] = [await this.hostWeights(), widthOf(field)]
+    const weighted = values.map((value, at) => value * weights[Math.floor(at / width)])
+    const peak = largest(this.share.communicator, largestOf(weighted))
+    return { plain: wholeNorm(this.share, values), scaled: wholeNorm(this.share, weighted), peak }
   }
 
   /** The working matrix, which then outlives this operator for as long as `scope` needs it. */
@@ -138,7 +167,7 @@ export class Operator {
     return common(this.share.communicator, blocks?.size) ? blocks : undefined
   }
 
-  private build(nullSpace: NullSpaceChoice, pacer: Pacer): Promise<void> {
+  private build(pacer: Pacer): Promise<void> {
     const { scope, host, blocks, exactSpace, workingSpace } = this
     const { worker, checker } = this.hardware
     return withScope(async (scratch) => {
@@ -162,7 +191,6 @@ export class Operator {
       this.working = same ? this.exact : await worker.matrix(scope, source, workingSpace.type, pacer)
       await checker.invert(Math.abs(this.scale), rowMax, 1, rowMax)
       this.rowWeights = rowMax
-      this.nullSpace = await NullSpace.load(scope, this, nullSpace)
     })
   }
 

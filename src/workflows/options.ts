@@ -141,14 +141,18 @@ const schema = z.strictObject({ ...METHOD, ...STOPPING, ...HARDWARE, ...INPUT })
 
 export type StoppingOptions = z.input<typeof stoppingSchema>
 export type Options = z.input<typeof schema>
-/** Options with every default filled in. */
-export type Settings = z.output<typeof schema> & { rtol: number; threads: number }
+/** Options with every default filled in, but that of `rtol`. */
+export type Settings = z.output<typeof schema> & { threads: number }
 
 /** `spell` gives an option's name as the user wrote it. */
 export function resolveOptions(options: unknown, spell = (name: string): string => name): Settings {
   const parsed = parse(schema, options, spell)
-  const rtol = parsed.rtol ?? (parsed.precision === 'single' ? 1e-5 : 1e-8)
-  return { ...parsed, rtol, threads: parsed.threads ?? Math.min(availableParallelism(), MAX_THREADS) }
+  return { ...parsed, threads: parsed.threads ?? Math.min(availableParallelism(), MAX_THREADS) }
+}
+
+/** The tolerance that was given, or the default. Only the latter gives way to rounding. */
+export function rtolOf({ rtol, precision }: Settings): number {
+  return rtol ?? (precision === 'single' ? 1e-5 : 1e-8)
 }
 
 /** The settings with these stopping options in place of their own. */

@@ -208,6 +208,11 @@ export async function patienceWith(rung: Rung, ladder: readonly Rung[], facts: F
   return { grace: PATIENCE.threshold.grace, steps: Math.min(steps, PATIENCE.threshold.steps) }
 }
 
+/** For a load that confirms x, after a solve of so many steps. Its residual may rise at first. */
+export function probingPatience(steps: number, glance: boolean): Patience {
+  return glance ? { grace: 4 * PATIENCE.glance.steps, steps: 100 } : { grace: Math.max(150, 2 * steps), steps: Math.max(500, 2 * steps) }
+}
+
 /** Whether another method might get further than one that ended so. A `--max-iter` that was lowered is a wish to stop. */
 export function deservesRetry(ending: Ending, { maxIter }: Settings): boolean {
   if (ending === 'max-iter') return maxIter >= DEFAULTS.maxIter

@@ -1,114 +1,132 @@
 // The work on one right-hand side: what of it can be reached, the attempts, and how far off x may still be.
-
 import { KrylovError } from '../runtime/errors.js'
-import { withScope } from '../runtime/scope.js'
+import { exactResidual } from '../sparse/distributed/exact-residual.js'
 import { wholeNorm } from '../sparse/distributed/whole.js'
 import type { HostVector } from '../sparse/types.js'
-import type { Ladder, Outcome } from './ladder.js'
-import { splitRhs } from './null-space.js'
-import type { Operator } from './operator.js'
-import type { Settings } from './options.js'
+import { type Confirmation, confirm } from './confirmation.js'
+import { HIGHEST_FLOOR, isAtFloor } from './floor.js'
+import type { Outcome } from './ladder.js'
+import { isAutomatic } from './method.js'
+import { reachablePart } from './null-space.js'
+import { rtolOf } from './options.js'
 import type { Rung } from './policy.js'
-import { type Observers, Refinement, type Verdict } from './refinement.js'
-import { Solution } from './solution.js'
+import { type Context, type Reached, reach, refining } from './reach.js'
+import type { Aim, Targets } from './solution.js'
 
 /** A part of b that is out of reach, and below this share of the tolerance, does not disturb the iteration. */
 const NEGLIGIBLE = 0.01
+/** With less than this share of b within reach, that share is rounding error. */
+const NOTHING = 16 * Number.EPSILON
 /** What the solve of Ad = r must gain for d to show the size of the error. */
 const LOOSE = 1e-4
 
-/** All in the operator's field. */
-export interface Goal {
-  readonly b: HostVector
-  readonly x0?: HostVector
-  readonly settings: Settings
-}
-
-export interface Result {
-  readonly x: HostVector
-  readonly verdict: Verdict
-  readonly outcomes: readonly Outcome[]
+export interface Result extends Reached {
+  /** The tolerance that x meets, if any. */
+  readonly success?: 'rtol' | 'atol' | 'rounding'
   /** The method that the first attempt had, or would have had. */
   readonly first: Rung
-  /** Whether steps were spent on the scaled residual. */
-  readonly scaledSteps: boolean
   /** The share of b's norm that no x can reach. */
   readonly outside: number
-  /** A cheap guess at ‖x − x*‖/‖x‖. */
-  readonly errorHint?: number
+  readonly confirmation?: Confirmation
   readonly errorEstimate?: number
 }
 
-export async function pursue(operator: Operator, ladder: Ladder, goal: Goal, observers: Observers): Promise<Result> {
-  const { b, settings } = goal
-  if (settings.projectRhs && operator.nullSpace?.twoSided === false) {
+/** b and x0 are in the operator's field. */
+export async function pursue(context: Context, b: HostVector, x0?: HostVector): Promise<Result> {
+  const { operator, ladder, settings, observers } = context
+  const first = ladder.method
+  const scaled = settings.norm === 'scaled' || (settings.norm === 'auto' && isAutomatic(settings))
+  const targetsOf = (target: number): Targets => ({ plain: target, ...(scaled && { scaled: target }) })
+  const asked = { b, targets: targetsOf(rtolOf(settings)), atol: settings.atol }
+  const { aim, outside, judged } = withinReach(context, asked, targetsOf)
+
+  let reached = await reach(context, { ...aim, x0, hint: !isAutomatic(settings) })
+  const met = reached.best.plain <= reached.target
+  const worthConfirming = met ? isAutomatic(settings) || operator.nullSpace?.leaks : roundsOff(context, reached)
+  const confirmation = worthConfirming ? await confirm(context, aim.b, reached) : undefined
+  if (confirmation?.corrections.length) reached = await afterCorrections(context, aim, reached, confirmation)
+  const errorEstimate =
+    settings.estimateError && !observers.pacer.halt ? await estimateError(context, aim.b, reached) : undefined
+
+  const result = { ...reached, first, outside, confirmation, errorEstimate }
+  if (!judged) return withSuccess(context, result)
+  // The x that fits the rest of b is the best there is, but it is judged by the b that was given.
+  const goal = { ...asked, x0: reached.x, quiet: true, whole: true }
+  const { best, target, rhsNorm } = await refining(context, goal, async ({ verdict }) => verdict)
+  const unreached = Math.sqrt(Math.max(0, best.plain ** 2 - ((reached.best.plain * reached.rhsNorm) / rhsNorm) ** 2))
+  return withSuccess(context, { ...result, best, target, rhsNorm, outside: operator.nullSpace?.leaks ? unreached : outside })
+}
+
+/** What to iterate on, the share of b that is left out of it, and whether x must then be judged apart. */
+function withinReach({ operator, settings }: Context, asked: Aim, targetsOf: (target: number) => Targets) {
+  const { share, nullSpace } = operator
+  if (settings.projectRhs && nullSpace?.twoSided === false) {
     const cause = 'only then does its null space tell which b have a solution'
     throw new KrylovError('bad-option', `--project-rhs needs a symmetric or Hermitian matrix: ${cause}.`)
   }
-  const split = await splitRhs(operator, b)
-  const size = split ? wholeNorm(operator.share, b.values) : 0
-  const tolerance = Math.max(settings.rtol * size, settings.atol)
-  if (!split || split.outside <= NEGLIGIBLE * tolerance) return reach(operator, ladder, goal, observers)
-  const outside = split.outside / size
-  if (settings.projectRhs)
-    return { ...(await reach(operator, ladder, { ...goal, b: split.reachable }, observers)), outside }
+  const b = reachablePart(operator, asked.b)
+  if (b === asked.b) return { aim: asked, outside: 0, judged: false }
+  const size = wholeNorm(share, asked.b.values)
+  const rest = asked.b.values.map((value, at) => value - b.values[at])
+  const outside = wholeNorm(share, rest)
+  const tolerance = Math.max(rtolOf(settings) * size, settings.atol)
+  if (outside <= NEGLIGIBLE * tolerance && !nullSpace?.leaks) return { aim: asked, outside: 0, judged: false }
 
-  // The x that fits the rest of b is the best there is, but it is judged by the b that was given.
-  const left = split.outside < tolerance ? Math.sqrt(1 - (split.outside / tolerance) ** 2) : 1
-  const rest = { ...goal, b: split.reachable, settings: { ...settings, rtol: 0, atol: left * tolerance } }
-  const result = await reach(operator, ladder, rest, observers)
-  return withScope(async (scope) => {
-    const solution = await Solution.start(scope, operator, b, result.x)
-    const judge = new Refinement(operator, solution, settings, { ...observers, onProgress: undefined })
-    return { ...result, outside, verdict: { ...judge.verdict, iterations: result.verdict.iterations } }
-  })
+  if (wholeNorm(share, b.values) <= NOTHING * size) b.values.fill(0)
+  if (settings.projectRhs) return { aim: { ...asked, b }, outside: size && outside / size, judged: false }
+  const left = nullSpace?.leaks ? 0.25 : outside < tolerance ? Math.sqrt(1 - (outside / tolerance) ** 2) : 1
+  return { aim: { b, targets: targetsOf(0), atol: left * tolerance }, outside: size && outside / size, judged: true }
 }
 
-async function reach(operator: Operator, ladder: Ladder, goal: Goal, observers: Observers): Promise<Result> {
-  const { b, x0, settings } = goal
-  const first = ladder.method
-  return withScope(async (scope) => {
-    const solution = await Solution.start(scope, operator, b, x0)
-    const refinement = new Refinement(operator, solution, settings, observers)
-    const outcomes = await ladder.climb(refinement, settings, observers.pacer)
-    observers.stopwatch.enter('solve')
+/** Whether the default tolerance is out of rounding's reach, and the residual near enough to stand in for it. */
+function roundsOff({ settings }: Context, { best, target }: Reached): boolean {
+  const scaledToo = settings.norm !== 'scaled' || best.scaled <= target || isAtFloor(best, 'scaled')
+  return settings.rtol === undefined && best.plain < HIGHEST_FLOOR && isAtFloor(best, 'plain') && scaledToo
+}
+
+function withSuccess(context: Context, result: Result): Result {
+  const { operator, settings } = context
+  const { best, target, confirmation, finished } = result
+  if (best.plain <= target && (settings.norm !== 'scaled' || best.scaled <= target)) {
+    return { ...result, success: best.plain <= rtolOf(settings) ? 'rtol' : 'atol' }
+  }
+  if (confirmation?.verdict !== 'confirmed') return result
+  // The entries of a printed matrix are rounded far above double precision, and its floor with them.
+  const digits = Math.min(...new Set(operator.floating?.parts.flatMap(({ digits }) => digits ?? [])))
+  const printed = finished && settings.rtol === undefined ? (5 * 10 ** -digits * (best.floor?.plain ?? 0)) / Number.EPSILON : 0
+  const floor = roundsOff(context, result) ? Math.max(best.plain, best.floor?.plain ?? 0) : printed
+  const tolerance = Math.min(floor, HIGHEST_FLOOR)
+  return best.plain <= tolerance ? { ...result, success: 'rounding', target: tolerance } : result
+}
+
+/** Checks the corrected x, and tells its attempts after the earlier ones. */
+async function afterCorrections(context: Context, aim: Aim, before: Reached, { x, corrections }: Confirmation) {
+  const all = [before, ...corrections]
+  const iterations = all.reduce((sum, each) => sum + each.iterations, 0)
+  const verdict = await refining(context, { ...aim, x0: x, quiet: true }, async (refinement, solution) => ({
+    ...refinement.verdict,
+    x: await solution.download(),
+  }))
+  const outcomes: Outcome[] = []
+  for (const outcome of all.flatMap((each) => each.outcomes)) {
     const last = outcomes.at(-1)
-    const M = refinement.converged && last?.built && 'apply' in last.built ? last.built : undefined
-    const errorHint = M && (await refinement.errorHint(M))
-    const x = await solution.download()
-    const result = {
-      x,
-      verdict: refinement.verdict,
-      scaledSteps: refinement.scaledSteps,
-      outcomes,
-      first,
-      errorHint,
-      outside: 0,
-    }
-    if (!settings.estimateError || observers.pacer.halt) return result
-
-    const rung = outcomes.findLast(({ gained }) => gained)?.rung ?? ladder.method
-    const d = await solveForError(operator, ladder, rung, { b: await solution.residual(), settings }, observers)
-    const size = d && wholeNorm(operator.share, d.values)
-    return { ...result, errorEstimate: size && size / wholeNorm(operator.share, x.values) }
-  })
+    if (last?.rung !== outcome.rung) outcomes.push(outcome)
+    else outcomes.splice(-1, 1, { ...outcome, iterations: last.iterations + outcome.iterations, gained: last.gained || outcome.gained })
+  }
+  return { ...verdict, iterations, outcomes, scaledSteps: before.scaledSteps }
 }
 
-/** The d of Ad = r, if a loose solve gets there. */
-async function solveForError(
-  operator: Operator,
-  ladder: Ladder,
-  rung: Rung,
-  { b: r, settings }: Goal,
-  observers: Observers,
-): Promise<HostVector | undefined> {
-  const b = (await splitRhs(operator, r))?.reachable ?? r
-  const loose: Settings = { ...settings, rtol: LOOSE, atol: 0, norm: 'scaled' }
-  return withScope(async (scope) => {
-    const solution = await Solution.start(scope, operator, b)
-    const refinement = new Refinement(operator, solution, loose, { ...observers, onProgress: undefined })
+/** ‖d‖₂/‖x‖₂ for the d of Ad = r, if a loose solve gets there. */
+async function estimateError(context: Context, b: HostVector, { x, outcomes }: Reached): Promise<number | undefined> {
+  const { operator, ladder, observers } = context
+  const rung = outcomes.findLast(({ gained }) => gained)?.rung ?? ladder.method
+  const r = reachablePart(operator, (await exactResidual(operator.share, 1, b, x)).r)
+  const goal = { b: r, targets: { plain: LOOSE, scaled: LOOSE }, quiet: true }
+  return refining(context, goal, async (refinement, solution) => {
     if (!refinement.finished) await ladder.repeat(rung, refinement, observers.pacer)
     observers.stopwatch.enter('solve')
-    return Math.min(refinement.best.plain, refinement.best.scaled) <= Math.sqrt(LOOSE) ? solution.download() : undefined
+    if (Math.min(refinement.best.plain, refinement.best.scaled) > Math.sqrt(LOOSE)) return undefined
+    const size = wholeNorm(operator.share, (await solution.download()).values)
+    return size && size / wholeNorm(operator.share, x.values)
   })
 }

@@ -4,20 +4,23 @@ import type { Pacer } from '../runtime/pacer.js'
 import { withScope } from '../runtime/scope.js'
 import type { Patience } from '../solvers/forecast.js'
 import { iterate, type Stop } from '../solvers/iterate.js'
-import type { Solver } from '../solvers/solver.js'
+import type { Product, Solver } from '../solvers/solver.js'
 import { exponentOf } from '../sparse/values.js'
-import { floorOf, NEAR_FLOOR, SOUND } from './floor.js'
-import { isAutomatic } from './method.js'
+import { isAtFloor, SOUND } from './floor.js'
 import type { Operator } from './operator.js'
-import type { Settings } from './options.js'
-import type { Ending, Progress, Reason } from './report.js'
-import type { Norm, Residual, Solution } from './solution.js'
+import { rtolOf, type Settings } from './options.js'
+import type { Ending, Progress } from './report.js'
+import { NORMS, type Norm, type Residual, type Solution } from './solution.js'
 import type { Stopwatch } from './stopwatch.js'
 
 /** Passes in a row that may fail to halve the true residual before it is taken to have stagnated. */
 const FRUITLESS_PASSES = 3
 /** A pass that follows one which fell short aims this much lower. */
 const MARGIN = 0.5
+/** Rounding x leaves about this share of the floor, which is a bound, so no pass aims lower. */
+const BELOW_FLOOR = 0.01
+/** It stands for a tolerance of 0 where that is divided by. */
+const LOWEST_TARGET = 1e-100
 /** A method whose own residual is this many times smaller than the true one has been misled by rounding. */
 const DRIFT = 2
 /** A scaled residual that lags by more than this is left to a pass of its own, and a nearer one is overtaken by a little. */
@@ -40,7 +43,9 @@ export interface Observers {
 
 /** Where a refinement stands. */
 export interface Verdict
-  extends Pick<Refinement, 'best' | 'converged' | 'success' | 'iterations' | 'target' | 'drifted'> {
+  extends Pick<Refinement, 'best' | 'finished' | 'atFloor' | 'iterations' | 'drifted' | 'scaledSteps'> {
+  /** That of the plain residual. */
+  readonly target: number
   readonly rhsNorm: number
 }
 
@@ -57,9 +62,6 @@ export class Refinement {
   drifted = false
   /** Whether any pass has been after the scaled residual. */
   scaledSteps = false
-  /** What the relative residuals must fall to. */
-  readonly target: number
-  private readonly pursuesScaled: boolean
   /** Whether a pass has overwritten r, and not come to its end. */
   private spoiled = false
   private estimate!: Progress
@@ -71,41 +73,27 @@ export class Refinement {
     private readonly settings: Settings,
     private readonly observers: Observers,
   ) {
-    const { rtol, atol, norm } = settings
     this.current = solution.initial
     this.best = solution.initial
-    this.target = Math.max(rtol, atol && atol / solution.rhsNorm)
-    this.pursuesScaled = norm === 'scaled' || (norm === 'auto' && isAutomatic(settings))
     this.tell('plain', solution.initial.plain)
-  }
-
-  /** Whether the best x may be called a solution. */
-  get converged(): boolean {
-    return this.best.plain <= this.target && (this.settings.norm !== 'scaled' || this.best.scaled <= this.target)
   }
 
   /** Whether there is nothing more to pursue. */
   get finished(): boolean {
-    return this.shortfall(this.best) <= this.target
-  }
-
-  /** The tolerance that the best x meets. */
-  get success(): Reason {
-    return this.best.plain <= this.settings.rtol ? 'rtol' : 'atol'
-  }
-
-  get verdict(): Verdict {
-    const { best, converged, success, iterations, target, drifted } = this
-    return { best, converged, success, iterations, target, drifted, rhsNorm: this.solution.rhsNorm }
+    return !this.lagging(this.best)
   }
 
   /** Whether the residual that falls short is as small as rounding lets it be, so that no method could do better. */
-  async atFloor(): Promise<boolean> {
-    const { operator, solution, best, target } = this
-    if (!(best.plain <= Math.max(target, SOUND))) return false
-    const norm: Norm = best.plain > target ? 'plain' : 'scaled'
-    const floor = floorOf(operator.share, norm, await solution.download(), operator.hardware.precision)
-    return best[norm] * solution.userUnit(norm) <= NEAR_FLOOR * floor
+  get atFloor(): boolean {
+    const { best, solution } = this
+    const norm = this.lagging(best)
+    return !!norm && best.plain <= Math.max(solution.targets.plain, SOUND) && isAtFloor(best, norm)
+  }
+
+  get verdict(): Verdict {
+    const { best, finished, atFloor, iterations, drifted, scaledSteps, solution } = this
+    const { targets, rhsNorm } = solution
+    return { best, finished, atFloor, iterations, drifted, scaledSteps, target: targets.plain, rhsNorm }
   }
 
   /** ‖M⁻¹r‖/‖x‖ for the best x. It would be the error if M were A, and is seldom more. */
@@ -142,13 +130,13 @@ export class Refinement {
         this.best = this.current
         solution.save()
       }
-      if (this.finished) return this.success
+      if (this.finished) return this.best.plain <= rtolOf(this.settings) ? 'rtol' : 'atol'
       if (stop !== 'target' && stop !== 'stagnation') return stop
 
       const shortfall = this.shortfall(this.current)
       if (!Number.isFinite(shortfall)) return 'non-finite'
       if (shortfall <= mark / 2) [mark, fruitless] = [shortfall, 0]
-      else fruitless++
+      else fruitless += isAtFloor(this.current, this.lagging(this.current) ?? 'plain') ? FRUITLESS_PASSES : 1
     }
     return 'stagnation'
   }
@@ -162,11 +150,12 @@ export class Refinement {
   }
 
   private pass({ solver, M, patience }: Means, margin: number, lastIteration: number): Promise<Stop> {
-    const { operator, solution, current, target } = this
-    const { hardware, workingSpace: space } = operator
+    const { operator, solution, current } = this
+    const { hardware, workingSpace: space, nullSpace } = operator
     const backend = hardware.worker
     const { pacer, stopwatch } = this.observers
-    const norm: Norm = current.plain > target ? 'plain' : 'scaled'
+    const lagging = this.lagging(current) ?? 'plain'
+    const norm = lagging === 'plain' ? lagging : 'scaled'
     this.scaledSteps ||= norm === 'scaled'
     this.spoiled = true
 
@@ -174,7 +163,8 @@ export class Refinement {
     const scale = 2 ** exponentOf(current[norm] * solution.unit(norm))
     const unit = solution.unit(norm) / scale
     const initial = current[norm] * unit
-    const gain = (margin * target) / current[norm]
+    const target = Math.max(margin * (solution.targets[lagging] ?? 0), BELOW_FLOOR * (current.floor?.[lagging] ?? 0))
+    const gain = Math.min(target / current[lagging], current.floor ? MARGIN : 1)
     const { epsilon } = VALUE_TYPES[space.type]
     return withScope(async (scope) => {
       const d = backend.vector(scope, space)
@@ -190,7 +180,12 @@ export class Refinement {
       }
       const weights = norm === 'scaled' ? await operator.workingWeights(scope) : undefined
       const restart = Math.min(this.settings.restart, operator.share.partition.rows)
-      const system = { A: reordered?.A ?? operator.working, M: reordered?.M ?? M }
+      const matrix = reordered?.A ?? operator.working
+      const product: Product = {
+        apply: (x, y) => backend.multiply(matrix, x, y),
+        applyDot: (x, y, out) => backend.multiplyDot(matrix, x, y, out),
+      }
+      const system = { A: nullSpace?.leaks ? nullSpace.clearing(product) : product, M: reordered?.M ?? M }
       const iteration = solver({ backend, scope, ...system, b, x: d, weights, restart })
       const closeLag = (residual: number): Promise<number | undefined> => {
         inUsersOrder(b)
@@ -218,31 +213,39 @@ export class Refinement {
   /** Whether the scaled residual is wanted, may differ from the plain one, and can be had from the method's own. */
   private get mayLag(): boolean {
     const { hardware, analysis } = this.operator
-    return this.pursuesScaled && hardware.precision === 'double' && analysis.rowMaxRange[0] < analysis.rowMaxRange[1]
+    const { scaled, peak } = this.solution.targets
+    const differs = peak !== undefined || (scaled !== undefined && analysis.rowMaxRange[0] < analysis.rowMaxRange[1])
+    return differs && hardware.precision === 'double'
   }
 
   /** Where the scaled residual lags, the lower target that should bring it in. A new pass would lose the Krylov space. */
   private async closeLag(residual: number, scale: number): Promise<number | undefined> {
-    const lag = (scale * (await this.solution.scaledShareOfR())) / this.target
+    const lag = scale * this.shortfall({ ...(await this.solution.sharesOfR()), plain: 0 })
     if (!(lag > 1 && lag < LONGEST_LAG)) return undefined
     this.scaledSteps = true
     return (LAG_MARGIN * residual) / lag
   }
 
-  /** The largest of the residuals being pursued. */
-  private shortfall({ plain, scaled }: Residual): number {
-    return this.pursuesScaled ? Math.max(plain, scaled) : plain
+  /** The first norm in which this residual is above its target. */
+  private lagging(residual: Residual): Norm | undefined {
+    return NORMS.find((norm) => norm in this.solution.targets && !(residual[norm] <= Number(this.solution.targets[norm])))
+  }
+
+  /** The most that a residual is over its target, as a factor. */
+  private shortfall(residual: Readonly<Record<Norm, number>>): number {
+    const targets = Object.entries(this.solution.targets)
+    return Math.max(...targets.map(([norm, target]) => residual[norm as Norm] / Math.max(target, LOWEST_TARGET)))
   }
 
   /** The plain residual decides, except between two that meet the tolerance. */
   private beatsBest(residual: Residual): boolean {
-    const { best, target } = this
+    const [{ best }, target] = [this, this.solution.targets.plain]
     if (residual.plain <= target && best.plain <= target) return this.shortfall(residual) < this.shortfall(best)
     return residual.plain < best.plain
   }
 
-  private tell(norm: Norm, relativeResidual: number): void {
-    this.estimate = { iteration: this.iterations, relativeResidual, norm, target: this.target }
+  private tell(norm: Progress['norm'], relativeResidual: number): void {
+    this.estimate = { iteration: this.iterations, relativeResidual, norm, target: this.solution.targets.plain }
     this.observers.onProgress?.(this.estimate)
   }
 }

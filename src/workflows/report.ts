@@ -10,6 +10,7 @@ export const VERSION: string = JSON.parse(readFileSync(builtFile('../package.jso
 export type Reason =
   | 'rtol'
   | 'atol'
+  | 'rounding'
   | 'max-iter'
   | 'time-limit'
   | 'stagnation'
@@ -77,6 +78,8 @@ export interface Report {
   solutionError?: number
   /** If asked for: ‖d‖₂/‖x‖₂ from a loose solve of Ad = b − Ax, or NaN if that failed. */
   errorEstimate?: number
+  /** If x was checked against A⁻¹: whether its error is below 1e-4 or 100·rtol, and the steps that showed it. */
+  confirmation?: { confirmed: boolean; iterations: number }
   rhs: { source: string; norm: number }
   matrix: { source: string; rows: number; cols: number; nonzeros: number; field: string; symmetry: string }
   method: Recipe & {

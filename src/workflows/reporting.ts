@@ -4,7 +4,7 @@ import { diagnose, type Findings } from './diagnosis.js'
 import type { Outcome } from './ladder.js'
 import { isAutomatic, isComplete, type Method } from './method.js'
 import type { Operator } from './operator.js'
-import { DEFAULTS, type Settings } from './options.js'
+import { DEFAULTS, rtolOf, type Settings } from './options.js'
 import { preconditionerBlocks } from './plan.js'
 import { deservesRetry } from './policy.js'
 import type { Built } from './preconditioning.js'
@@ -24,13 +24,14 @@ export function writeReport(
   const { analysis, share, nullSpace, hardware } = operator
   const { rows } = share.partition
   const { worker: backend, precision } = hardware
-  const { x, outcomes, verdict, errorEstimate } = result
-  const { best, converged, rhsNorm } = verdict
+  const { x, outcomes, best, success, rhsNorm, confirmation, errorEstimate } = result
+  const converged = success !== undefined
   const telling = tellingOutcome(result, settings)
   const [method, built] = [telling?.rung ?? result.first, telling?.built]
   const findings: Findings = {
     ...result,
-    ...verdict,
+    converged,
+    floating: operator.floating,
     matrix,
     share,
     analysis,
@@ -60,31 +61,34 @@ export function writeReport(
     schemaVersion: SCHEMA_VERSION,
     version: VERSION,
     converged,
-    ...(converged ? { reason: verdict.success } : diagnose(reasonOf(telling), findings)),
-    iterations: verdict.iterations,
+    ...(success ? { reason: success } : diagnose(reasonOf(telling), findings)),
+    iterations: result.iterations,
     relativeResidual: best.plain,
     scaledResidual: best.scaled,
     backwardError: best.backwardError,
     residualNorm: best.plain * rhsNorm,
-    tolerance: Math.max(settings.rtol * rhsNorm, settings.atol),
+    tolerance: success === 'rounding' ? result.target * rhsNorm : Math.max(rtolOf(settings) * rhsNorm, settings.atol),
     ...(rhs.solution && { solutionError: errorAgainst(rhs.solution, x, share) }),
     ...(settings.estimateError && { errorEstimate: errorEstimate ?? Number.NaN }),
+    ...(confirmation && {
+      confirmation: { confirmed: confirmation.verdict === 'confirmed', iterations: confirmation.steps },
+    }),
     rhs: { source: rhs.source, norm: rhsNorm },
     matrix: { ...describeMatrix(source, matrix, analysis.symmetry), rows, cols: rows, nonzeros: share.entries },
     method: described,
     ...(built && 'multigrid' in built && { multigrid: built.multigrid }),
     seconds,
-    attempts: isAutomatic(settings) ? outcomes.map((outcome) => attemptOf(outcome, settings)) : [],
+    attempts: isAutomatic(settings) ? outcomes.map((outcome) => attemptOf(outcome === telling && success ? { ...outcome, ending: success } : outcome, settings)) : [],
     ...(isAutomatic(settings) && converged && telling && { flags: flagsFor(described, result, settings) }),
     warnings: warningsFor(findings),
   }
 }
 
 /** The attempt that the report is about: the one that x came from or, after a failure, the one that says most. */
-function tellingOutcome({ outcomes, verdict }: Result, settings: Settings): Outcome | undefined {
+function tellingOutcome({ outcomes, success }: Result, settings: Settings): Outcome | undefined {
   const last = outcomes.at(-1)
   const gainer = outcomes.findLast(({ gained }) => gained)
-  if (verdict.converged) return gainer ?? last
+  if (success) return gainer ?? last
   if (!last || !deservesRetry(last.ending, settings)) return last
   const ran = outcomes.filter(({ built }) => built && 'apply' in built)
   return ran.findLast(({ rung }) => isComplete(rung)) ?? gainer ?? outcomes.findLast(({ refusal }) => !refusal)
@@ -125,11 +129,13 @@ function attemptOf({ rung, ending, iterations, relativeResidual, built }: Outcom
 }
 
 /** What, added to the same command, runs the winning method at once. */
-function flagsFor(method: Report['method'], { scaledSteps }: Result, settings: Settings): string[] {
+function flagsFor(method: Report['method'], { scaledSteps, confirmation }: Result, settings: Settings): string[] {
   const { solver, precond, reorder, scale, blockSize, shift, dropTol, fillFactor } = method
+  // A method that is named in full is not confirmed, so one that had to correct x is left half named.
+  const corrected = (confirmation?.corrections.length ?? 0) > 0
   const chosen = {
-    solver: settings.solver === 'auto' && solver,
-    precond: settings.precond === 'auto' && precond,
+    solver: settings.solver === 'auto' && !corrected && solver,
+    precond: settings.precond === 'auto' && !(corrected && settings.solver !== 'auto') && precond,
     scale: settings.scale === 'auto' && scale !== 'none' && scale,
     reorder: settings.reorder === 'auto' && reorder !== 'none' && reorder,
     'block-size': settings.blockSize === 'auto' && blockSize > 1 && precond !== 'none' && blockSize,

@@ -1,8 +1,9 @@
-import { apart } from '../runtime/communicator.js'
+import { anywhere, apart } from '../runtime/communicator.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
+import { floatingParts } from '../sparse/distributed/floating-parts.js'
 import type { Share } from '../sparse/distributed/share.js'
-import { wholeField, wholeNorm, wholeProduct, wholeRowsSumToZero } from '../sparse/distributed/whole.js'
+import { wholeField, wholeNorm, wholeProduct } from '../sparse/distributed/whole.js'
 import { type HostVector, widthOf } from '../sparse/types.js'
 import { inField } from '../sparse/values.js'
 
@@ -29,7 +30,10 @@ export async function inventRhs(share: Share, pacer: Pacer): Promise<RightHandSi
   if (!Number.isFinite(wholeNorm(share, b.values))) {
     throw new KrylovError('non-finite-input', 'A·ones overflows, so it cannot serve as b. Give a right-hand side.')
   }
-  if (!wholeRowsSumToZero(share)) return { b, source: 'A*ones', solution: ones }
+  const labels = floatingParts(share)?.labels
+  const vanishes = (_: number, at: number): boolean =>
+    b.values[at] === 0 || (labels?.[Math.floor(at / widthOf(b.field))] ?? -1) >= 0
+  if (anywhere(share.communicator, !b.values.every(vanishes))) return { b, source: 'A*ones', solution: ones }
 
   const ramp = ones.map((_, row) => (share.firstRow + row + 1) / share.partition.rows)
   return { b: await wholeProduct(share, ramp, pacer), source: 'A*ramp', solution: ramp }

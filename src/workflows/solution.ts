@@ -2,8 +2,10 @@ import type { Backend } from '../backends/backend.js'
 import { type Scalar, scalarAt, type Vector } from '../backends/handles.js'
 import { mapInBackground } from '../runtime/huge-pages.js'
 import { type Scope, withScope } from '../runtime/scope.js'
+import { exactResidual } from '../sparse/distributed/exact-residual.js'
 import { type HostVector, widthOf } from '../sparse/types.js'
 import { exponentOf } from '../sparse/values.js'
+import { epsilonOf } from './floor.js'
 import type { Operator } from './operator.js'
 
 /** Between this and its inverse, the square of a vector's largest entry is safe to add up. */
@@ -11,11 +13,36 @@ const SAFE_SIZE = 1e120
 /** Undoing a normalisation by more than this power of two could overflow, or cost x digits. */
 const SAFE_EXPONENT = 500
 
-export type Norm = 'plain' | 'scaled'
+/** A random load has about its largest entry over this along any one direction. */
+const LEAST_ALONG = 8
+/** A residual this many times what rounding could have made of it is taken as it was computed. */
+const ABOVE_ROUNDING = 16
 
-/** The true residual of some x. */
+/** ‖r‖₂, ‖Dr‖₂ and ‖Dr‖∞, with D = 1/(each row's largest magnitude). */
+export const NORMS = ['plain', 'scaled', 'peak'] as const
+export type Norm = (typeof NORMS)[number]
+
+/** What the relative residuals must fall to. */
+export type Targets = { readonly plain: number } & Readonly<Partial<Record<Norm, number>>>
+
+/** All in the operator's field. */
+export interface Aim {
+  readonly b: HostVector
+  readonly x0?: HostVector
+  readonly targets: Targets
+  /** A norm of the residual that is small enough too, in the user's units. */
+  readonly atol?: number
+  /** Whether to count what Ax has along a null space that leaks. */
+  readonly whole?: boolean
+}
+
+/** The true residual of some x, relative to b. */
 export interface Residual extends Readonly<Record<Norm, number>> {
   readonly backwardError: number
+  /** ‖Dr‖∞/‖x‖∞ */
+  readonly perUnitOfX: number
+  /** ε·|A||x|, which rounding x alone can leave. It is absent where that is too small to matter. */
+  readonly floor?: Readonly<Record<Norm, number>>
 }
 
 /** a/b, where nothing out of nothing is 0. */
@@ -32,6 +59,7 @@ export class Solution {
   readonly r: Vector
   /** That of the x it started with. */
   initial!: Residual
+  targets!: Targets
   private readonly backend: Backend
   private readonly b: Vector
   private readonly x: Vector
@@ -40,11 +68,12 @@ export class Solution {
   private readonly sums: Scalar
   private readonly result: HostVector
   private readonly mapped: Promise<unknown> | undefined
-  private rhs = { exponent: 0, largest: 0, plain: 0, scaled: 0 }
+  private rhs = { exponent: 0, largest: 0, plain: 0, scaled: 0, peak: 0 }
 
   private constructor(
     private readonly scope: Scope,
     private readonly operator: Operator,
+    private readonly aim: Aim,
   ) {
     const { hardware, exactSpace } = operator
     const backend = hardware.checker
@@ -58,18 +87,23 @@ export class Solution {
   }
 
   /** Starts with x0 saved, or zero if there is none, b is zero, or x0 is so far off that its residual overflows. */
-  static async start(scope: Scope, operator: Operator, b: HostVector, x0?: HostVector): Promise<Solution> {
-    const solution = new Solution(scope, operator)
+  static async start(scope: Scope, operator: Operator, aim: Aim): Promise<Solution> {
+    const { b, x0, targets, atol = 0 } = aim
+    const solution = new Solution(scope, operator, aim)
     const { backend, x } = solution
     await backend.upload(b.values, solution.b)
     const exponent = exponentOf(await solution.largest(solution.b))
     backend.axpby(2 ** -exponent, solution.b, 0, solution.b)
     solution.rhs = { exponent, ...(await solution.norms(solution.b)) }
+    const least = atol && atol / solution.rhsNorm
+    solution.targets = Object.fromEntries(
+      Object.entries(targets).map(([norm, target]) => [norm, Math.max(target, least)]),
+    ) as Targets
 
     if (x0 && solution.rhs.plain > 0) {
       await backend.upload(x0.values, x)
       solution.rescaleX(-1)
-      operator.nullSpace?.clear(x)
+      if (!aim.whole) await solution.clearNullSpace(x)
       solution.initial = await solution.check()
       if (Number.isFinite(solution.initial.plain)) {
         solution.save()
@@ -78,12 +112,8 @@ export class Solution {
     }
     backend.zero(x)
     backend.copy(solution.b, solution.r)
-    const { plain, scaled, largest } = solution.rhs
-    solution.initial = {
-      plain: ratio(plain, plain),
-      scaled: ratio(scaled, scaled),
-      backwardError: ratio(largest, largest),
-    }
+    const all = Number(solution.rhs.plain > 0)
+    solution.initial = { plain: all, scaled: all, peak: all, backwardError: all, perUnitOfX: all && all / 0 }
     return solution
   }
 
@@ -97,11 +127,6 @@ export class Solution {
     return this.rhs[norm]
   }
 
-  /** The same in the user's units, where D is 1/(each row's largest magnitude). */
-  userUnit(norm: Norm): number {
-    return this.rhs[norm] * 2 ** (this.rhs.exponent - (norm === 'scaled' ? this.operator.exponent : 0))
-  }
-
   async check(): Promise<Residual> {
     const { backend, operator, rhs, x, r } = this
     if (Math.abs(rhs.exponent - operator.exponent) > SAFE_EXPONENT) {
@@ -110,16 +135,59 @@ export class Solution {
       this.rescaleX(-1)
     }
     backend.residual(operator.exact, this.b, x, r)
-    const { largest, plain, scaled } = await this.norms(r)
-    const matrixNorm = Math.abs(operator.scale) * operator.analysis.infinityNorm
-    const size = matrixNorm * (await this.largest(x)) + rhs.largest
+    const largestOfX = await this.largest(x)
+    const rounded = await this.measureR(largestOfX)
+    if (this.isBeyondDoubt(rounded, largestOfX)) return rounded
+
+    const { field } = operator.host
+    const [b, values] = [await backend.download(this.b), await backend.download(x)]
+    const exact = await exactResidual(operator.share, operator.scale, { field, values: b }, { field, values })
+    const terms = await operator.normsOf(exact.terms)
+    const epsilon = epsilonOf(operator.hardware.precision)
+    const floor = Object.fromEntries(NORMS.map((norm) => [norm, ratio(epsilon * terms[norm], rhs[norm])]))
+    await backend.upload(exact.r.values, r)
+    return { ...(await this.measureR(largestOfX)), floor: floor as Record<Norm, number> }
+  }
+
+  private async measureR(largestOfX: number): Promise<Residual> {
+    const { operator, rhs, r } = this
+    if (operator.nullSpace?.leaks && !this.aim.whole) await this.clearNullSpace(r)
+    const { largest, plain, scaled, peak } = await this.norms(r)
+    const size = Math.abs(operator.scale) * operator.analysis.infinityNorm * largestOfX + rhs.largest
     // An unknown whose column is empty could be NaN without the residual showing it.
     const taint = Number.isNaN(size) ? size : 0
     return {
       plain: ratio(plain, rhs.plain) + taint,
       scaled: ratio(scaled, rhs.scaled) + taint,
+      peak: ratio(peak, rhs.peak) + taint,
       backwardError: ratio(largest, size),
+      perUnitOfX: ratio(peak, largestOfX),
     }
+  }
+
+  /** Whether each residual meets its target whatever rounding did to it, or is far above what rounding can leave. */
+  private isBeyondDoubt(residual: Residual, largestOfX: number): boolean {
+    const { analysis, scale, hardware } = this.operator
+    const { rows, entries, infinityNorm } = analysis
+    // Bounds on the norms of |A||x|, for a largest x of 1.
+    const terms = {
+      plain: Math.sqrt(rows) * Math.abs(scale) * infinityNorm,
+      scaled: entries / Math.sqrt(rows),
+      peak: entries / rows,
+    }
+    return NORMS.every((norm) => {
+      const [target, size] = [this.targets[norm], ratio(terms[norm] * largestOfX, this.rhs[norm])]
+      if (target === undefined || !Number.isFinite(residual[norm])) return true
+      if (residual[norm] <= target && !this.aim.whole) return residual[norm] + Number.EPSILON * size <= target
+      return !this.aim.whole && residual[norm] >= ABOVE_ROUNDING * epsilonOf(hardware.precision) * size
+    })
+  }
+
+  private async clearNullSpace(v: Vector): Promise<void> {
+    if (!this.operator.nullSpace) return
+    const values = await this.backend.download(v)
+    this.operator.nullSpace.clear(values)
+    await this.backend.upload(values, v)
   }
 
   /** x += factor·d, for a d of the worker. It overwrites r. */
@@ -128,7 +196,7 @@ export class Solution {
     const { hardware, workingSpace } = this.operator
     if (hardware.precision !== 'double') await hardware.toChecker(d, r)
     backend.axpby(factor, hardware.precision === 'double' ? d : r, 1, x)
-    this.operator.nullSpace?.clear(x)
+    await this.clearNullSpace(x)
     if (hardware.precision !== 'single') return
     await withScope(async (scope) => {
       const rounded = backend.vector(scope, workingSpace)
@@ -157,17 +225,24 @@ export class Solution {
     return this.result
   }
 
-  /** b − Ax for the saved x, in the user's units. */
-  async residual(): Promise<HostVector> {
-    this.restore()
-    await this.check()
-    this.backend.axpby(2 ** this.rhs.exponent, this.r, 0, this.r)
-    return { field: this.result.field, values: await this.backend.download(this.r) }
+  /** The norms of whatever r holds, relative to those of b. */
+  async sharesOfR(): Promise<Record<Norm, number>> {
+    const { plain, scaled, peak } = await this.norms(this.r)
+    return { plain: ratio(plain, this.rhs.plain), scaled: ratio(scaled, this.rhs.scaled), peak: ratio(peak, this.rhs.peak) }
   }
 
-  /** ‖Dr‖₂/‖Db‖₂ for whatever r holds. */
-  async scaledShareOfR(): Promise<number> {
-    return ratio((await this.norms(this.r)).scaled, this.rhs.scaled)
+  /**
+   * What the saved x shows of ‖(DA)⁻¹‖∞, for a b that loads every row. Where x changes sign, only a part of b was along it,
+   * which the Rayleigh quotient makes up for. It overwrites r.
+   */
+  async amplification(): Promise<number> {
+    const { backend, sums, x, r, rhs } = this
+    this.restore()
+    backend.pointwise(this.operator.rowWeights, this.b, r)
+    const [{ largest, euclidean }] = await this.sizesOf(x, r)
+    backend.dot(x, r, sums)
+    const along = Math.hypot(...(await backend.readScalars(sums, 1)))
+    return Math.max(ratio(largest, rhs.peak), euclidean * Math.min(ratio(euclidean, along), LEAST_ALONG / rhs.peak))
   }
 
   /** ‖d‖₂/‖x‖₂ for a d of the worker. It overwrites r. */
@@ -190,12 +265,12 @@ export class Solution {
     return (await this.backend.readScalars(this.sums, 1))[0]
   }
 
-  private norms(v: Vector): Promise<{ largest: number; plain: number; scaled: number }> {
+  private norms(v: Vector): Promise<Record<Norm | 'largest', number>> {
     return withScope(async (scope) => {
       const weighted = this.backend.vector(scope, v.space)
       this.backend.pointwise(this.operator.rowWeights, v, weighted)
       const [{ largest, euclidean }, scaled] = await this.sizesOf(v, weighted)
-      return { largest, plain: euclidean, scaled: scaled.euclidean }
+      return { largest, plain: euclidean, scaled: scaled.euclidean, peak: scaled.largest }
     })
   }
 

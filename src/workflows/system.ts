@@ -5,6 +5,7 @@ import { Pacer } from '../runtime/pacer.js'
 import { type Share, wholeShare } from '../sparse/distributed/share.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import { inField } from '../sparse/values.js'
+import type { Conditioning } from './confirmation.js'
 import { Hardware } from './hardware.js'
 import { loadNullSpace } from './inputs.js'
 import { Ladder } from './ladder.js'
@@ -46,13 +47,14 @@ export class System {
   private hardware!: Hardware
   private operator!: Operator
   private readonly ladder: Ladder
+  private conditioning: Conditioning = {}
   private readonly warnings: Warning[] = []
 
   private constructor(
     private named: NamedMatrix,
     private readonly settings: Settings,
     private readonly nullSpace: NullSpaceChoice,
-    nearNullSpace: NearNullSpace | undefined,
+    private readonly nearNullSpace: NearNullSpace | undefined,
     private readonly stopwatch: Stopwatch,
   ) {
     this.ladder = new Ladder(settings, nearNullSpace, stopwatch)
@@ -84,6 +86,7 @@ export class System {
   /** Lets the next right-hand side start with the first method again, as it would on a new system. */
   rewind(): void {
     this.ladder.rewind()
+    this.conditioning = {}
   }
 
   /** Takes a matrix of the same size. If this fails, the system keeps the one it had. */
@@ -99,8 +102,9 @@ export class System {
     const field = this.fieldWith(named.matrix, rhs.b, x0)
     if (field !== this.operator.host.field) await this.load(inField(named.matrix, field), false, new Pacer())
     const { operator } = this
-    const goal = { b: inField(rhs.b, field), x0: x0 && inField(x0, field), settings }
-    const result = await pursue(operator, ladder, goal, { pacer, stopwatch, onProgress }).catch(this.fail)
+    const observers = { pacer, stopwatch, onProgress }
+    const context = { operator, ladder, conditioning: this.conditioning, settings, observers }
+    const result = await pursue(context, inField(rhs.b, field), x0 && inField(x0, field)).catch(this.fail)
     const report = writeReport(named, operator, request, result, stopwatch.collect())
     return { x: result.x, report: { ...report, warnings: [...this.warnings, ...report.warnings] } }
   }
@@ -137,7 +141,8 @@ export class System {
     stopwatch.enter('setup')
     const matrix = inField(given, this.fieldWith(given))
     const blocks = await planBlocks(matrix, hardware.device, settings, pacer)
-    this.operator = await Operator.load(hardware, matrix, blocks, this.nullSpace, stopwatch, pacer)
+    this.operator = await Operator.load(hardware, matrix, blocks, this.nullSpace, this.nearNullSpace, stopwatch, pacer)
+    this.conditioning = {}
     old?.dispose()
 
     // A change of normalisation does no harm, as a constant factor in M cancels, but a change of sign or field does.

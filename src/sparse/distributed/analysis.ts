@@ -10,7 +10,7 @@ import type { CsrMatrix, HostVector } from '../types.js'
 import { magnitudeAt } from '../values.js'
 import { atGhosts, type Share } from './share.js'
 import { deliver, transposed } from './slab.js'
-import { ownRows, sumOverRow, wholeRows, wholeRowsSumToZero } from './whole.js'
+import { ownRows, sumOverRow, wholeRows } from './whole.js'
 
 /**
  * From the analysis of the share's `block`, which may have been made complex. Its lists are of every rank's rows. The
@@ -45,7 +45,6 @@ export async function analyseWhole(
       share,
       own.emptyRows.filter((row) => rowMax[row] === 0),
     ),
-    rowsSumToZero: wholeRowsSumToZero(share),
   }
 }
 

@@ -1,11 +1,11 @@
 // What the host works out about the whole system, from each rank's rows. Every rank must ask, and all get the answer.
 import { anywhere, type Communicator, firstOf } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
-import { CANCELLED, onlySide, sidesOf } from '../analysis.js'
-import { multiplyMagnitudes, multiplyReal } from '../product.js'
+import { onlySide, sidesOf } from '../analysis.js'
+import { multiplyReal } from '../product.js'
 import { placeIn } from '../search.js'
 import { type CsrMatrix, type Field, type HostVector, widthOf } from '../types.js'
-import { magnitudeAt, norm2 } from '../values.js'
+import { norm2 } from '../values.js'
 import type { Partition } from './partition.js'
 import { atGhosts, type Share } from './share.js'
 
@@ -45,25 +45,6 @@ export async function wholeProduct(share: Share, x: Float64Array, pacer: Pacer):
   const y = await multiplyReal(share.block, x, pacer)
   addAtBoundary(share, terms.values, y.values, widthOf(y.field))
   return y
-}
-
-/** The same for |A||x|. */
-export function wholeMagnitudes(share: Share, x: HostVector): Float64Array {
-  const y = multiplyMagnitudes(share.block, x)
-  addAtBoundary(share, multiplyMagnitudes(share.coupling, atGhosts(share, x)), y, 1)
-  return y
-}
-
-/** Whether A·ones is zero, up to rounding. For most matrices each rank's first row settles it. */
-export function wholeRowsSumToZero(share: Share): boolean {
-  const { communicator, block } = share
-  const width = widthOf(block.field)
-  const cancels = (row: number, part: number): boolean =>
-    Math.abs(sumOverRow(share, row, ({ values }, k) => values[width * k + part])) <=
-    sumOverRow(share, row, (matrix, k) => CANCELLED * magnitudeAt(matrix, k))
-  let row = 0
-  while (row < block.rows && cancels(row, 0) && (width === 1 || cancels(row, 1))) row++
-  return !anywhere(communicator, row < block.rows)
 }
 
 /** Adds up a term for each entry k in one of this rank's rows. No other rank is asked. */

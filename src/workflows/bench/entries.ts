@@ -8,6 +8,7 @@ import { inspect } from '../../sparse/inspection.js'
 import type { CsrMatrix, Field } from '../../sparse/types.js'
 import { listDevices } from '../devices.js'
 import type { Method } from '../method.js'
+import { rtolOf } from '../options.js'
 import { planMethods } from '../policy.js'
 import { combinations, commaList, type Given, readValue, SPELLED_OPTIONS, settingsOf } from '../spelling.js'
 
@@ -78,8 +79,8 @@ export async function listEntries(matrix: CsrMatrix, lists: Lists, pacer: Pacer)
   )
 
   // Precisions differ in their default tolerance, and a race has one finishing line.
-  const rtol = Math.min(...all.map((given) => settingsOf(given).rtol))
-  return withoutIdle(all.map((given) => (settingsOf(given).rtol === rtol ? given : { ...given, rtol })))
+  const rtol = Math.min(...all.map((given) => rtolOf(settingsOf(given))))
+  return withoutIdle(all.map((given) => (rtolOf(settingsOf(given)) === rtol ? given : { ...given, rtol })))
 }
 
 /**

@@ -1,0 +1,190 @@
+// The unconnected parts of a matrix in which every row sums to zero, as those of a Neumann problem do. A constant on
+// such a part is a null vector.
+import { anywhere, largest } from '../../runtime/communicator.js'
+import { identityOrder } from '../rearrange.js'
+import { locate, placeIn } from '../search.js'
+import { type CsrMatrix, widthOf } from '../types.js'
+import { magnitudeAt } from '../values.js'
+import { atGhosts, type Share } from './share.js'
+
+/** Entries that were printed with fewer digits than this are taken to be exact. */
+const FEWEST_DIGITS = 5
+/** A row is grounded if its sum is over this share of its magnitudes, which no printing explains. */
+const GROUNDED = 5 * 10 ** -FEWEST_DIGITS
+/** The share that the rounding errors of assembly may leave. */
+const ASSEMBLY_ERROR = 1e-13
+/** Rounding leaves sums of both signs, the largest of which are within this factor of each other. */
+const EVEN = 30
+/** A few stray sums add up to less than this share of the 2-norm of the rows' sizes. */
+const STRAY = 10 * Number.EPSILON
+const MOST_SWEEPS = 4
+const SAMPLED_ENTRIES = 200
+
+export interface Part {
+  /** In the whole matrix. */
+  readonly firstRow: number
+  readonly rows: number
+  /** If its rows sum to zero only as far as its entries have digits: how many those are. */
+  readonly digits?: number
+}
+
+export interface FloatingParts {
+  /** By their first rows. */
+  readonly parts: readonly Part[]
+  /** For each of this rank's rows, the index of its part, or −1. */
+  readonly labels: Int32Array
+}
+
+/** Connected rows. A row's size is the sum of its magnitudes. */
+interface Component {
+  rows: number
+  /** The largest shares of a row's size that it sums to, with the sign of its diagonal and against it. */
+  surplus: number
+  deficit: number
+  /** Of the rows' sums, with those signs. */
+  sum: number
+  /** Of the rows' sizes. */
+  norm: number
+}
+
+/** Every rank must ask, and all get the same parts. */
+export function floatingParts(share: Share): FloatingParts | undefined {
+  const { communicator, block, firstRow } = share
+  if (!anywhere(communicator, !allReachGround(share))) return undefined
+  const roots = rootsOf(block)
+  const own = new Map<number, Component>()
+  for (let row = 0; row < block.rows; row++) merge(own, firstRow + roots[row], measureRow(share, row))
+
+  const wholeRoot = rootsAcrossRanks(share, roots)
+  const components = new Map<number, Component>()
+  for (const [root, component] of communicator.gather([...own]).flat()) merge(components, wholeRoot(root), component)
+  const digits = largest(communicator, digitsOf(block))
+  const parts = [...components]
+    .flatMap(([root, component]) => asPart(root, component, digits) ?? [])
+    .sort((a, b) => a.firstRow - b.firstRow)
+  if (parts.length === 0) return undefined
+  const indices = new Map(parts.map((part, index) => [part.firstRow, index]))
+  return { parts, labels: roots.map((root) => indices.get(wholeRoot(firstRow + root)) ?? -1) }
+}
+
+/** Sums of one sign are a weak grounding, or a stiff tie between grounded unknowns. A lone row is an empty one. */
+function asPart(firstRow: number, component: Component, digits: number): Part | undefined {
+  const { rows, surplus, deficit, sum, norm } = component
+  const worst = Math.max(surplus, deficit)
+  const even = worst <= EVEN * Math.min(surplus, deficit)
+  if (rows > 1 && worst <= ASSEMBLY_ERROR && (even || Math.abs(sum) <= STRAY * norm)) return { firstRow, rows }
+  return even && rows > 1 && digits >= FEWEST_DIGITS && worst <= 5 * 10 ** -digits ? { firstRow, rows, digits } : undefined
+}
+
+function merge(components: Map<number, Component>, root: number, more: Component): void {
+  const component = components.get(root)
+  if (!component) return void components.set(root, { ...more })
+  component.rows += more.rows
+  component.surplus = Math.max(component.surplus, more.surplus)
+  component.deficit = Math.max(component.deficit, more.deficit)
+  component.sum += more.sum
+  component.norm = Math.hypot(component.norm, more.norm)
+}
+
+/** Clears most matrices after a look at one entry of each row. */
+function allReachGround(share: Share): boolean {
+  const { rows, rowPtr, colIdx } = share.block
+  const grounded = new Uint8Array(rows)
+  let left = rows
+  for (let sweep = 0, before = -1; sweep < MOST_SWEEPS && left > 0 && left !== before; sweep++) {
+    before = left
+    for (let step = 0; step < rows; step++) {
+      const row = sweep % 2 ? rows - 1 - step : step
+      if (grounded[row]) continue
+      let k = rowPtr[row]
+      while (k < rowPtr[row + 1] && !(grounded[colIdx[k]] && magnitudeAt(share.block, k) > 0)) k++
+      if (k === rowPtr[row + 1] && !isGrounded(measureRow(share, row))) continue
+      grounded[row] = 1
+      left--
+    }
+  }
+  return left === 0
+}
+
+function isGrounded({ surplus, deficit }: Component): boolean {
+  return surplus + deficit > GROUNDED
+}
+
+/** A sum that adding up could have left counts as zero. */
+function measureRow({ block, coupling, boundary }: Share, row: number): Component {
+  const width = widthOf(block.field)
+  const place = placeIn(boundary, row)
+  let [re, im, size, count] = [0, 0, 0, 0]
+  for (let piece = 0; piece < (boundary[place] === row ? 2 : 1); piece++) {
+    const matrix = piece ? coupling : block
+    const at = piece ? place : row
+    for (let k = matrix.rowPtr[at]; k < matrix.rowPtr[at + 1]; k++, count++) {
+      re += matrix.values[width * k]
+      if (width === 2) im += matrix.values[2 * k + 1]
+      size += magnitudeAt(matrix, k)
+    }
+  }
+  const left = Math.abs(re) + Math.abs(im)
+  if (left <= Number.EPSILON * (1 + Math.sqrt(count) / 2) * size) {
+    return { rows: 1, surplus: 0, deficit: 0, sum: 0, norm: size }
+  }
+  const diagonal = block.values[width * locate(block, row, row)] ?? 1
+  const sum = diagonal < 0 === re < 0 ? left : -left
+  return { rows: 1, surplus: Math.max(0, sum / size), deficit: Math.max(0, -sum / size), sum, norm: size }
+}
+
+/** Sets of numbers, each named by its least. */
+function unionFind(parents: Record<number, number>) {
+  const find = (member: number): number => {
+    let at = member
+    for (let parent = parents[at] ?? at; parent !== at; parent = parents[at] ?? at) {
+      at = parents[at] = parents[parent] ?? parent
+    }
+    return at
+  }
+  const join = (a: number, b: number): void => {
+    const [first, second] = [find(a), find(b)]
+    parents[Math.max(first, second)] = Math.min(first, second)
+  }
+  return { find, join }
+}
+
+/** For each row, the first that entries other than zero connect it to. */
+function rootsOf(matrix: CsrMatrix): Int32Array {
+  const { rows, rowPtr, colIdx } = matrix
+  const parents = identityOrder(rows)
+  const { find, join } = unionFind(parents)
+  for (let row = 0; row < rows; row++) {
+    for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) {
+      if (parents[colIdx[k]] !== parents[row] && magnitudeAt(matrix, k) > 0) join(row, colIdx[k])
+    }
+  }
+  return parents.map((_, row) => find(row))
+}
+
+/** Takes the root of any rank's component to that of the whole matrix's. */
+function rootsAcrossRanks(share: Share, roots: Int32Array): (root: number) => number {
+  const { communicator, firstRow, coupling, boundary } = share
+  const theirs = atGhosts(share, { field: 'real', values: Float64Array.from(roots).map((root) => firstRow + root) })
+  const links = new Map<string, [number, number]>()
+  for (const [at, row] of boundary.entries()) {
+    for (let k = coupling.rowPtr[at]; k < coupling.rowPtr[at + 1]; k++) {
+      const link: [number, number] = [firstRow + roots[row], theirs.values[coupling.colIdx[k]]]
+      if (magnitudeAt(coupling, k) > 0) links.set(link.join(), link)
+    }
+  }
+  const { find, join } = unionFind({})
+  for (const link of communicator.gather([...links.values()]).flat()) join(...link)
+  return find
+}
+
+/** The most significant digits in a sample of the entries. One that is exact in single precision has at most 7. */
+function digitsOf({ values }: CsrMatrix): number {
+  let most = 0
+  for (let sample = 0; sample < SAMPLED_ENTRIES && values.length > 0; sample++) {
+    const value = Math.abs(values[Math.floor((sample * values.length) / SAMPLED_ENTRIES)])
+    const digits = value.toExponential().replace(/\.|e.*/g, '').length
+    most = Math.max(most, Math.fround(value) === value ? Math.min(7, digits) : digits)
+  }
+  return most
+}

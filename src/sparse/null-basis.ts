@@ -1,0 +1,88 @@
+// Orthonormal null vectors on the host. Those of different parts of the matrix share their storage, so that any number of
+// parts takes one pass.
+import type { Communicator } from '../runtime/communicator.js'
+import { type Field, widthOf } from './types.js'
+
+/** With less than this share of its norm left, a vector is a combination of those before it. */
+const DEPENDENT = 1e-7
+
+export class NullBasis {
+  /** On each part, a layer is a null vector of norm 1, or zero. */
+  private readonly layers: Float64Array[] = []
+  /** The layer and the part of each vector. */
+  private readonly places: [layer: number, part: number][] = []
+
+  /** `labels` has the part of each of this rank's rows, or −1. */
+  constructor(
+    private readonly communicator: Communicator,
+    private readonly field: Field,
+    readonly labels: Int32Array,
+    readonly parts: number,
+  ) {}
+
+  get dimension(): number {
+    return this.places.length
+  }
+
+  /** Takes over a vector with entries of at most 1, which on each part is a null vector or zero. */
+  add(layer: Float64Array): void {
+    const before = this.dots(layer, layer)
+    this.clear(layer)
+    const after = this.dots(layer, layer)
+    const scales = Array.from({ length: this.parts }, (_, part) => {
+      if (after[2 * part] <= DEPENDENT ** 2 * before[2 * part]) return 0
+      this.places.push([this.layers.length, part])
+      return 1 / Math.sqrt(after[2 * part])
+    })
+    const width = widthOf(this.field)
+    for (let at = 0; at < layer.length; at++) layer[at] *= scales[this.labels[Math.floor(at / width)]] ?? 0
+    this.layers.push(layer)
+  }
+
+  /** Takes them out of v. Twice, as one that lay nearly within them would keep its rounding error. */
+  clear(v: Float64Array): void {
+    for (const layer of [...this.layers, ...this.layers]) {
+      const dots = this.dots(layer, v)
+      for (let row = 0; row < this.labels.length; row++) {
+        const at = 2 * this.labels[row]
+        if (at < 0) continue
+        if (this.field === 'real') v[row] -= dots[at] * layer[row]
+        else {
+          v[2 * row] -= dots[at] * layer[2 * row] - dots[at + 1] * layer[2 * row + 1]
+          v[2 * row + 1] -= dots[at] * layer[2 * row + 1] + dots[at + 1] * layer[2 * row]
+        }
+      }
+    }
+  }
+
+  /** For each part, the norm of what `clear` would take out of v. */
+  sizesIn(v: Float64Array): number[] {
+    const dots = this.layers.map((layer) => this.dots(layer, v))
+    return Array.from({ length: this.parts }, (_, part) =>
+      Math.hypot(...dots.flatMap((each) => [each[2 * part], each[2 * part + 1]])),
+    )
+  }
+
+  /** Each vector on its own. */
+  vectors(): Float64Array[] {
+    const width = widthOf(this.field)
+    return this.places.map(([layer, part]) =>
+      this.layers[layer].map((value, at) => (this.labels[Math.floor(at / width)] === part ? value : 0)),
+    )
+  }
+
+  /** uᴴv on each part, as complex numbers. */
+  private dots(u: Float64Array, v: Float64Array): Float64Array {
+    const dots = new Float64Array(2 * this.parts)
+    for (let row = 0; row < this.labels.length; row++) {
+      const at = 2 * this.labels[row]
+      if (at < 0) continue
+      if (this.field === 'real') dots[at] += u[row] * v[row]
+      else {
+        dots[at] += u[2 * row] * v[2 * row] + u[2 * row + 1] * v[2 * row + 1]
+        dots[at + 1] += u[2 * row] * v[2 * row + 1] - u[2 * row + 1] * v[2 * row]
+      }
+    }
+    return this.communicator.sum(dots)
+  }
+}

@@ -1,0 +1,189 @@
+// A small residual r leaves the error A⁻¹r, which a weak grounding or coupling makes as large as x. No solve for b can show
+// that, as b hardly loads what is weakly held. So one for a load on every row measures A⁻¹, and x is corrected until
+// that bounds its error. With D = 1/(each row's largest magnitude), all of it is in the maximum norm of DA.
+import { largest } from '../runtime/communicator.js'
+import { exactResidual } from '../sparse/distributed/exact-residual.js'
+import { type HostVector, widthOf } from '../sparse/types.js'
+import { largestOf, magnitudeAt } from '../sparse/values.js'
+import { reachablePart } from './null-space.js'
+import type { Operator } from './operator.js'
+import type { Context, Reached } from './reach.js'
+import { reach, probe } from './reach.js'
+import type { Targets } from './solution.js'
+
+/** x is confirmed once its error is below this, or this many times the tolerance. */
+const ERROR = { least: 1e-4, timesTolerance: 100 }
+/** If rounding A and b can move x by more than this, double precision does not determine it. */
+export const UNDETERMINED = 1e-2
+/** The shares of its floor that a correction takes the residual to at most: any matrix allows the first. */
+const DEPTH = { anyMatrix: 0.25, regular: 1e-4 }
+const MOST_CORRECTIONS = 8
+/** A random load has this much, or more, along any one direction, in 98 of 100 cases. */
+const LEAST_ALONG = 0.01
+/** A load of 1 leaves at least 1 in some row of a weakly held part, until the method has found that part. */
+const LOAD_LEFT = Number(process.env.LEFT ?? 0.5)
+/** Past this, A⁻¹ is too large to tell the matrix from a singular one. */
+const SUSPECT = 1e14
+
+/** What has been found out about a matrix, for all its right-hand sides. */
+export interface Conditioning {
+  /** An estimate of ‖(DA)⁻¹‖∞, which is infinite if the method in use could not make one. */
+  amplification?: number
+  singular?: boolean
+}
+
+export interface Confirmation {
+  /** `singular` is beside the null space that is known, and `unconfirmed` is for want of a strong method, or of time. */
+  readonly verdict: 'confirmed' | 'singular' | 'undetermined' | 'unconfirmed'
+  readonly x: HostVector
+  /** The solves that changed x, or were meant to. */
+  readonly corrections: readonly Reached[]
+  /** Those of all the other solves. */
+  readonly steps: number
+  /** How far rounding A and b moves x, where that had to be measured. */
+  readonly sensitivity?: number
+}
+
+export function confirm(context: Context, b: HostVector, solved: Reached): Promise<Confirmation> {
+  return new Confirmer(context, b, solved).run()
+}
+
+class Confirmer {
+  private readonly operator: Operator
+  private readonly allowed: number
+  private readonly corrections: Reached[] = []
+  private steps = 0
+  private x: HostVector
+
+  constructor(
+    private readonly context: Context,
+    private readonly b: HostVector,
+    private readonly solved: Reached,
+  ) {
+    this.operator = context.operator
+    this.x = solved.x
+    this.allowed = Math.max(ERROR.least, ERROR.timesTolerance * solved.target)
+  }
+
+  async run(): Promise<Confirmation> {
+    const known = this.context.conditioning
+    if (this.allowed >= 1 || this.solved.rhsNorm === 0) return this.end('confirmed')
+    const amplification = known.amplification ?? (await this.measureInverse())
+    if (this.context.observers.pacer.halt) return this.end('unconfirmed')
+    known.amplification = amplification
+    if (process.env.DEBUG_K) console.log({amplification, steps: this.steps, per: this.solved.best.perUnitOfX})
+    if (amplification * (this.solved.best.perUnitOfX + 4 * Number.EPSILON) <= this.allowed) return this.end('confirmed')
+
+    if (amplification > SUSPECT) known.singular ??= await this.findNullVector()
+    if (known.singular) return this.end('singular')
+    if (!(await this.correct(amplification))) return this.end('unconfirmed')
+    if (4 * Number.EPSILON * amplification <= UNDETERMINED || this.oneSided) return this.end('confirmed')
+    const sensitivity = await this.measureSensitivity()
+    if (this.context.observers.pacer.halt) return this.end('unconfirmed')
+    return { ...this.end(sensitivity <= UNDETERMINED ? 'confirmed' : 'undetermined'), sensitivity }
+  }
+
+  private end(verdict: Confirmation['verdict']): Confirmation {
+    const { x, corrections, steps } = this
+    return { verdict, x, corrections, steps }
+  }
+
+  /** Whether A is singular, and it is not known which right-hand sides it can meet. */
+  private get oneSided(): boolean {
+    return this.operator.nullSpace?.twoSided === false
+  }
+
+  private async measureInverse(): Promise<number> {
+    const { operator, solved } = this
+    if (this.oneSided) return Number.POSITIVE_INFINITY
+    const thorough = process.env.THOROUGH === '1' || operator.nullSpace !== undefined
+    const weights = await operator.hostWeights()
+    const signs = await operator.diagonalSigns()
+    const load = this.vectorOf((row, random) => (signs(row) * (thorough ? 1 + random : 1)) / weights[row])
+    const thoroughly = LEAST_ALONG / Math.sqrt(operator.analysis.rows)
+    const targets: Targets = thorough ? { plain: thoroughly, scaled: thoroughly } : { plain: LOAD_LEFT, peak: LOAD_LEFT }
+    const probed = await probe(this.context, { b: reachablePart(operator, load), targets }, solved.iterations)
+    this.steps += probed.iterations
+    return probed.amplification
+  }
+
+  /** Solves Ax = 0 from a random start, and again from what is left: only a null vector survives that twice. */
+  private async findNullVector(): Promise<boolean | undefined> {
+    const zero = this.vectorOf(() => 0)
+    let v = this.vectorOf((row, random) => magnitudeAt(this.x, row) * (1 + random / 2))
+    this.operator.nullSpace?.clear(v.values)
+    for (const least of [1e-6, 0.5]) {
+      const { x: left, reached } = await this.correction(zero, v, 0, DEPTH.anyMatrix, true)
+      this.steps += reached?.iterations ?? 0
+      if (reached && !reached.finished && !reached.atFloor) return undefined
+      if (this.sizeOf(left) <= least * this.sizeOf(v)) return false
+      v = left
+    }
+    return true
+  }
+
+  /** Returns whether x is then within the error allowed. */
+  private async correct(amplification: number): Promise<boolean> {
+    const depth = this.oneSided ? 1 : DEPTH.regular
+    for (let round = 0; round < MOST_CORRECTIONS; round++) {
+      const size = this.sizeOf(this.x)
+      const { x, reached } = await this.correction(this.b, this.x, (this.allowed * size) / amplification, depth)
+      if (!reached) return true
+      const sound = reached.finished || reached.atFloor
+      const outcomes = reached.outcomes.map((outcome) => ({ ...outcome, gained: sound && outcome.gained }))
+      this.corrections.push({ ...reached, outcomes })
+      if (!sound) return false
+      this.x = x
+      if (reached.finished && this.sizeOf(x) > size / 2) return true
+    }
+    return false
+  }
+
+  /** Solves Ad = b − Ax until ‖D(b − Ax − Ad)‖∞ is `enough`, or `depth` times its floor. As d is kept apart, that can be. */
+  private async correction(b: HostVector, x: HostVector, enough: number, depth: number, quiet = false) {
+    const { operator, context, solved } = this
+    const exact = await exactResidual(operator.share, 1, b, x)
+    const r = reachablePart(operator, exact.r)
+    const [norms, terms] = [await operator.normsOf(r), await operator.normsOf(exact.terms)]
+    const deepest = depth * Number.EPSILON
+    const peak = Math.max(enough / Math.abs(operator.scale), deepest * terms.peak) / norms.peak
+    if (!(peak < 1)) return { x }
+    const targets = { plain: Math.max(peak, (deepest * terms.plain) / norms.plain), peak }
+    const before = this.corrections.reduce((sum, { iterations }) => sum + iterations, solved.iterations)
+    const within = quiet ? undefined : { iterations: before, share: norms.plain / solved.rhsNorm, target: solved.target }
+    const reached = await reach(context, { b: r, targets, within, quiet })
+    return { x: { ...x, values: x.values.map((value, at) => value + reached.x.values[at]) }, reached }
+  }
+
+  /** ‖d‖∞/‖x‖∞ for Ad = a residual such as rounding leaves. */
+  private async measureSensitivity(): Promise<number> {
+    const { operator, x } = this
+    const { terms } = await exactResidual(operator.share, 1, this.b, x)
+    const noise = this.vectorOf((row, random) => 0.5 * Number.EPSILON * random * magnitudeAt(terms, row))
+    const target = LEAST_ALONG / Math.sqrt(operator.analysis.rows)
+    const goal = { b: reachablePart(operator, noise), targets: { plain: target, scaled: target }, quiet: true }
+    const reached = await reach(this.context, goal)
+    this.steps += reached.iterations
+    return reached.finished || reached.atFloor ? this.sizeOf(reached.x) / this.sizeOf(x) : Number.POSITIVE_INFINITY
+  }
+
+  private sizeOf({ values }: HostVector): number {
+    return largest(this.operator.share.communicator, largestOf(values))
+  }
+
+  /** Real values in the matrix's field. `random` is between −1 and 1, and depends only on the row in the whole matrix. */
+  private vectorOf(value: (row: number, random: number) => number): HostVector {
+    const { host, share } = this.operator
+    const width = widthOf(host.field)
+    const values = new Float64Array(width * host.rows)
+    for (let row = 0; row < host.rows; row++) values[width * row] = value(row, randomAt(share.firstRow + row))
+    return { field: host.field, values }
+  }
+}
+
+function randomAt(index: number): number {
+  let bits = Math.imul(index + 1, 0x9e3779b1)
+  bits = Math.imul(bits ^ (bits >>> 15), 0x85ebca6b)
+  bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35)
+  return (bits ^ (bits >>> 16)) / 2 ** 31
+}
