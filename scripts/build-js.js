@@ -6,6 +6,7 @@ import { build } from 'rolldown'
 /** The files that something opens by name. */
 const ENTRIES = [
   'index',
+  'cli/user',
   'cli/main',
   'runtime/worker',
   'workflows/batch/child',

@@ -1,7 +1,8 @@
-import { createHash, randomUUID } from 'node:crypto'
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
-import { homedir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { createHash } from 'node:crypto'
+import { mkdir, readFile, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { replaceFile } from '../../runtime/draft.js'
+import { homeFolder } from '../../runtime/home.js'
 
 const DIGEST_BYTES = 32
 
@@ -10,7 +11,7 @@ function digest(data: string | Buffer): Buffer {
 }
 
 function cacheFolder(): string {
-  return process.env.KRYLOV_CACHE || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'krylov')
+  return process.env.KRYLOV_CACHE || join(process.env.XDG_CACHE_HOME || join(homeFolder(), '.cache'), 'krylov')
 }
 
 /**
@@ -18,20 +19,16 @@ function cacheFolder(): string {
  * own digest, so a damaged one is made again. A cache that cannot be written only costs time.
  */
 export async function cachedBinary(identity: readonly string[], compile: () => Promise<Buffer>): Promise<Buffer> {
-  const path = join(cacheFolder(), `${digest(identity.join('\0')).toString('hex')}.bin`)
+  const folder = cacheFolder()
+  const path = join(folder, `${digest(identity.join('\0')).toString('hex')}.bin`)
   const stored = await readFile(path).catch(() => Buffer.alloc(0))
   if (digest(stored.subarray(DIGEST_BYTES)).equals(stored.subarray(0, DIGEST_BYTES))) {
     return stored.subarray(DIGEST_BYTES)
   }
 
   const binary = await compile()
-  const partial = `${path}.${randomUUID()}`
-  try {
-    await mkdir(dirname(path), { recursive: true })
-    await writeFile(partial, [digest(binary), binary])
-    await rename(partial, path)
-  } catch {
-    await rm(partial).catch(() => {})
-  }
+  await mkdir(folder, { recursive: true })
+    .then(() => replaceFile(path, (file) => writeFile(file, [digest(binary), binary])))
+    .catch(() => {})
   return binary
 }

@@ -1,8 +1,8 @@
 import { writeFile } from 'node:fs/promises'
 import { pipeline } from 'node:stream/promises'
 import { createGzip } from 'node:zlib'
+import { replaceFile } from '../../runtime/draft.js'
 import type { Pacer } from '../../runtime/pacer.js'
-import { replaceFile } from './draft.js'
 import type { Target } from './target.js'
 
 export type Chunk = string | Uint8Array

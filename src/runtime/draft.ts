@@ -37,7 +37,7 @@ async function openUnnamed(folder: string): Promise<FileHandle | undefined> {
 
 async function giveName(file: FileHandle, path: string): Promise<void> {
   const original = `${DESCRIPTORS}/${file.fd}`
-  const native = await import('../../runtime/native.js').catch(() => undefined)
+  const native = await import('./native.js').catch(() => undefined)
   const libc = native?.bindLibrary(['libc.so.6'], { linkat: 'int int str int str int' })
   if (libc?.linkat(AT_FDCWD, original, AT_FDCWD, path, AT_SYMLINK_FOLLOW) !== 0) await copyFile(original, path)
 }
