@@ -4,7 +4,7 @@ import { Pacer } from '../runtime/pacer.js'
 import { withScope } from '../runtime/scope.js'
 import { MAX_BLOCK_SIZE } from '../sparse/blocks.js'
 import { type BsrInput, type BsrMatrix, fromBsr, LAYOUTS, type Layout, toBsr } from '../sparse/bsr.js'
-import { joinMatrix, type MatrixInput, splitMatrix } from '../sparse/input.js'
+import { joinMatrix, type MatrixInput, matrixValues, splitMatrix } from '../sparse/input.js'
 import type { CsrMatrix } from '../sparse/types.js'
 import { inField } from '../sparse/values.js'
 import { requireHandle, requireOneOf, requireSameType, requireWhole } from './checks.js'
@@ -116,7 +116,7 @@ async function entriesOf(input: unknown, pacer: Pacer): Promise<CsrMatrix> {
   if (input instanceof Matrix) return requireHandle<Matrix<ValueType>>('The source', input, Matrix).host
   if ((input as Partial<BsrInput> | undefined)?.blockSize !== undefined) return fromBsr(input as BsrInput, pacer)
   const { pattern, values } = splitMatrix(input as MatrixInput)
-  return joinMatrix(pattern, values, pacer)
+  return joinMatrix(pattern, matrixValues(pattern, values), pacer)
 }
 
 /** A copy that holds just what `type` does. */

@@ -93,12 +93,15 @@ export function splitMatrix(input: MatrixInput): { pattern: Pattern; values: Val
 }
 
 /** Canonical CSR. It shares the arrays given if they are that already. */
-export async function joinMatrix(pattern: Pattern, input: Values, pacer: Pacer): Promise<CsrMatrix> {
+export async function joinMatrix(pattern: Pattern, values: HostVector, pacer: Pacer): Promise<CsrMatrix> {
   const { rows, cols, rowPtr, colIdx } = pattern
-  const values = hostValues("The matrix's values", 'bad-matrix', input, colIdx.length)
   if (rowPtr && isCanonical(rowPtr, colIdx)) return { rows, cols, rowPtr, colIdx, ...values }
   const rowIdx = rowPtr ? expandRows(rowPtr) : (pattern.rowIdx as Int32Array)
   return assemble({ rows, cols, rowIdx, colIdx, ...values }, pacer)
+}
+
+export function matrixValues({ colIdx }: Pattern, input: Values): HostVector {
+  return hostValues("The matrix's values", 'bad-matrix', input, colIdx.length)
 }
 
 export function toVector(name: string, input: VectorInput, length: number): HostVector {

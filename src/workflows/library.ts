@@ -1,18 +1,11 @@
 // The public functions: they check what a program hands in, and then do what the command does.
+// Each takes all that it needs before its first `await`, as the program may then reuse its arrays.
 import { fileURLToPath } from 'node:url'
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { wholeShare } from '../sparse/distributed/share.js'
-import {
-  joinMatrix,
-  type MatrixInput,
-  type Pattern,
-  splitMatrix,
-  toVector,
-  type Values,
-  type VectorInput,
-} from '../sparse/input.js'
-import type { CsrMatrix } from '../sparse/types.js'
+import { joinMatrix, type MatrixInput, type Pattern, type Values, type VectorInput } from '../sparse/input.js'
+import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import { loadStored } from './inputs.js'
 import {
   deadlineOf,
@@ -25,6 +18,7 @@ import {
 import { orient } from './orient.js'
 import type { Progress, Report } from './report.js'
 import { inventRhs } from './rhs.js'
+import { takeLists, takeMatrix, takeValues, takeVector } from './snapshot.js'
 import { Stopwatch } from './stopwatch.js'
 import { type Request, System } from './system.js'
 
@@ -79,31 +73,31 @@ export async function readMatrix(source: string | URL, options: ReadMatrixOption
 export async function solve(A: MatrixInput, b?: VectorInput, options: SolveOptions = {}): Promise<SolveResult> {
   const started = performance.now()
   const { x0, signal, onProgress, ...rest } = checked(options)
-  const settings = resolveOptions(rest)
+  const resolved = resolveOptions(rest)
   const stopwatch = new Stopwatch()
   stopwatch.enter('read')
-  const { pattern, values } = splitMatrix(A)
+  const { pattern, values } = takeMatrix(A)
+  const settings = takeLists(resolved, pattern.rows)
+  const task = takeTask(b, { x0, signal, onProgress }, settings, pattern.rows)
   // Without the signal, so that even the earliest abort ends in a report.
   const pacer = new Pacer()
   const matrix = await toMatrix(pattern, values, settings, pacer)
-  const request = await toRequest(matrix, b, { x0, signal, onProgress }, settings, started)
+  const request = await toRequest(matrix, task, started)
   const system = await System.open({ matrix, source: IN_MEMORY }, settings, stopwatch, pacer)
   return run(system, request).finally(() => system.dispose())
 }
 
-/** Analyses, uploads and factors A. It keeps its own copy, so the arrays given may then be changed. */
+/** Analyses, uploads and factors A. */
 export async function prepare(A: MatrixInput, options: PrepareOptions = {}): Promise<PreparedSystem> {
   const { signal, ...rest } = checked(options)
-  const settings = resolveOptions(rest)
+  const resolved = resolveOptions(rest)
   const stopwatch = new Stopwatch()
   stopwatch.enter('read')
-  const given = splitMatrix(A)
-  const pattern = structuredClone(given.pattern)
-  const ownMatrix = (values: Values, pacer: Pacer): Promise<CsrMatrix> =>
-    toMatrix(pattern, values instanceof Float64Array ? values.slice() : values, settings, pacer)
+  const { pattern, values } = takeMatrix(A)
+  const settings = takeLists(resolved, pattern.rows)
 
   const setupPacer = new Pacer(signal)
-  let matrix = await ownMatrix(given.values, setupPacer)
+  let matrix = await toMatrix(pattern, values, settings, setupPacer)
   const system = await System.open({ matrix, source: IN_MEMORY }, settings, stopwatch, setupPacer)
   await system.precondition(setupPacer).catch((error: unknown) => {
     system.dispose()
@@ -120,24 +114,25 @@ export async function prepare(A: MatrixInput, options: PrepareOptions = {}): Pro
     return result
   }
   return {
-    solve: (b, runOptions = {}) =>
-      inTurn(async () => {
-        const { x0, signal, onProgress, ...stopping } = checked(runOptions)
-        const own = overrideStopping(settings, stopping)
-        return run(system, await toRequest(matrix, b, { x0, signal, onProgress }, own, performance.now()))
-      }),
-    update: (values, updateOptions = {}) =>
-      inTurn(async () => {
-        const { keepPrecond = false, ...others } = checked(updateOptions)
-        if (typeof keepPrecond !== 'boolean' || Object.keys(others).length > 0) {
-          throw new KrylovError('bad-option', 'The only option of update is keepPrecond: true or false.')
-        }
+    async solve(b, runOptions = {}) {
+      const { x0, signal, onProgress, ...stopping } = checked(runOptions)
+      const task = takeTask(b, { x0, signal, onProgress }, overrideStopping(settings, stopping), pattern.rows)
+      return inTurn(async () => run(system, await toRequest(matrix, task, performance.now())))
+    },
+    async update(newValues, updateOptions = {}) {
+      const { keepPrecond = false, ...others } = checked(updateOptions)
+      if (typeof keepPrecond !== 'boolean' || Object.keys(others).length > 0) {
+        throw new KrylovError('bad-option', 'The only option of update is keepPrecond: true or false.')
+      }
+      const taken = takeValues(pattern, newValues)
+      return inTurn(async () => {
         const pacer = new Pacer()
-        const updated = await ownMatrix(values, pacer)
+        const updated = await toMatrix(pattern, taken, settings, pacer)
         await system.update(updated, keepPrecond, pacer)
         matrix = updated
         await system.precondition(pacer)
-      }),
+      })
+    },
     dispose() {
       if (!disposed) void inTurn(async () => system.dispose())
       disposed = true
@@ -158,26 +153,31 @@ function checked<Given extends object>(options: Given): Given {
   return options
 }
 
-async function toMatrix(pattern: Pattern, values: Values, settings: Settings, pacer: Pacer): Promise<CsrMatrix> {
+async function toMatrix(pattern: Pattern, values: HostVector, settings: Settings, pacer: Pacer): Promise<CsrMatrix> {
   return orient(await joinMatrix(pattern, values, pacer), 'The matrix', settings, pacer)
 }
 
-async function toRequest(
-  matrix: CsrMatrix,
-  b: VectorInput | undefined,
-  { x0, signal, onProgress }: RunOptions,
-  settings: Settings,
-  started: number,
-): Promise<Request> {
+/** One solve as it was asked for, in arrays of our own. */
+interface Task extends Omit<RunOptions, 'x0'> {
+  readonly b?: HostVector
+  readonly x0?: HostVector
+  readonly settings: Settings
+}
+
+function takeTask(b: VectorInput | undefined, { x0, ...rest }: RunOptions, settings: Settings, rows: number): Task {
   return {
-    rhs:
-      b === undefined
-        ? await inventRhs(wholeShare(matrix), new Pacer())
-        : { b: toVector('b', b, matrix.rows), source: IN_MEMORY },
-    x0: x0 === undefined ? undefined : toVector('x0', x0, matrix.rows),
+    ...rest,
+    b: b === undefined ? undefined : takeVector('b', b, rows),
+    x0: x0 === undefined ? undefined : takeVector('x0', x0, rows),
     settings,
-    onProgress,
-    pacer: new Pacer(signal, deadlineOf(settings, started)),
+  }
+}
+
+async function toRequest(matrix: CsrMatrix, { b, signal, ...rest }: Task, started: number): Promise<Request> {
+  return {
+    ...rest,
+    rhs: b ? { b, source: IN_MEMORY } : await inventRhs(wholeShare(matrix), new Pacer()),
+    pacer: new Pacer(signal, deadlineOf(rest.settings, started)),
   }
 }
 

@@ -105,6 +105,94 @@ describe('solve', () => {
   ])('throws for %s', (_, args, code, message) => expectError(solve(...args), code, message))
 })
 
+describe('what a call was given may be reused as soon as it returns', () => {
+  const wipe = (...lists) => {
+    for (const list of lists) if (typeof list === 'object') list.fill(0)
+  }
+  const shared = (array) => {
+    const copy = new array.constructor(new SharedArrayBuffer(array.byteLength))
+    copy.set(array)
+    return copy
+  }
+  const inSharedMemory = ({ rowPtr, colIdx, values, ...size }) => ({
+    ...size,
+    rowPtr: shared(rowPtr),
+    colIdx: shared(colIdx),
+    values: shared(values),
+  })
+
+  it.each([
+    ['typed CSR', () => typed(CSR)],
+    ['CSR in shared memory', () => inSharedMemory(typed(CSR))],
+    ['triplets', () => structuredClone(TRIPLETS)],
+    [
+      'typed triplets',
+      () => ({
+        ...TRIPLETS,
+        rowIdx: Int32Array.from(TRIPLETS.rowIdx),
+        colIdx: Int32Array.from(TRIPLETS.colIdx),
+        values: Float64Array.from(TRIPLETS.values),
+      }),
+    ],
+  ])('%s', async (_, make) => {
+    const [A, b, x0] = [make(), Float64Array.from(B), Float64Array.of(1, 2, 3)]
+    const [solving, preparing] = [solve(A, b, { x0 }), prepare(A)]
+    wipe(...Object.values(A), b, x0)
+    expectX(await solving, [1, 2, 3])
+    expect((await solving).report.iterations).toBe(0)
+    const system = await preparing
+    onTestFinished(() => system.dispose())
+    await system.update(make().values)
+    expectX(await system.solve(B), [1, 2, 3])
+  })
+
+  it.each(['dense', 'sparse'])('a %s mathjs matrix', async (kind) => {
+    const [A, b] = [math.matrix(structuredClone(ROWS), kind), math.matrix([...B], kind)]
+    const solving = solve(A, b)
+    for (const each of [A, b])
+      each.set(
+        each.size().map(() => 0),
+        99,
+      )
+    expectX(await solving, [1, 2, 3])
+  })
+
+  it('the b, values and options of calls that wait their turn', async () => {
+    const system = await prepare(CSR)
+    onTestFinished(() => system.dispose())
+    const [b, values, options] = [new Float64Array(3), Float64Array.from(CSR.values), { maxIter: 100 }]
+    const solves = [1, 2, 3].map((factor) => {
+      b.set(B.map((value) => factor * value))
+      return system.solve(b, options)
+    })
+    const later = [system.update(values), system.solve(b, options)]
+    wipe(b, values)
+    options.maxIter = 0
+    for (const [at, result] of (await Promise.all(solves)).entries())
+      expectX(
+        result,
+        [1, 2, 3].map((k) => k * (at + 1)),
+      )
+    expectX((await Promise.all(later))[1], [3, 6, 9])
+  })
+
+  it.each([
+    [
+      'nullSpace',
+      { rows: 2, cols: 2, rowPtr: [0, 2, 4], colIdx: [0, 1, 0, 1], values: [4, -2, -2, 1] },
+      () => [Float64Array.of(1, 2)],
+    ],
+    ['nearNullSpace', poisson, () => [ones.map((_, k) => 1 + (k % 7))]],
+    ['coordinates', poisson, () => Array.from({ length: 200 }, (_, k) => [k % 10, Math.floor(k / 10)])],
+  ])('the vectors of %s', async (name, A, make) => {
+    const run = (list) => solve(A, undefined, { [name]: list, ...(A === poisson && { precond: 'amg' }) })
+    const list = make()
+    const solving = run(list)
+    for (const vector of list) vector.fill(Number.NaN)
+    expect((await solving).x).toEqual((await run(make())).x)
+  })
+})
+
 describeEachBackend((hardware) => {
   async function prepared(A, options = {}) {
     const system = await prepare(A, { ...hardware, ...options })
