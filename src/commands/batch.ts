@@ -2,7 +2,8 @@ import { Args, Flags } from '@oclif/core'
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
 import { optionFlags } from '../cli/flags.js'
 import { invocation, reportFlag } from '../cli/pages.js'
-import { printBatch, printJobs, progressOn } from '../output/batch.js'
+import { textStream } from '../cli/streams.js'
+import { printBatch, printJobs, printJobWarnings, progressOn } from '../output/batch.js'
 import { KrylovError } from '../runtime/errors.js'
 import { parseShard, partOf, WHOLE } from '../workflows/batch/folder.js'
 import { describeJob, listJobs } from '../workflows/batch/jobs.js'
@@ -69,7 +70,7 @@ export default class Batch extends KrylovCommand {
     const { out, resume, report, json } = flags
     const sources = argv as string[]
     if (out === '') throw new KrylovError('bad-option', '--out needs the name of a folder.')
-    if (json && report === '-') throw new KrylovError('bad-option', '--json needs stdout, so --report cannot be -.')
+    const stream = await textStream([report], json)
     const shard = flags.shard === undefined ? WHOLE : parseShard(flags.shard)
     const jobs = await listJobs(sources, flags, out, signal)
 
@@ -88,8 +89,9 @@ export default class Batch extends KrylovCommand {
     const summary = await runBatch(jobs, options, listeners).finally(bar?.close)
     if (report !== undefined) await page?.write(report, sources, jobs.length, invocation('batch', this.argv))
 
+    printJobWarnings(summary)
     if (json) this.printJson(summary)
-    else printBatch(summary, report, report === '-' ? process.stderr : process.stdout)
+    else printBatch(summary, report, stream)
     return summary.converged === summary.jobs ? 0 : 1
   }
 }

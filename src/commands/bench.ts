@@ -2,6 +2,7 @@ import { Args, Flags } from '@oclif/core'
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
 import { optionFlags } from '../cli/flags.js'
 import { invocation, reportFlag } from '../cli/pages.js'
+import { textStream } from '../cli/streams.js'
 import { printRaces } from '../output/bench.js'
 import { writeBenchPage } from '../output/html/bench.js'
 import { writeKernelPage } from '../output/html/kernels.js'
@@ -68,21 +69,18 @@ export default class Bench extends KrylovCommand {
       throw new KrylovError('bad-option', 'Name a matrix: a file, or a generated problem such as poisson3d:64.')
     }
     const sources = argv.length > 0 ? (argv as string[]) : [KERNEL_MATRIX]
-    const stdoutTaken = csv === '-' || report === '-'
-    if (json && stdoutTaken)
-      throw new KrylovError('bad-option', '--json needs stdout, so --csv and --report must name files.')
+    const stream = await textStream([csv, report], json)
     const request = { names: { rhs, rhsExpr: flags['rhs-expr'], x0 }, lists: readLists(flags), repeat }
     if (flags.kernels) checkKernelFlags(request)
     await checkBench(sources, request, { csv, report })
 
-    const stream = json ? undefined : stdoutTaken ? process.stderr : process.stdout
     const bar = process.stderr.isTTY ? new ProgressBar() : undefined
-    const run = { sources, request, signal, bar, stream }
-    const { results, table, writePage, exit } = await (flags.kernels ? kernels(run) : races(run))
+    const run = { sources, request, signal, bar, stream: json ? undefined : stream }
+    const { results, interrupted = false, table, writePage, exit } = await (flags.kernels ? kernels(run) : races(run))
 
     if (csv !== undefined) await writeDocument(csv, table)
     if (report !== undefined) await writePage(report, invocation('bench', this.argv))
-    if (json) this.printJson({ schemaVersion: SCHEMA_VERSION, version: VERSION, repeat, results })
+    if (json) this.printJson({ schemaVersion: SCHEMA_VERSION, version: VERSION, repeat, interrupted, results })
     return exit
   }
 }
@@ -98,6 +96,7 @@ interface Run {
 
 interface Findings {
   readonly results: readonly unknown[]
+  readonly interrupted?: boolean
   /** The lines of the CSV. */
   readonly table: Iterable<string>
   writePage(path: string, command: string): Promise<void>
@@ -113,6 +112,7 @@ async function races({ sources, request, signal, bar, stream }: Run): Promise<Fi
   const won = all.every(({ standings }) => standings[0].result.converged)
   return {
     results,
+    interrupted: results.some(({ bench }) => bench.interrupted),
     table: csvLines(BENCH_COLUMNS, results),
     writePage: (path, command) => writeBenchPage(path, all, command),
     exit: all.some(({ picture }) => !picture) ? 2 : won ? 0 : 1,

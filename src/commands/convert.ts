@@ -1,9 +1,9 @@
 import { Args, Flags } from '@oclif/core'
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
 import { inputFlags, settingsFrom } from '../cli/flags.js'
+import { textStream } from '../cli/streams.js'
 import { printConverted } from '../output/converted.js'
 import { printWarnings } from '../output/summary.js'
-import { KrylovError } from '../runtime/errors.js'
 import { convertFile, ENDINGS } from '../workflows/convert.js'
 
 export default class Convert extends KrylovCommand {
@@ -37,13 +37,11 @@ export default class Convert extends KrylovCommand {
   protected async execute(signal: AbortSignal): Promise<number> {
     const { args, flags } = await this.parse(Convert)
     const files = { input: args.in, output: args.out, rhsOutput: flags['rhs-output'] }
-    const stdoutTaken = files.output === '-' || files.rhsOutput === '-'
-    if (flags.json && stdoutTaken)
-      throw new KrylovError('bad-option', '--json needs stdout, so no file can be written to -.')
+    const stream = await textStream([files.output, files.rhsOutput], flags.json)
     const converted = await convertFile(files, settingsFrom(flags), { signal })
     printWarnings(converted)
     if (flags.json) this.printJson(converted)
-    else printConverted(converted, stdoutTaken ? process.stderr : process.stdout)
+    else printConverted(converted, stream)
     return 0
   }
 }

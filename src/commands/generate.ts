@@ -1,8 +1,8 @@
 import { Args, Flags } from '@oclif/core'
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
+import { textStream } from '../cli/streams.js'
 import { SPEC_NAMES } from '../gallery/index.js'
 import { printGenerated } from '../output/summary.js'
-import { KrylovError } from '../runtime/errors.js'
 import { generateFile } from '../workflows/generate.js'
 
 export default class Generate extends KrylovCommand {
@@ -36,12 +36,10 @@ export default class Generate extends KrylovCommand {
   protected async execute(signal: AbortSignal): Promise<number> {
     const { args, flags } = await this.parse(Generate)
     const files = { output: args.out, coordinates: flags.coordinates }
-    if (flags.json && Object.values(files).includes('-')) {
-      throw new KrylovError('bad-option', '--json needs stdout, so OUT cannot be -, nor can --coordinates.')
-    }
+    const stream = await textStream(Object.values(files), flags.json)
     const generated = await generateFile(args.spec, files, signal)
     if (flags.json) this.printJson(generated)
-    else printGenerated(generated)
+    else printGenerated(generated, stream)
     return 0
   }
 }

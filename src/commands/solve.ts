@@ -3,12 +3,13 @@ import { jsonFlag, KrylovCommand } from '../cli/command.js'
 import { optionFlags, settingsFrom } from '../cli/flags.js'
 import { invocation, reportFlag } from '../cli/pages.js'
 import { mpiFlag, onEveryRank } from '../cli/ranks.js'
+import { textStream } from '../cli/streams.js'
 import { printReport, printWarnings } from '../output/summary.js'
-import { KrylovError } from '../runtime/errors.js'
 import { Curve } from '../workflows/curve.js'
 import type { World } from '../workflows/distributed/launch.js'
 import { type Listeners, solveFiles } from '../workflows/files.js'
 import type { LoadedMatrix } from '../workflows/inputs.js'
+import { isWritten } from '../workflows/saving.js'
 
 export default class Solve extends KrylovCommand {
   static override summary = 'Solve Ax = b and report the true residual.'
@@ -56,8 +57,7 @@ export default class Solve extends KrylovCommand {
     const { args, flags } = await this.parse(Solve)
     const { x0, output, history, json } = flags
     const settings = settingsFrom({ threads: world && String(world.cores), ...flags })
-    const stdoutTaken = [output, history, flags.report].includes('-')
-    if (json && stdoutTaken) throw new KrylovError('bad-option', '--json needs stdout, so no file can be written to -.')
+    const stream = await textStream([output, history, flags.report], json)
 
     const bar =
       process.stderr.isTTY && !world?.communicator.rank
@@ -90,11 +90,10 @@ export default class Solve extends KrylovCommand {
       const { writeSolvePage } = await import('../output/html/solve.js')
       await writeSolvePage(flags.report, { report, curve, loaded: solved }, invocation('solve', this.argv))
     }
-    const stream = json || stdoutTaken ? process.stderr : process.stdout
     if (flags.plot) (await import('../output/chart.js')).printChart(curve, stream)
     printWarnings(report)
     if (json) this.printJson(report)
-    else printReport(report, output, stream)
+    else printReport(report, isWritten(report) ? output : undefined, stream)
     return report.converged ? 0 : 1
   }
 }

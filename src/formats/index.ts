@@ -1,5 +1,7 @@
 export { columnsOf, isSparse, toCsr, toDense } from './dense.js'
 export { type Columns, type Data, type Hints, ROLES, type Role, TEXT_LAYOUTS } from './format.js'
+export { keepCopy } from './io/backup.js'
+export { isInput, isStandardOutput, targetOf } from './io/target.js'
 export { errorAt, inputPlace } from './messages.js'
 export { type FileContents, type ReadOptions, readFile, readMatrixFile, readVectorsFile, toColumns } from './read.js'
 export {

@@ -1,11 +1,11 @@
-import { constants, fstatSync } from 'node:fs'
-import { access, stat } from 'node:fs/promises'
+import { constants } from 'node:fs'
+import { access } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { Pacer } from '../runtime/pacer.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import type { Columns, MatrixExtras } from './format.js'
 import { type Chunk, writeChunks } from './io/sink.js'
-import { type Target, targetOf } from './io/target.js'
+import { isInput, type Target, targetOf } from './io/target.js'
 import { errorAt, type Place, printable, systemReason } from './messages.js'
 import { FORMATS, type Output } from './table.js'
 
@@ -31,9 +31,7 @@ export async function checkOutput(
   if (target.type !== 'file' || !target.existing) return
 
   for (const input of inputs) {
-    // An input that is no file, such as a generated problem, cannot be overwritten.
-    const stats = input === '-' ? fstatSync(0, { bigint: true }) : await stat(input, { bigint: true }).catch(() => {})
-    if (stats?.dev === target.existing.dev && stats.ino === target.existing.ino) {
+    if (await isInput(input, target.existing)) {
       throw refusal(
         `writing here would overwrite ${input === '-' ? 'standard input' : `the input ${printable(input)}`}.`,
       )

@@ -7,6 +7,8 @@ import { paletteOf, printRow } from './summary.js'
 import { count, duration, grouped, oneLine, plain, wrap } from './text.js'
 
 const LISTED_FAILURES = 10
+/** Of each kind, so that a common warning does not crowd out a rare one. */
+const LISTED_WARNINGS = 3
 
 /** Shows the jobs done, those that failed, and the one begun last. */
 export function progressOn(bar: ProgressBar): Omit<BatchListeners, 'signal'> {
@@ -35,6 +37,16 @@ export function printJobs(jobs: readonly Job[]): void {
     for (const path of missing) stdout.write(`  ${yellow('missing:')} ${oneLine(path)}\n`)
   }
   stdout.write(`\n${count(jobs.length, 'job')}. Nothing was run.\n`)
+}
+
+export function printJobWarnings({ warnings, files }: BatchSummary): void {
+  const warn = (text: string): void => printRow(process.stderr, 'warning:', text, paletteOf(process.stderr).yellow)
+  for (const kind of new Set(warnings.map(({ code }) => code))) {
+    const alike = warnings.filter(({ code }) => code === kind)
+    for (const { id, message } of alike.slice(0, LISTED_WARNINGS)) warn(`${oneLine(id)}: ${message}`)
+    const more = alike.length - LISTED_WARNINGS
+    if (more > 0) warn(`${kind} in ${count(more, 'more job')}; see ${oneLine(files.jsonl)}.`)
+  }
 }
 
 export function printBatch(summary: BatchSummary, report: string | undefined, stream: NodeJS.WriteStream): void {

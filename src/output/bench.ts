@@ -1,7 +1,7 @@
 // A race in the terminal.
 import type { Race } from '../workflows/bench/run.js'
 import type { BenchResult } from '../workflows/bench/standings.js'
-import { entryLabel, failureLabel, ratioLabel, spreadLabel, tellingKeys } from './labels.js'
+import { entryLabel, failureLabel, INTERRUPTED_RACE, ratioLabel, spreadLabel, tellingKeys } from './labels.js'
 import { describeMatrix, paletteOf, printError } from './summary.js'
 import { printTable, type Row } from './table.js'
 import { fineDuration, grouped, oneLine, plain, wrap } from './text.js'
@@ -28,19 +28,22 @@ function printRace(source: string, results: readonly BenchResult[], stream: Node
 
   const keys = tellingKeys(results.map(({ bench }) => bench.options))
   const [first] = results
-  const best = first.bench.seconds
+  const { seconds: best, interrupted } = first.bench
   const rows = results.map((result): Row => {
     const { options, seconds, rank } = result.bench
     const names = [entryLabel(result, keys), String(options.backend)]
     if (!result.converged || !seconds || !best) return { cells: names, note: failureLabel(result), paint: dim }
     const times = [result.seconds.setup, result.seconds.solve, seconds.median].map(fineDuration)
     const spread = seconds.runs.length > 1 ? spreadLabel(seconds) : ''
-    const cells = [...names, grouped(result.iterations), ...times, spread, ratioLabel(seconds.median / best.median)]
+    const ratio = rank ? ratioLabel(seconds.median / best.median) : ''
+    const cells = [...names, grouped(result.iterations), ...times, spread, ratio]
     return { cells, paint: rank === 1 ? green : undefined }
   })
   printTable(LAYOUT, rows, stream)
 
-  if (best) {
+  if (interrupted) {
+    stream.write(`\n${wrap(`${red.bold('Interrupted.')} ${INTERRUPTED_RACE}`, 0, stream)}\n`)
+  } else if (best) {
     const warnings = 'warnings' in first ? first.warnings : []
     for (const { message } of warnings) stream.write(`\n${wrap(plain(message), 0, stream)}\n`)
     const basis = best.runs.length > 1 ? `by the median of ${best.runs.length} runs` : 'in one run'

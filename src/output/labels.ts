@@ -4,6 +4,8 @@ import type { Spread } from '../workflows/bench/statistics.js'
 import { type Given, varyingKeys } from '../workflows/spelling.js'
 import { count, fineDuration, oneLine, scientific, threeDigits } from './text.js'
 
+export const INTERRUPTED_RACE = 'Not every entry had all its runs, so none is ranked.'
+
 const NAMED = ['solver', 'precond', 'backend']
 
 /** The keys, other than the method and the backend, that tell these sets of options apart. */

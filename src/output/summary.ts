@@ -125,8 +125,7 @@ export function printError(message: string): void {
   process.stderr.write(`${chalkStderr.red(label)}${wrap(plain(message), label.length, process.stderr)}\n`)
 }
 
-export function printGenerated({ matrix, output, coordinates }: Generated): void {
-  const stream = output === '-' || coordinates === '-' ? process.stderr : process.stdout
+export function printGenerated({ matrix, output, coordinates }: Generated, stream: NodeJS.WriteStream): void {
   stream.write(`Wrote ${plain(output === '-' ? matrix.source : output)}: ${describeMatrix(matrix)}\n`)
   if (coordinates && coordinates !== '-') stream.write(`Wrote ${plain(coordinates)}: the positions of its nodes\n`)
 }

@@ -1,7 +1,7 @@
 // Several right-hand sides on one set-up, and the one report of them all.
 import type { HostVector } from '../sparse/types.js'
 import type { ColumnReport, Report, Warning } from './report.js'
-import type { Request, System } from './system.js'
+import type { Answer, Request, System } from './system.js'
 
 export type Column = Pick<Request, 'rhs' | 'x0'>
 
@@ -12,31 +12,31 @@ export interface ColumnsRequest extends Omit<Request, keyof Column> {
 export interface Answers {
   readonly x: readonly HostVector[]
   readonly report: Report
+  /** Whether any column of x is better than what it started as. */
+  readonly progressed: boolean
 }
 
 /** In turn. After an interruption, each that is left gets its x0 back. */
 export async function solveColumns(system: System, { columns, ...rest }: ColumnsRequest): Promise<Answers> {
-  const [x, reports]: [HostVector[], Report[]] = [[], []]
-  for (const column of columns) {
-    const answer = await system.solve({ ...rest, ...column })
-    x.push(answer.x)
-    reports.push(answer.report)
-  }
-  return { x, report: reports.length === 1 ? reports[0] : combine(reports) }
+  const answers: Answer[] = []
+  for (const column of columns) answers.push(await system.solve({ ...rest, ...column }))
+  const reports = answers.map(({ report }) => report)
+  const progressed = answers.some((answer) => answer.progressed)
+  const report = reports.length === 1 ? reports[0] : combine(reports, progressed)
+  return { x: answers.map(({ x }) => x), report, progressed }
 }
 
-/** The worst column speaks for all, but that steps and times add up. */
-function combine(reports: readonly Report[]): Report {
+/** The worst column speaks for all, but that steps and times add up. One that was cut short is worse than any other. */
+function combine(reports: readonly Report[], progressed: boolean): Report {
   const failed = reports.filter(({ converged }) => !converged)
-  const worst = (failed.length > 0 ? failed : reports).reduce((a, b) =>
-    b.relativeResidual > a.relativeResidual ? b : a,
-  )
+  const candidates = [failed.filter(isHalted), failed].find(({ length }) => length > 0) ?? reports
+  const worst = candidates.reduce((a, b) => (b.relativeResidual > a.relativeResidual ? b : a))
   const most = (pick: (report: Report) => number): number => Math.max(...reports.map(pick))
   const total = (pick: (report: Report) => number): number => reports.reduce((sum, report) => sum + pick(report), 0)
   const phases = Object.keys(worst.seconds) as (keyof Report['seconds'])[]
   return {
     ...worst,
-    ...(worst.message && { message: `Column ${reports.indexOf(worst) + 1} of b: ${worst.message}` }),
+    ...(failed.length > 0 && { message: shortfall(reports, worst, progressed) }),
     iterations: total(({ iterations }) => iterations),
     relativeResidual: most(({ relativeResidual }) => relativeResidual),
     scaledResidual: most(({ scaledResidual }) => scaledResidual),
@@ -51,6 +51,18 @@ function combine(reports: readonly Report[]): Report {
     columns: reports.map(columnOf),
     warnings: firstOfEachKind(reports),
   }
+}
+
+function shortfall(reports: readonly Report[], worst: Report, progressed: boolean): string {
+  const unsolved = reports.filter(({ converged }) => !converged).length
+  // The column that speaks may not have been begun, and then knows of no x to go on from.
+  const advice = progressed && isHalted(worst) && !worst.message?.includes('--x0') ? ' Give x as --x0 to go on.' : ''
+  const tally = `${unsolved} of ${reports.length} columns ${unsolved === 1 ? 'is' : 'are'} unsolved.`
+  return `Column ${reports.indexOf(worst) + 1} of b: ${worst.message} ${tally}${advice}`
+}
+
+function isHalted({ reason }: Report): boolean {
+  return reason === 'interrupted' || reason === 'time-limit'
 }
 
 function columnOf(report: Report): ColumnReport {

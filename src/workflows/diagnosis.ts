@@ -85,9 +85,9 @@ export function wrongMethod(findings: Findings): string | undefined {
 
 /** Why a solve did not converge, and what to try. It may know a better reason than the one that stopped the method. */
 export function diagnose(reason: Reason, findings: Findings): { reason: Reason; message: string } {
-  const resume = 'Give the best x as --x0 to go on.'
-  if (reason === 'interrupted') return { reason, message: `Interrupted. ${resume}` }
-  if (reason === 'time-limit') return { reason, message: `The time limit was reached. ${resume}` }
+  const resume = findings.outcomes.some(({ gained }) => gained) ? ' Give the best x as --x0 to go on.' : ''
+  if (reason === 'interrupted') return { reason, message: `Interrupted.${resume}` }
+  if (reason === 'time-limit') return { reason, message: `The time limit was reached.${resume}` }
 
   const { analysis, rhsNorm } = findings
   const outside = explainOutside(findings)

@@ -1,27 +1,29 @@
 // The pages and tables that a command writes beside its result.
 import { stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
-import { checkOutput } from '../formats/index.js'
+import { checkOutput, targetOf } from '../formats/index.js'
 import { errorAt, printable } from '../formats/messages.js'
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { type PatternGrid, patternGrid } from '../sparse/pattern.js'
 import type { LoadedMatrix } from './inputs.js'
 
-export { writeTextFile as writeDocument } from '../formats/index.js'
+export { isStandardOutput, writeTextFile as writeDocument } from '../formats/index.js'
 export type { PatternGrid }
 
 export const PICTURE_CELLS = 120
 const ENDINGS = { report: /\.html?(\.gz)?$/i, csv: /\.csv(\.gz)?$/i }
 
-/** Refuses two flags that name one file. */
-export function checkDistinct(outputs: Record<string, string | undefined>): void {
+/** Refuses two flags that lead to one file. Each has been checked alone. */
+export async function checkDistinct(outputs: Record<string, string | undefined>): Promise<void> {
   const flags = new Map<string, string>()
   for (const [flag, path] of Object.entries(outputs)) {
     if (path === undefined) continue
-    const other = flags.get(resolve(path))
+    const target = await targetOf(path)
+    const place = target.type === 'file' ? target.path : resolve(path)
+    const other = flags.get(place)
     if (other) throw new KrylovError('bad-output', `--${other} and --${flag} cannot both be ${printable(path)}.`)
-    flags.set(resolve(path), flag)
+    flags.set(place, flag)
   }
 }
 

@@ -1,12 +1,16 @@
 // The work of `solve`: from names of files to files written.
-import { checkOutput, writeTextFile, writeVectorFile } from '../formats/index.js'
+import { checkOutput, writeTextFile } from '../formats/index.js'
+import { isSpec } from '../gallery/index.js'
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
+import type { Answers } from './columns.js'
 import { checkDistinct, checkDocument } from './documents.js'
 import { type LoadedMatrix, loadVectors, type VectorNames } from './inputs.js'
 import { deadlineOf, type Settings } from './options.js'
 import { requireBackend } from './plan.js'
 import type { Progress, Report } from './report.js'
+import type { RightHandSide } from './rhs.js'
+import { isWritten, saveX, warned } from './saving.js'
 import { Workspace } from './workspace.js'
 
 export interface SolveFiles extends VectorNames {
@@ -16,6 +20,8 @@ export interface SolveFiles extends VectorNames {
   readonly history?: string
   /** A page that the caller will write. It is only checked here. */
   readonly report?: string
+  /** The outputs of other jobs, whose names an older x must not be kept under. */
+  readonly reserved?: readonly string[]
 }
 
 export interface Listeners {
@@ -59,12 +65,20 @@ export async function solveFilesIn(
     listeners.onProgress?.(progress)
   }
   const request = { columns, settings, onProgress, pacer: new Pacer(signal, deadlineOf(settings, started)) }
-  const { x, report } = await workspace.solve(loaded, request, new Pacer(signal))
+  const answers = await workspace.solve(loaded, request, new Pacer(signal))
 
   listeners.onWrite?.()
-  if (files.output) await writeVectorFile(files.output, x)
+  const report = await writeOutput(answers, files, columns[0].rhs)
   if (files.history) await writeTextFile(files.history, history)
   return { ...report, seconds: { ...report.seconds, total: (performance.now() - started) / 1000 } }
+}
+
+async function writeOutput(answers: Answers, files: SolveFiles, rhs: RightHandSide): Promise<Report> {
+  const { matrix, output, x0, history, reserved = [] } = files
+  if (!output) return answers.report
+  const report = await saveX(answers, { output, x0, reserved: reserved.concat(history ?? [], files.report ?? []) })
+  if (!rhs.solution || isSpec(matrix) || !isWritten(report)) return report
+  return warned(report, 'no-rhs', `No right-hand side was given, so the x written is for a made-up b = ${rhs.source}.`)
 }
 
 export async function checkFiles(
@@ -85,5 +99,5 @@ export async function checkFiles(
   if (output !== undefined) await checkOutput(output, 'vector', kept)
   if (history !== undefined) await checkOutput(history, 'text', inputs)
   if (report !== undefined) await checkDocument('report', report, inputs)
-  checkDistinct({ output, history, report })
+  await checkDistinct({ output, history, report })
 }

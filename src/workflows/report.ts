@@ -99,12 +99,14 @@ export interface Report {
   flags?: string[]
   /** If b has several. The fields above then give the worst of them, but that steps and times add up. */
   columns?: ColumnReport[]
+  /** The name under which the older output was kept, when a solve that fell short wrote over it. */
+  replaced?: string
   warnings: Warning[]
 }
 
 export type ColumnReport = Omit<
   Report,
-  'schemaVersion' | 'version' | 'matrix' | 'method' | 'seconds' | 'attempts' | 'flags' | 'columns'
+  'schemaVersion' | 'version' | 'matrix' | 'method' | 'seconds' | 'attempts' | 'flags' | 'columns' | 'replaced'
 >
 
 /** The state after a step, or at the start when `iteration` is 0. */

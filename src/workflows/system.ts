@@ -39,6 +39,8 @@ export interface Request extends Omit<Observers, 'stopwatch'> {
 export interface Answer {
   readonly x: HostVector
   readonly report: Report
+  /** Whether x is better than what it started as. */
+  readonly progressed: boolean
 }
 
 /** A matrix set up on a backend, with the preconditioner in use, ready for any number of right-hand sides. */
@@ -102,7 +104,8 @@ export class System {
     const goal = { b: inField(rhs.b, field), x0: x0 && inField(x0, field), settings }
     const result = await pursue(operator, ladder, goal, { pacer, stopwatch, onProgress }).catch(this.fail)
     const report = writeReport(named, operator, request, result, stopwatch.collect())
-    return { x: result.x, report: { ...report, warnings: [...this.warnings, ...report.warnings] } }
+    const progressed = result.outcomes.some(({ gained }) => gained)
+    return { x: result.x, progressed, report: { ...report, warnings: [...this.warnings, ...report.warnings] } }
   }
 
   dispose(): void {

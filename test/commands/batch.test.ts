@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, rmSync, truncateSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { describe, expect, test, vi } from 'vitest'
@@ -83,6 +83,56 @@ test('--resume redoes what is missing or changed, and nothing else', async () =>
   expect(results()[0]).toEqual(before[0])
   expect(results()[1].matrix.rows).toBe(3)
   expect(idsOf(results('results/earlier.jsonl')).sort()).toEqual(['dropped', 'edited', 'late', 'lost', 'tighter'])
+})
+
+test('--resume redoes a job whose output was cut to any length', async () => {
+  const { cwd, path, read } = folderWith()
+  const args = ['batch', ...[3, 4, 5, 6].map((n) => `poisson2d:${n}`), '-o', '{id}.txt', '--history', '{id}.csv']
+  await krylov(args, { cwd })
+  const names = ['3.txt', '4.txt', '5.csv'].map((end) => `results/poisson2d-${end}`)
+  const whole = names.map(read)
+  for (const [at, length] of [0, whole[1].length - 1, 30].entries()) truncateSync(path(names[at]), length)
+  expect((await krylovJson([...args, '--resume'], { cwd })).json).toMatchObject({ kept: 1, converged: 4 })
+  expect(names.map(read)).toEqual(whole)
+})
+
+test.each([
+  [{ 'results/results.csv': 'sample,weight\n1,2\n' }],
+  [{ 'results/results.csv': 'id,matrix\n1,2\n', 'results/results.jsonl': '' }],
+  [{ 'results/results.jsonl': '{"id":"mine"}' }],
+  [{ 'results/results.jsonl': '{"loss":1}\n{"loss":2}\n' }],
+])('a folder with %j is refused and left alone', async (files) => {
+  const { cwd, read } = folderWith(files)
+  for (const flags of [[], ['--resume']]) {
+    const { exit, json } = await krylovJson(['batch', 'poisson2d:3', ...flags], { cwd })
+    expect([exit, json.error.message]).toEqual([2, expect.stringContaining('would be overwritten')])
+  }
+  expect(Object.keys(files).map(read)).toEqual(Object.values(files))
+})
+
+test('the page may not take the place of the results', async () => {
+  const { json } = await krylovJson(['batch', 'poisson2d:3', '--report', 'results/results.csv'], {
+    cwd: folderWith().cwd,
+  })
+  expect(json.error).toMatchObject({ code: 'bad-output', message: expect.stringContaining('writes itself') })
+})
+
+test("the jobs' warnings are shown, also when their results are kept", async () => {
+  const { cwd, read } = folderWith({ 'a.mtx': diagonal(1, 2) })
+  const args = ['batch', 'a.mtx', '-o', 'x.txt', '--resume', '--report', 'page.html']
+  expect((await krylov(args, { cwd })).stderr).toMatch(/^warning: +a: No right-hand side/)
+  const { json, stderr } = await krylovJson(args, { cwd })
+  expect(json).toMatchObject({ kept: 1, warnings: [{ id: 'a', code: 'no-rhs' }] })
+  for (const text of [stderr, read('page.html')]) expect(text).toContain('No right-hand side')
+})
+
+test("a job that falls short keeps the older x, under a name that is no other job's", async () => {
+  const { cwd, read, results } = folderWith({
+    'results/x.txt': 'older',
+    'jobs.yaml': '- {matrix: "poisson2d:9", max-iter: 2, output: x.txt}\n- {matrix: "poisson2d:3", output: x.1.txt}',
+  })
+  await krylov(['batch', 'jobs.yaml'], { cwd })
+  expect([results()[0].replaced, read('results/x.2.txt')]).toEqual(['results/x.2.txt', 'older'])
 })
 
 test("an option's file is an input like any other", async () => {

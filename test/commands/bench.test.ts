@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 import { diagonal, folderWith } from './folder.js'
-import { krylov, krylovJson } from './run.js'
+import { krylov, krylovJson, preloading } from './run.js'
 
 const pairsOf = ({ results }) => results.map(({ bench: { options } }) => `${options.solver}+${options.precond}`)
 const bench = (args, options) => krylovJson(['bench', '--backend', 'cpu', '--repeat', 1, ...args], options)
@@ -84,6 +84,26 @@ test('precisions race to one tolerance', async () => {
   const { json } = await bench(['poisson2d:9', '--solver', 'cg', '--precond', 'ic0', '--precision', 'single,double'])
   expect(json.results).toHaveLength(2)
   for (const { tolerance, rhs } of json.results) expect(tolerance).toBe(1e-8 * rhs.norm)
+})
+
+test('an interrupted race says so everywhere, and names no fastest', async () => {
+  const { cwd, read } = folderWith()
+  const options = { cwd, env: { ...preloading('interrupt-factoring'), KRYLOV_TEST_SIGNAL: 'SIGINT' } }
+  const args = ['convdiff3d:4', 'convdiff3d:3', '--solver=gmres', '--precond=none,ic0,jacobi']
+  const { exit, json } = await bench([...args, '--csv', 'race.csv', '--report', 'race.html'], options)
+  expect([exit, json.interrupted]).toEqual([130, true])
+  expect(json.results.map(({ bench, error }) => [bench.matrix, bench.interrupted, bench.rank, error?.code])).toEqual([
+    ['convdiff3d:4', true, undefined, undefined],
+    ['convdiff3d:4', true, undefined, 'interrupted'],
+    ['convdiff3d:4', true, undefined, 'interrupted'],
+    ['convdiff3d:3', true, undefined, 'interrupted'],
+  ])
+  expect(read('race.csv')).toMatch(/^.*,interrupted\n(convdiff3d:\d,,.*,true\n){4}$/)
+  const { stdout } = await krylov(['bench', '--backend=cpu', ...args], options)
+  for (const text of [stdout, read('race.html')]) {
+    expect(text).toContain('Interrupted.')
+    expect(text).not.toMatch(/fastest/i)
+  }
 })
 
 test('a matrix that cannot be read does not cost the results of the others', async () => {

@@ -20,6 +20,7 @@ interface Line {
   readonly converged: boolean
   readonly reason: string
   readonly message?: string
+  readonly warnings?: string
   /** Absent for a job that could not run. `seconds` is set-up plus solve. */
   readonly ran?: { method: string; rows: number; iterations: number; residual: number; setup: number; seconds: number }
 }
@@ -46,7 +47,7 @@ export class BatchPage {
       setup,
       seconds: setup + solve,
     }
-    this.lines.push({ ...line, message, ran })
+    this.lines.push({ ...line, message, ran, warnings: result.warnings.map((warning) => warning.message).join(' ') })
   }
 
   /** `jobs` counts those without a result too. */
@@ -71,6 +72,12 @@ export class BatchPage {
         { Job: 'words', Reason: '', Message: 'words soft' },
         [...lines.filter(({ ran }) => !ran), ...lines.filter((line) => line.ran && !line.converged)],
         ({ id, reason, message }) => [id, verdict(false, reason), message],
+      ),
+      listing(
+        'Warnings',
+        { Job: 'words', Warning: 'words soft' },
+        lines.filter(({ warnings }) => warnings),
+        ({ id, warnings }) => [id, warnings],
       ),
       convergedJobs(converged),
     ]

@@ -1,6 +1,6 @@
 import { costOf } from '../../workflows/bench/race.js'
 import type { Race } from '../../workflows/bench/run.js'
-import { entryLabel, failureLabel, ratioLabel, spreadLabel, tellingKeys } from '../labels.js'
+import { entryLabel, failureLabel, INTERRUPTED_RACE, ratioLabel, spreadLabel, tellingKeys } from '../labels.js'
 import { describeMatrix } from '../summary.js'
 import { count, fineDuration, grouped, scientific } from '../text.js'
 import { convergence } from './charts.js'
@@ -49,7 +49,7 @@ function article({ source, standings, picture }: Race): Markup {
   const fullBar = Math.min(Math.max(...costs), LONGEST_BAR * costs[0])
   const lastStep = finished.length > 0 ? OVERRUN * Math.max(...finished.map(({ iterations }) => iterations)) : undefined
   const matrix = results.find((result) => 'matrix' in result)?.matrix
-  const { seconds: best, options, command } = results[0].bench
+  const { seconds: best, options, command, interrupted } = results[0].bench
 
   const rows = results.map((result, index): Content[] => {
     const colour = colourOf(methods.indexOf(labels[index]))
@@ -68,22 +68,23 @@ function article({ source, standings, picture }: Race): Markup {
       ),
       fineDuration(seconds.median),
       seconds.runs.length > 1 && spreadLabel(seconds),
-      ratioLabel(seconds.median / best.median),
+      !interrupted && ratioLabel(seconds.median / best.median),
       grouped(result.iterations),
       scientific(result.relativeResidual),
     ]
   })
   const drawn = series.filter(({ points }) => points.length > 1)
+  const headline = figures({
+    Fastest: verdict(best !== undefined, best ? `${labels[0]} on ${options.backend}` : 'No entry converged'),
+    'Set-up and solve': best && fineDuration(best.median),
+    Converged: `${finished.length} of ${count(results.length, 'entry', 'entries')}`,
+    'Timed runs': best && `${best.runs.length} each`,
+  })
   return html`<article>
     ${heading('bench', source, matrix && describeMatrix(matrix))}
-    ${figures({
-      Fastest: verdict(best !== undefined, best ? `${labels[0]} on ${options.backend}` : 'No entry converged'),
-      'Set-up and solve': best && fineDuration(best.median),
-      Converged: `${finished.length} of ${count(results.length, 'entry', 'entries')}`,
-      'Timed runs': best && `${best.runs.length} each`,
-    })}
+    ${interrupted ? html`<p class="notice">Interrupted. ${INTERRUPTED_RACE}</p>` : headline}
     ${convergence(series, standings[0].curve.target, picture, legend(drawn.map(({ colour, label }) => [colour, label])), lastStep)}
-    ${section('Ranking, by the median time to the true residual', table(COLUMNS, rows))}
-    ${best && section('To run the fastest', html`<pre>${command}</pre>`)}
+    ${section(interrupted ? 'The runs so far' : 'Ranking, by the median time to the true residual', table(COLUMNS, rows))}
+    ${best && !interrupted && section('To run the fastest', html`<pre>${command}</pre>`)}
     </article>`
 }

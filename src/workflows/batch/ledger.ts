@@ -3,13 +3,23 @@ import { existsSync } from 'node:fs'
 import { appendFile, readdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { writeTextFile } from '../../formats/index.js'
+import { errorAt, printable } from '../../formats/messages.js'
+import type { KrylovError } from '../../runtime/errors.js'
 import { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
 import { csvLines } from '../csv.js'
 import { areSiblings, EARLIER, RESULTS, type Shard, shardNamed, TABLE } from './folder.js'
 import type { Job } from './jobs.js'
 import { type Bookmark, LineFile, textAt } from './lines.js'
-import { parseResult, RESULT_COLUMNS, type Result } from './result.js'
+import { isTorn, parseResult, RESULT_COLUMNS, type Result } from './result.js'
+
+const TITLES = Object.keys(RESULT_COLUMNS)
+
+function notOurs(path: string): KrylovError {
+  const cause =
+    'this file is not from a batch in this folder, and would be overwritten. Move it, or give another --out.'
+  return errorAt({ name: printable(path) }, cause, 'bad-output')
+}
 
 /** What an output folder holds of a batch. Only where each line stands is kept in memory. */
 export class Ledger {
@@ -35,16 +45,36 @@ export class Ledger {
     for (const path of [RESULTS, ...ledger.journals].map((name) => join(out, name)).filter(existsSync)) {
       const file = new LineFile(path)
       scope.defer(() => file.close())
+      const seen = { results: false, others: false }
       for (const { text, ended, bookmark } of file.lines()) {
         const result = parseResult(text, path)
         const job = result && byFingerprint.get(result.fingerprint)
         if (job) ledger.found.set(job, bookmark)
-        // A last line that was being written when its process died is dropped.
-        else if (result || (ended && text.trim())) ledger.strays.push(bookmark)
+        else if (result || (text.trim() && (ended || !isTorn(text)))) ledger.strays.push(bookmark)
+        if (result) seen.results = true
+        else if (text.trim() && !isTorn(text)) seen.others = true
         await pacer.breathe()
       }
+      if (seen.others && !seen.results) throw notOurs(path)
     }
     return ledger
+  }
+
+  /** Refuses a results.csv that is not the table of a results.jsonl beside it, as writing would lose it. */
+  checkTable(): void {
+    const path = join(this.out, TABLE)
+    if (!existsSync(path)) return
+    const file = new LineFile(path)
+    try {
+      const [header] = file.lines()
+      if (!header) return
+      // An earlier version may have written fewer columns.
+      const titles = header.text.split(',')
+      const ours = titles.includes('relativeResidual') && titles.every((title, at) => title === TITLES[at])
+      if (!ours || !existsSync(join(this.out, RESULTS))) throw notOurs(path)
+    } finally {
+      file.close()
+    }
   }
 
   /** In the order of the jobs, and under the ids that those have now. */

@@ -1,18 +1,39 @@
 import { realpathSync } from 'node:fs'
 import { isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { checkVectorName } from '../../formats/index.js'
-import { quote } from '../../formats/messages.js'
+import { errorAt, printable, quote } from '../../formats/messages.js'
+import { checkDocument } from '../documents.js'
 import { type Draft, inputsIn } from './drafts.js'
-import { blame, mistake, type OUTPUT_KEYS } from './entry.js'
+import { blame, mistake, OUTPUT_KEYS } from './entry.js'
 import { isOwnName } from './folder.js'
 import { orNothing } from './glob.js'
 import { slug } from './ids.js'
+import type { Job } from './jobs.js'
 import { fillIn, placeholdersOf } from './names.js'
 
 type OutputKey = (typeof OUTPUT_KEYS)[number]
 
 function realName(path: string): string {
   return orNothing(() => realpathSync.native(path)) ?? resolve(path)
+}
+
+/** For each output such as x.npy, the files of any job that are named as its older copies would be, such as x.1.npy. */
+export function numberedNamesakes(jobs: readonly Job[]): Map<string, string[]> {
+  const namesakes = new Map<string, string[]>()
+  for (const path of jobs.flatMap(({ files }) => OUTPUT_KEYS.flatMap((key) => files[key] ?? []))) {
+    const plain = path.replace(/\.\d+(?=\.\w+(\.gz)?$)/i, '')
+    if (plain !== path && !namesakes.get(plain)?.push(path)) namesakes.set(plain, [path])
+  }
+  return namesakes
+}
+
+/** Refuses a page that would take the place of the results, or of any job's file. */
+export async function checkPage(path: string, out: string, jobs: readonly Job[]): Promise<void> {
+  await checkDocument('report', path, [])
+  const taken = jobs.some(({ files }) => OUTPUT_KEYS.some((key) => files[key] && resolve(files[key]) === resolve(path)))
+  if (taken || isOwnName(relative(out, path))) {
+    throw errorAt({ name: printable(path) }, '--report cannot be a file that the batch writes itself.', 'bad-output')
+  }
 }
 
 /** Gives each job the names of its outputs, and sees that no file is written twice, or both written and read. */

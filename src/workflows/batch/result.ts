@@ -1,5 +1,4 @@
 // A line of results.jsonl. Every later version must go on reading these.
-import { existsSync } from 'node:fs'
 import { errorAt, printable } from '../../formats/messages.js'
 import { type Columns, optionsCell, REPORT_COLUMNS } from '../csv.js'
 import type { Failure } from '../failure.js'
@@ -7,6 +6,7 @@ import { type Report, SCHEMA_VERSION } from '../report.js'
 import { type Given, SPELLED_OPTIONS } from '../spelling.js'
 import { orNothing } from './glob.js'
 import { describeJob, type Job } from './jobs.js'
+import { areWhole, type Sizes, sizesOf } from './written.js'
 
 /** Errors that say nothing of the job, which may well run on another day or another machine. */
 const MISHAPS = [
@@ -20,11 +20,20 @@ const MISHAPS = [
   'interrupted',
 ]
 
+/** How every result's line begins. */
+const OPENING = '{"id":"'
+
 export type Outcome = Report | Failure
-export type Result = Outcome & { readonly id: string; readonly job: Given; readonly fingerprint: string }
+export type Result = Outcome & {
+  readonly id: string
+  readonly job: Given
+  readonly fingerprint: string
+  readonly bytes?: Sizes
+}
 
 export function resultOf(job: Job, outcome: Outcome): Result {
-  return { id: job.id, ...outcome, job: describeJob(job), fingerprint: job.fingerprint }
+  const bytes = 'error' in outcome ? undefined : sizesOf(job.files, outcome)
+  return { id: job.id, ...outcome, job: describeJob(job), fingerprint: job.fingerprint, bytes }
 }
 
 /** Undefined for a line that is no result. */
@@ -42,6 +51,12 @@ export function parseResult(text: string, path: string): Result | undefined {
   return whole ? (line as Result) : undefined
 }
 
+/** Whether this is what a process leaves of a result if it dies while writing it, or a machine if it loses power. */
+export function isTorn(text: string): boolean {
+  const beginning = text.replace(/\0+$/, '').slice(0, OPENING.length)
+  return OPENING.startsWith(beginning) && orNothing(() => JSON.parse(text)) === undefined
+}
+
 /** Why a solve ended, or the code of the error that kept it from running. */
 export function reasonOf(outcome: Outcome): string {
   return 'error' in outcome ? outcome.error.code : outcome.reason
@@ -52,9 +67,9 @@ export function isMishap(outcome: Outcome): boolean {
 }
 
 /** Whether the job need not run again. */
-export function settles(result: Result, { files }: Job): boolean {
+export async function settles(result: Result, { files }: Job): Promise<boolean> {
   if (isMishap(result)) return false
-  return 'error' in result || [files.output, files.history].every((path) => path === undefined || existsSync(path))
+  return 'error' in result || areWhole(files, result)
 }
 
 const text = (key: string) => (result: Result) => result.job[key] as string | undefined

@@ -2,11 +2,12 @@
 import { setMaxListeners } from 'node:events'
 import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
-import { checkDocument } from '../documents.js'
-import { SCHEMA_VERSION, VERSION } from '../report.js'
+import type { SolveFiles } from '../files.js'
+import { SCHEMA_VERSION, VERSION, type Warning } from '../report.js'
 import { settingsOf } from '../spelling.js'
 import { partOf, RESULTS, type Shard, TABLE } from './folder.js'
 import type { Job } from './jobs.js'
+import { checkPage, numberedNamesakes } from './outputs.js'
 import { Queue } from './queue.js'
 import { isMishap, type Result, reasonOf, resultOf } from './result.js'
 import { Runner } from './runner.js'
@@ -31,6 +32,8 @@ export interface BatchListeners {
   onReview?(result: Result): void
 }
 
+type JobWarning = Warning & { readonly id: string }
+
 /** How this run's share of the jobs stands, results kept from earlier runs included. */
 export interface BatchSummary {
   readonly schemaVersion: number
@@ -49,6 +52,8 @@ export interface BatchSummary {
   readonly files: { readonly jsonl: string; readonly csv: string }
   /** The errors first, as those are likelier to be a slip. */
   readonly failures: readonly { id: string; reason: string; message: string }[]
+  /** Those of every job, in their order. */
+  readonly warnings: readonly JobWarning[]
 }
 
 export async function runBatch(
@@ -62,14 +67,16 @@ export async function runBatch(
   const store = await Store.open(out, jobs, shard, listeners.signal)
   try {
     // Not before the folder is there, as the page may go into it.
-    if (report !== undefined) await checkDocument('report', report, [])
+    if (report !== undefined) await checkPage(report, out, jobs)
     const { pending, setAside } = await store.begin(own, resume)
     listeners.onBegin?.(pending.length)
-    await runAll(pending, processes, store, listeners)
+    const namesakes = numberedNamesakes(jobs)
+    const filesOf = ({ files }: Job): SolveFiles => ({ ...files, reserved: namesakes.get(files.output ?? '') })
+    const unrecorded = await runAll(pending, { processes, filesOf }, store, listeners)
 
     return await store.finish((ledger) => {
       if (listeners.onReview) for (const result of ledger.results()) listeners.onReview(result)
-      const { failures, ...counts } = tally(ledger.results(own), own.length)
+      const { failures, warnings, ...counts } = tally(ledger.results(own), own.length)
       return {
         schemaVersion: SCHEMA_VERSION,
         version: VERSION,
@@ -79,6 +86,7 @@ export async function runBatch(
         seconds: (performance.now() - started) / 1000,
         files: { jsonl: join(out, RESULTS), csv: join(out, TABLE) },
         failures,
+        warnings: [...warnings, ...unrecorded],
       }
     })
   } finally {
@@ -86,7 +94,14 @@ export async function runBatch(
   }
 }
 
-async function runAll(jobs: readonly Job[], processes: number, store: Store, listeners: BatchListeners): Promise<void> {
+/** Resolves to what must be said of the jobs that were interrupted, and so have no result to say it. */
+async function runAll(
+  jobs: readonly Job[],
+  { processes, filesOf }: { processes: number; filesOf(job: Job): SolveFiles },
+  store: Store,
+  listeners: BatchListeners,
+): Promise<JobWarning[]> {
+  const unrecorded: JobWarning[] = []
   const queue = new Queue(jobs)
   const threads = Math.max(1, Math.floor(availableParallelism() / processes))
   // When results can no longer be recorded, every runner stops.
@@ -101,9 +116,12 @@ async function runAll(jobs: readonly Job[], processes: number, store: Store, lis
         listeners.onStart?.(job)
         const settings = settingsOf(job.options)
         if (job.options.threads === undefined) settings.threads = Math.min(settings.threads, threads)
-        const outcome = await runner.run({ files: job.files, settings }, signal)
-        if (signal.aborted && isMishap(outcome)) return
+        const outcome = await runner.run({ files: filesOf(job), settings }, signal)
         const result = resultOf(job, outcome)
+        if (signal.aborted && isMishap(outcome)) {
+          unrecorded.push(...warningsOf(result).filter(({ code }) => code === 'replaced'))
+          return
+        }
         store.record(result)
         listeners.onResult?.(result)
       }
@@ -115,13 +133,20 @@ async function runAll(jobs: readonly Job[], processes: number, store: Store, lis
   }
   await Promise.all(Array.from({ length: Math.min(processes, jobs.length) }, work))
   failed.signal.throwIfAborted()
+  return unrecorded
+}
+
+function warningsOf(result: Result): JobWarning[] {
+  return 'error' in result ? [] : result.warnings.map((warning) => ({ id: result.id, ...warning }))
 }
 
 function tally(results: Iterable<Result>, jobs: number) {
   const errors: BatchSummary['failures'][number][] = []
   const short: typeof errors = []
+  const warnings: JobWarning[] = []
   let converged = 0
   for (const result of results) {
+    warnings.push(...warningsOf(result))
     const named = { id: result.id, reason: reasonOf(result) }
     if ('error' in result) errors.push({ ...named, message: result.error.message })
     else if (result.converged) converged++
@@ -129,5 +154,5 @@ function tally(results: Iterable<Result>, jobs: number) {
   }
   const failures = [...errors, ...short]
   const unfinished = jobs - converged - failures.length
-  return { jobs, converged, notConverged: short.length, errors: errors.length, unfinished, failures }
+  return { jobs, converged, notConverged: short.length, errors: errors.length, unfinished, failures, warnings }
 }

@@ -1,9 +1,9 @@
-import { appendFileSync, closeSync, existsSync, fdatasyncSync, openSync } from 'node:fs'
+import { appendFileSync, closeSync, fdatasyncSync, openSync } from 'node:fs'
 import { join } from 'node:path'
 import { errorAt, printable, systemReason } from '../../formats/messages.js'
 import type { ErrorCode } from '../../runtime/errors.js'
 import { withScope } from '../../runtime/scope.js'
-import { areSiblings, journalOf, LOCKS, RESULTS, type Shard, shardName, shardNamed, TABLE } from './folder.js'
+import { areSiblings, journalOf, LOCKS, type Shard, shardName, shardNamed } from './folder.js'
 import type { Job } from './jobs.js'
 import { Ledger } from './ledger.js'
 import { type Holder, Lock } from './lock.js'
@@ -44,15 +44,15 @@ export class Store {
   begin(own: readonly Job[], resume: boolean): Promise<{ pending: Job[]; setAside: number }> {
     const { out } = this
     return this.inTurn(async (ledger) => {
-      const foreignTable = existsSync(join(out, TABLE)) && !existsSync(join(out, RESULTS))
-      if (!resume && (foreignTable || ledger.strays.length > 0 || own.some((job) => ledger.found.has(job)))) {
+      if (!resume && (ledger.strays.length > 0 || own.some((job) => ledger.found.has(job)))) {
         const cause = 'this folder holds earlier results. Give --resume to keep them and do the rest, or another --out.'
         throw errorAt({ name: printable(out) }, cause, 'bad-output')
       }
-      const pending = own.filter((job) => {
+      const pending: Job[] = []
+      for (const job of own) {
         const [result] = ledger.results([job])
-        return !result || !settles(result, job)
-      })
+        if (!result || !(await settles(result, job))) pending.push(job)
+      }
       const setAside = await ledger.setAside(pending)
       await ledger.write()
       return { pending, setAside }
@@ -98,6 +98,7 @@ export class Store {
       const turn = await Lock.take(join(out, LOCKS), { subject: REWRITING, excludes: (held) => held === REWRITING })
       try {
         const ledger = await Ledger.read(scope, out, jobs, shard)
+        ledger.checkTable()
         turn.confirm()
         return await work(ledger)
       } finally {

@@ -2,7 +2,7 @@
 import { Pacer } from '../../runtime/pacer.js'
 import { solveColumns } from '../columns.js'
 import { Curve } from '../curve.js'
-import { type Failure, failureOf } from '../failure.js'
+import { type Failure, failure, failureOf } from '../failure.js'
 import type { LoadedMatrix, loadVectors } from '../inputs.js'
 import { deadlineOf } from '../options.js'
 import type { Report } from '../report.js'
@@ -32,13 +32,19 @@ export interface Entrant {
   readonly timed: Report[]
 }
 
+export interface Finish {
+  readonly entrants: readonly Entrant[]
+  /** Whether a signal came before every entry had had all its runs. */
+  readonly interrupted: boolean
+}
+
 /** What entries are ranked by. Starting a backend and compiling its kernels is paid once, whatever is solved after. */
 export function costOf({ seconds }: Report): number {
   return seconds.setup + seconds.solve
 }
 
 /** A warm-up finds who converges. Those then take turns, so that a slow spell of the machine falls on all alike. */
-export async function race(entries: readonly Given[], course: Course): Promise<Entrant[]> {
+export async function race(entries: readonly Given[], course: Course): Promise<Finish> {
   const { repeat, signal, onRun } = course
   const entrants: Entrant[] = []
   let best = Number.POSITIVE_INFINITY
@@ -48,7 +54,10 @@ export async function race(entries: readonly Given[], course: Course): Promise<E
     let entrant = await warmUp(options, course, patience)
     // A driver may compile a kernel at its first launch, and that is no fault of the method.
     if (entrant.cutOff && options.backend !== 'cpu') entrant = await warmUp(options, course, patience)
-    if (signal.aborted) return entrants
+    if (signal.aborted) {
+      const unrun = entries.slice(index).map((left) => nonStarter(left, failure('interrupted', 'interrupted')))
+      return { entrants: [...entrants, ...unrun], interrupted: true }
+    }
     entrants.push(entrant)
     if (entrant.outcome.converged) best = Math.min(best, costOf(entrant.outcome))
   }
@@ -58,12 +67,16 @@ export async function race(entries: readonly Given[], course: Course): Promise<E
     for (const [index, entrant] of field.entries()) {
       onRun?.(entrant.options, round, (round + index / field.length) / (repeat + 1))
       const outcome = await runOnce(entrant.options, course)
-      if (signal.aborted) return entrants
+      if (signal.aborted) return { entrants, interrupted: true }
       if (outcome.converged) entrant.timed.push(outcome)
       else entrant.outcome = outcome
     }
   }
-  return entrants
+  return { entrants, interrupted: false }
+}
+
+export function nonStarter(options: Given, outcome: Failure): Entrant {
+  return { options, curve: new Curve(), outcome, cutOff: false, timed: [] }
 }
 
 async function warmUp(options: Given, course: Course, patience: number | undefined): Promise<Entrant> {

@@ -1,18 +1,18 @@
 // The work of `bench`.
 import { existsSync } from 'node:fs'
+import { printable } from '../../formats/messages.js'
 import { isSpec, parseSpec } from '../../gallery/index.js'
 import { KrylovError } from '../../runtime/errors.js'
 import { Pacer } from '../../runtime/pacer.js'
-import { Curve } from '../curve.js'
 import { checkDistinct, checkDocument, type PatternGrid, pictureOf } from '../documents.js'
-import { failureOf } from '../failure.js'
+import { type Failure, failure, failureOf } from '../failure.js'
 import { checkFiles, type Listeners } from '../files.js'
 import { loadMatrix, loadVectors, type VectorNames } from '../inputs.js'
 import type { Settings } from '../options.js'
 import { requireBackend } from '../plan.js'
 import { settingsOf } from '../spelling.js'
 import { type Lists, listEntries } from './entries.js'
-import { type Course, race } from './race.js'
+import { type Course, nonStarter, race } from './race.js'
 import { type Standing, standingsOf } from './standings.js'
 
 export interface BenchRequest {
@@ -24,7 +24,7 @@ export interface BenchRequest {
 export interface Race {
   readonly source: string
   readonly standings: readonly Standing[]
-  /** Absent if the matrix could not be read. The one standing then says why. */
+  /** Absent if the matrix could not be read, or a signal came first. The one standing then says why. */
   readonly picture?: PatternGrid
 }
 
@@ -36,16 +36,20 @@ export async function runBench(
   request: BenchRequest,
   listeners: BenchListeners,
 ): Promise<Race[]> {
-  const races: Race[] = []
-  for (const source of sources) {
-    const done = await benchMatrix(source, request, listeners).catch((error: unknown): Race => {
-      if (sources.length === 1 || !(error instanceof KrylovError)) throw error
-      const refused = { options: {}, curve: new Curve(), outcome: failureOf(error), cutOff: false, timed: [] }
-      return { source, standings: listeners.signal.aborted ? [] : standingsOf([refused], source, request.names, 0) }
-    })
-    if (done.standings.length > 0) races.push(done)
-    if (listeners.signal.aborted) break
+  const { signal } = listeners
+  const unraced = (source: string, why?: Failure): Race => {
+    const outcome = why ?? failure('interrupted', `${printable(source)}: interrupted before its race.`)
+    const finish = { entrants: [nonStarter({}, outcome)], interrupted: !why }
+    return { source, standings: standingsOf(finish, source, request.names, 0) }
   }
+  const attempt = (source: string): Promise<Race> =>
+    benchMatrix(source, request, listeners).catch((error: unknown) => {
+      if (sources.length === 1 || !(error instanceof KrylovError)) throw error
+      return unraced(source, signal.aborted ? undefined : failureOf(error))
+    })
+
+  const races: Race[] = []
+  for (const source of sources) races.push(signal.aborted ? unraced(source) : await attempt(source))
   return races
 }
 
@@ -61,8 +65,8 @@ async function benchMatrix(
   const read = (performance.now() - started) / 1000
 
   const entries = await listEntries(loaded.matrix, lists, new Pacer(signal))
-  const entrants = await race(entries, { loaded, vectors, repeat, signal, onRun })
-  return { source, standings: standingsOf(entrants, source, names, read), picture: await pictureOf(loaded) }
+  const finish = await race(entries, { loaded, vectors, repeat, signal, onRun })
+  return { source, standings: standingsOf(finish, source, names, read), picture: await pictureOf(loaded) }
 }
 
 /** The settings of the first entry, which reads its inputs as every other does. */
@@ -88,7 +92,7 @@ export async function checkBench(
   for (const flag of ['csv', 'report'] as const) {
     if (documents[flag] !== undefined) await checkDocument(flag, documents[flag], inputs)
   }
-  checkDistinct(documents)
+  await checkDistinct(documents)
   // An absent backend is one failure among the entries, unless there is no other.
   if (lists.get('backend')?.length === 1 && (lists.get('device')?.length ?? 1) === 1)
     await requireBackend(firstSettings(lists))

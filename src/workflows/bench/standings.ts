@@ -5,7 +5,7 @@ import type { Failure } from '../failure.js'
 import type { VectorNames } from '../inputs.js'
 import type { Report } from '../report.js'
 import { commandLine, flagWords, type Given } from '../spelling.js'
-import { CUT_OFF, costOf, type Entrant } from './race.js'
+import { CUT_OFF, costOf, type Finish } from './race.js'
 import { type Spread, spreadOf } from './statistics.js'
 
 export interface Placing {
@@ -18,6 +18,8 @@ export interface Placing {
   /** Of set-up plus solve, over the timed runs. */
   readonly seconds?: Spread & { readonly runs: readonly number[] }
   readonly cutOff: boolean
+  /** Whether the race on this matrix was cut short. No entry then has a rank. */
+  readonly interrupted: boolean
 }
 
 /** The report of an entry's median run, or of the run that failed. */
@@ -35,13 +37,13 @@ export function solveCommand(matrix: string, { rhs, rhsExpr, x0 }: VectorNames, 
 
 /** Those that converged by their time, then those that did not by their residual, then those that could not run. */
 export function standingsOf(
-  entrants: readonly Entrant[],
+  { entrants, interrupted }: Finish,
   matrix: string,
   names: VectorNames,
   read: number,
 ): Standing[] {
   const standings = entrants.map(({ options, curve, outcome, cutOff, timed }): Standing => {
-    const bench = { matrix, options, command: solveCommand(matrix, names, options), cutOff }
+    const bench = { matrix, options, command: solveCommand(matrix, names, options), cutOff, interrupted }
     if ('error' in outcome) return { curve, result: { ...outcome, bench } }
     if (!outcome.converged) {
       const message = cutOff
@@ -66,7 +68,7 @@ export function standingsOf(
     .sort((a, b) => keyOf(a)[0] - keyOf(b)[0] || keyOf(a)[1] - keyOf(b)[1])
     .map(({ curve, result }, index) => ({
       curve,
-      result: result.converged ? { ...result, bench: { ...result.bench, rank: index + 1 } } : result,
+      result: result.converged && !interrupted ? { ...result, bench: { ...result.bench, rank: index + 1 } } : result,
     }))
 }
 
@@ -86,4 +88,5 @@ export const BENCH_COLUMNS: Columns<BenchResult> = {
   runs: ({ bench }) => bench.seconds?.runs.length,
   ...REPORT_COLUMNS,
   command: ({ bench }) => bench.command,
+  interrupted: ({ bench }) => bench.interrupted,
 }

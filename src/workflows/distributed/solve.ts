@@ -33,10 +33,11 @@ class RankWorkspace extends Workspace {
   override async solve(loaded: LoadedShare, request: ColumnsRequest, setupPacer: Pacer): Promise<Answers> {
     const { share, warnings } = loaded
     const pacer = share.communicator.pace(request.pacer)
-    const { x, report } = await super.solve(loaded, { ...request, pacer }, setupPacer)
+    const { x, report, progressed } = await super.solve(loaded, { ...request, pacer }, setupPacer)
     const method = { ...report.method, ranks: this.everyone.size }
     return {
       x: this.files.output === undefined ? x : x.map((column) => collect(share, column)),
+      progressed,
       report: { ...report, method, warnings: [...warnings, ...report.warnings] },
     }
   }
