@@ -40,6 +40,8 @@ export interface Request extends Omit<Observers, 'stopwatch'> {
 export interface Answer {
   readonly x: HostVector
   readonly report: Report
+  /** Whether x is better than what it started as. */
+  readonly progressed: boolean
 }
 
 /** A matrix set up on a backend, with the preconditioner in use, ready for any number of right-hand sides. */
@@ -106,7 +108,8 @@ export class System {
     const context = { operator, ladder, conditioning: this.conditioning, settings, observers }
     const result = await pursue(context, inField(rhs.b, field), x0 && inField(x0, field)).catch(this.fail)
     const report = writeReport(named, operator, request, result, stopwatch.collect())
-    return { x: result.x, report: { ...report, warnings: [...this.warnings, ...report.warnings] } }
+    const progressed = result.outcomes.some(({ gained }) => gained)
+    return { x: result.x, progressed, report: { ...report, warnings: [...this.warnings, ...report.warnings] } }
   }
 
   dispose(): void {
