@@ -1,7 +1,7 @@
 import type { Pacer } from '../runtime/pacer.js'
 import { DIAGONAL, type Inspection } from './inspection.js'
 import { locate } from './search.js'
-import type { CsrMatrix } from './types.js'
+import { type CsrMatrix, widthOf } from './types.js'
 import { magnitudeAt } from './values.js'
 
 /** What a solve needs to know of a square matrix. Lists of rows are ascending. */
@@ -52,6 +52,19 @@ export function largestIn(matrix: CsrMatrix, row: number): number {
   let largest = 0
   for (let k = matrix.rowPtr[row]; k < matrix.rowPtr[row + 1]; k++) largest = Math.max(largest, magnitudeAt(matrix, k))
   return largest
+}
+
+/** Whether it is real, with no entry off the diagonal that has the sign of the one on it. */
+export function isZMatrix(matrix: CsrMatrix): boolean {
+  const { rows, rowPtr, colIdx, values } = matrix
+  const width = widthOf(matrix.field)
+  for (let row = 0; row < rows; row++) {
+    const sign = Math.sign(values[width * locate(matrix, row, row)])
+    for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) {
+      if ((colIdx[k] !== row && !(sign * values[width * k] <= 0)) || (width === 2 && values[2 * k + 1])) return false
+    }
+  }
+  return true
 }
 
 /** Those whose row and column both have no entry but zeros. */

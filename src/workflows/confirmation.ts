@@ -1,7 +1,8 @@
 // A small residual r leaves the error A⁻¹r, which a weak grounding or coupling makes as large as x. No solve for b can show
 // that, as b hardly loads what is weakly held. So one for a load on every row measures A⁻¹, and x is corrected until
 // that bounds its error. With D = 1/(each row's largest magnitude), all of it is in the maximum norm of DA.
-import { largest } from '../runtime/communicator.js'
+import { anywhere, largest } from '../runtime/communicator.js'
+import { isZMatrix } from '../sparse/analysis.js'
 import { exactResidual } from '../sparse/distributed/exact-residual.js'
 import { type HostVector, widthOf } from '../sparse/types.js'
 import { largestOf, magnitudeAt } from '../sparse/values.js'
@@ -17,11 +18,17 @@ const ERROR = { least: 1e-4, timesTolerance: 100 }
 export const UNDETERMINED = 1e-2
 /** The shares of its floor that a correction takes the residual to at most: any matrix allows the first. */
 const DEPTH = { anyMatrix: 0.25, regular: 1e-4 }
+/** A correction aims this much lower, as the measure of A⁻¹ is rough. */
+const MARGIN = 0.2
 const MOST_CORRECTIONS = 8
 /** A random load has this much, or more, along any one direction, in 98 of 100 cases. */
 const LEAST_ALONG = 0.01
 /** A load of 1 leaves at least 1 in some row of a weakly held part, until the method has found that part. */
-const LOAD_LEFT = Number(process.env.LEFT ?? 0.5)
+const LOAD_LEFT = 0.8
+/** A b whose scaled entries have one sign, and are at least this share of the largest, is such a load. */
+const EVEN = 0.01
+/** Entries times steps that take a few hundredths of a second. */
+const UNNOTICED = 1e7
 /** Past this, A⁻¹ is too large to tell the matrix from a singular one. */
 const SUSPECT = 1e14
 
@@ -38,6 +45,8 @@ export interface Confirmation {
   readonly x: HostVector
   /** The solves that changed x, or were meant to. */
   readonly corrections: readonly Reached[]
+  /** Whether they changed it by more than the error allowed. */
+  readonly misled: boolean
   /** Those of all the other solves. */
   readonly steps: number
   /** How far rounding A and b moves x, where that had to be measured. */
@@ -71,7 +80,6 @@ class Confirmer {
     const amplification = known.amplification ?? (await this.measureInverse())
     if (this.context.observers.pacer.halt) return this.end('unconfirmed')
     known.amplification = amplification
-    if (process.env.DEBUG_K) console.log({amplification, steps: this.steps, per: this.solved.best.perUnitOfX})
     if (amplification * (this.solved.best.perUnitOfX + 4 * Number.EPSILON) <= this.allowed) return this.end('confirmed')
 
     if (amplification > SUSPECT) known.singular ??= await this.findNullVector()
@@ -85,7 +93,9 @@ class Confirmer {
 
   private end(verdict: Confirmation['verdict']): Confirmation {
     const { x, corrections, steps } = this
-    return { verdict, x, corrections, steps }
+    const first = this.solved.x.values
+    const change = x === this.solved.x ? 0 : this.sizeOf({ ...x, values: x.values.map((value, at) => value - first[at]) })
+    return { verdict, x, corrections, misled: change > 0 && change > this.allowed * this.sizeOf(x), steps }
   }
 
   /** Whether A is singular, and it is not known which right-hand sides it can meet. */
@@ -94,23 +104,52 @@ class Confirmer {
   }
 
   private async measureInverse(): Promise<number> {
-    const { operator, solved } = this
+    const { operator, solved, context } = this
     if (this.oneSided) return Number.POSITIVE_INFINITY
-    const thorough = process.env.THOROUGH === '1' || operator.nullSpace !== undefined
-    const weights = await operator.hostWeights()
-    const signs = await operator.diagonalSigns()
-    const load = this.vectorOf((row, random) => (signs(row) * (thorough ? 1 + random : 1)) / weights[row])
-    const thoroughly = LEAST_ALONG / Math.sqrt(operator.analysis.rows)
-    const targets: Targets = thorough ? { plain: thoroughly, scaled: thoroughly } : { plain: LOAD_LEFT, peak: LOAD_LEFT }
-    const probed = await probe(this.context, { b: reachablePart(operator, load), targets }, solved.iterations)
+    const [weights, signOf] = [await operator.hostWeights(), await operator.diagonalSigns()]
+    const thorough = operator.nullSpace !== undefined || this.affordsRandomLoad()
+    const least = thorough ? 0 : this.leastLoad(weights, signOf)
+    if (least > 0) return this.sizeOf(this.x) / least
+
+    const load = this.vectorOf((row) => (signOf(row) * (thorough ? 1 + this.randomAt(row) : 1)) / weights[row])
+    const targets = thorough ? this.randomTargets() : { plain: LOAD_LEFT, peak: LOAD_LEFT }
+    const probed = await probe(context, { b: reachablePart(operator, load), targets }, solved.iterations)
     this.steps += probed.iterations
     return probed.amplification
+  }
+
+  /** A uniform load finds every weak mode of a Z-matrix. For another a random one is surer, but takes twice the steps. */
+  private affordsRandomLoad(): boolean {
+    const { analysis, share } = this.operator
+    const steps = this.solved.outcomes.at(-1)?.iterations ?? 0
+    const factored = this.context.ladder.method.dropTol !== undefined
+    return (factored || analysis.entries * steps <= UNNOTICED) && anywhere(share.communicator, !isZMatrix(share.block))
+  }
+
+  /** The least entry of Db, if b is so even that it has served as a uniform load. Otherwise 0. */
+  private leastLoad(weights: Float64Array, signOf: (row: number) => number): number {
+    const { operator, b, solved } = this
+    const width = widthOf(b.field)
+    let [least, most] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY]
+    for (let row = 0; row < weights.length && !(least <= 0 && most >= 0); row++) {
+      const load = signOf(row) * weights[row] * b.values[width * row]
+      least = Math.min(least, load)
+      most = Math.max(most, load)
+    }
+    const [negatedLeast, greatest] = operator.share.communicator.max(Float64Array.of(-least, most))
+    const [low, high] = [Math.max(-negatedLeast, -greatest), Math.max(negatedLeast, greatest)]
+    return low >= EVEN * high && solved.best.peak <= EVEN / 2 ? (Math.abs(operator.scale) * low) / 2 : 0
+  }
+
+  private randomTargets(): Targets {
+    const target = LEAST_ALONG / Math.sqrt(this.operator.analysis.rows)
+    return { plain: target, scaled: target }
   }
 
   /** Solves Ax = 0 from a random start, and again from what is left: only a null vector survives that twice. */
   private async findNullVector(): Promise<boolean | undefined> {
     const zero = this.vectorOf(() => 0)
-    let v = this.vectorOf((row, random) => magnitudeAt(this.x, row) * (1 + random / 2))
+    let v = this.vectorOf((row) => magnitudeAt(this.x, row) * (1 + this.randomAt(row) / 2))
     this.operator.nullSpace?.clear(v.values)
     for (const least of [1e-6, 0.5]) {
       const { x: left, reached } = await this.correction(zero, v, 0, DEPTH.anyMatrix, true)
@@ -127,7 +166,7 @@ class Confirmer {
     const depth = this.oneSided ? 1 : DEPTH.regular
     for (let round = 0; round < MOST_CORRECTIONS; round++) {
       const size = this.sizeOf(this.x)
-      const { x, reached } = await this.correction(this.b, this.x, (this.allowed * size) / amplification, depth)
+      const { x, reached } = await this.correction(this.b, this.x, (MARGIN * this.allowed * size) / amplification, depth)
       if (!reached) return true
       const sound = reached.finished || reached.atFloor
       const outcomes = reached.outcomes.map((outcome) => ({ ...outcome, gained: sound && outcome.gained }))
@@ -159,9 +198,8 @@ class Confirmer {
   private async measureSensitivity(): Promise<number> {
     const { operator, x } = this
     const { terms } = await exactResidual(operator.share, 1, this.b, x)
-    const noise = this.vectorOf((row, random) => 0.5 * Number.EPSILON * random * magnitudeAt(terms, row))
-    const target = LEAST_ALONG / Math.sqrt(operator.analysis.rows)
-    const goal = { b: reachablePart(operator, noise), targets: { plain: target, scaled: target }, quiet: true }
+    const noise = this.vectorOf((row) => 0.5 * Number.EPSILON * this.randomAt(row) * magnitudeAt(terms, row))
+    const goal = { b: reachablePart(operator, noise), targets: this.randomTargets(), quiet: true }
     const reached = await reach(this.context, goal)
     this.steps += reached.iterations
     return reached.finished || reached.atFloor ? this.sizeOf(reached.x) / this.sizeOf(x) : Number.POSITIVE_INFINITY
@@ -171,19 +209,20 @@ class Confirmer {
     return largest(this.operator.share.communicator, largestOf(values))
   }
 
-  /** Real values in the matrix's field. `random` is between −1 and 1, and depends only on the row in the whole matrix. */
-  private vectorOf(value: (row: number, random: number) => number): HostVector {
-    const { host, share } = this.operator
-    const width = widthOf(host.field)
-    const values = new Float64Array(width * host.rows)
-    for (let row = 0; row < host.rows; row++) values[width * row] = value(row, randomAt(share.firstRow + row))
-    return { field: host.field, values }
+  /** Real values in the matrix's field. */
+  private vectorOf(value: (row: number) => number): HostVector {
+    const { field, rows } = this.operator.host
+    const width = widthOf(field)
+    const values = new Float64Array(width * rows)
+    for (let row = 0; row < rows; row++) values[width * row] = value(row)
+    return { field, values }
   }
-}
 
-function randomAt(index: number): number {
-  let bits = Math.imul(index + 1, 0x9e3779b1)
-  bits = Math.imul(bits ^ (bits >>> 15), 0x85ebca6b)
-  bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35)
-  return (bits ^ (bits >>> 16)) / 2 ** 31
+  /** Between −1 and 1. It depends only on the row's place in the whole matrix. */
+  private randomAt(row: number): number {
+    let bits = Math.imul(this.operator.share.firstRow + row + 1, 0x9e3779b1)
+    bits = Math.imul(bits ^ (bits >>> 15), 0x85ebca6b)
+    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35)
+    return (bits ^ (bits >>> 16)) / 2 ** 31
+  }
 }

@@ -132,7 +132,7 @@ function attemptOf({ rung, ending, iterations, relativeResidual, built }: Outcom
 function flagsFor(method: Report['method'], { scaledSteps, confirmation }: Result, settings: Settings): string[] {
   const { solver, precond, reorder, scale, blockSize, shift, dropTol, fillFactor } = method
   // A method that is named in full is not confirmed, so one that had to correct x is left half named.
-  const corrected = (confirmation?.corrections.length ?? 0) > 0
+  const corrected = confirmation?.misled
   const chosen = {
     solver: settings.solver === 'auto' && !corrected && solver,
     precond: settings.precond === 'auto' && !(corrected && settings.solver !== 'auto') && precond,
