@@ -6,6 +6,9 @@ import type { ByteSource } from './io/source.js'
 export const TEXT_LAYOUTS = ['mtx', 'triplets', 'dense', 'indexed'] as const
 export type TextLayout = (typeof TEXT_LAYOUTS)[number]
 
+export const SCALARS = ['single', 'double', 'complex-single', 'complex'] as const
+export type Scalar = (typeof SCALARS)[number]
+
 /** What the user has said about a file, to settle what its content leaves open. */
 export interface Hints {
   readonly format?: 'auto' | TextLayout
@@ -13,6 +16,8 @@ export interface Hints {
   readonly formatFlag?: string
   readonly indexBase?: 'auto' | 0 | 1
   readonly symmetry?: 'auto' | 'general' | Mirror
+  /** The type of the values, in a binary file that does not name it. */
+  readonly scalar?: 'auto' | Scalar
   /** The name of the data wanted, in a file that names its parts. */
   readonly variable?: string
   /** The same for a right-hand side beside a matrix. */

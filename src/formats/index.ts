@@ -1,5 +1,5 @@
 export { columnsOf, isSparse, toCsr, toDense } from './dense.js'
-export { type Columns, type Data, type Hints, ROLES, type Role, TEXT_LAYOUTS } from './format.js'
+export { type Columns, type Data, type Hints, ROLES, type Role, SCALARS, TEXT_LAYOUTS } from './format.js'
 export { errorAt, inputPlace } from './messages.js'
 export { type FileContents, type ReadOptions, readFile, readMatrixFile, readVectorsFile, toColumns } from './read.js'
 export {

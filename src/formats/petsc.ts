@@ -1,12 +1,14 @@
 // PETSc's binary files: big-endian objects, one after another. A matrix is its class, rows, columns and entries, each
 // row's length, the column indices and the values. A vector is its class, its length and the values.
+import { startsOf } from '../sparse/distributed/slab.js'
 import { type Field, lengthOf, widthOf } from '../sparse/types.js'
 import { Cursor } from './binary/cursor.js'
 import { arrayChunks, pack } from './binary/pack.js'
+import { type Listed, refuseComplexSingles, refuseCut, SAMPLE, SCALAR_TYPES } from './binary/scalars.js'
 import { sizeOf } from './binary/types.js'
 import { checkedFinite, fromCompressed, requireDenseRoom, requireRoom } from './checks.js'
 import { fromRows } from './dense.js'
-import type { Contents, Data, Dense, Request, Writer } from './format.js'
+import type { Contents, Data, Dense, Hints, Request, Scalar, Writer } from './format.js'
 import { type ByteSource, type Stored, storedFrom } from './io/source.js'
 import { errorAt } from './messages.js'
 
@@ -16,16 +18,12 @@ const CLASSES = { first: 1211200, last: 1211299 }
 /** In place of the number of entries: all values follow, row after row. */
 const DENSE = -1
 
-/** The shortest first, since a longer one may end just where a later object does. Complex singles look like doubles. */
-const SCALARS = [
-  { field: 'real', type: 'f4' },
-  { field: 'real', type: 'f8' },
-  { field: 'complex', type: 'f8' },
-] as const
+/** The shortest first, since a longer one may end just where a later object does. Complex singles are as long as doubles. */
+const BY_LENGTH = ['single', 'double', 'complex'] as const
 
 export async function read(source: ByteSource, request: Request): Promise<Contents> {
   const integer = await integerTypeOf(source)
-  const objects = new Objects(await source.stored(), integer)
+  const objects = new Objects(await source.stored(), integer, request)
   if ((await objects.integerAt(0)) === VECTOR) return { main: await objects.vectors() }
   const main = await objects.matrix(request)
   // Further vectors of other lengths hold such things as the names of options.
@@ -41,13 +39,15 @@ export async function integerTypeOf(source: ByteSource): Promise<'i4' | 'i8'> {
 export class Objects {
   private readonly source: ByteSource
   private readonly cursor: Cursor
-  /** What the values may yet be. One build of PETSc wrote them all. */
-  private scalars: readonly (typeof SCALARS)[number][] = SCALARS
+  /** Once it is known, it holds for all objects: one build of PETSc wrote them. */
+  private scalar: 'auto' | Scalar
 
   constructor(
     private readonly file: Stored,
     private readonly integer: 'i4' | 'i8',
+    { scalar = 'auto' }: Hints,
   ) {
+    this.scalar = scalar
     this.source = file.part(0)
     this.cursor = new Cursor(this.source, 'big')
   }
@@ -55,14 +55,12 @@ export class Objects {
   /** The integer at an offset, or undefined past the end. */
   async integerAt(offset: number): Promise<number | undefined> {
     if (offset + sizeOf(this.integer) > this.file.length) return undefined
-    return (await new Cursor(this.file.part(offset), 'big').numbers(this.integer, 1, 'header'))[0]
+    return (await this.at(offset).numbers(this.integer, 1, 'header'))[0]
   }
 
   /** The objects from an offset on. */
   from(offset: number): Objects {
-    const rest = new Objects(storedFrom(this.file, offset), this.integer)
-    rest.scalars = this.scalars
-    return rest
+    return new Objects(storedFrom(this.file, offset), this.integer, { scalar: this.scalar })
   }
 
   async hasVector(length: number): Promise<boolean> {
@@ -87,11 +85,9 @@ export class Objects {
     const entries = await cursor.size(integer, 'entries')
     cursor.require(sizeOf(integer) * (rows + entries), 'indices')
     requireRoom({ rows, cols, entries, field: 'real' }, source, request)
-    const lengths = await cursor.numbers(integer, rows, 'row lengths')
-    const starts = new Float64Array(rows + 1)
-    for (let row = 0; row < rows; row++) starts[row + 1] = starts[row] + lengths[row]
+    const starts = startsOf(await cursor.numbers(integer, rows, 'row lengths'))
     const indices = await cursor.numbers(integer, entries, 'column indices')
-    return fromCompressed({ by: 'row', rows, cols, starts, indices, ...(await this.values(entries)) }, source)
+    return fromCompressed({ by: 'row', rows, cols, starts, indices, ...(await this.values(entries, rows)) }, source)
   }
 
   async vector(): Promise<Dense> {
@@ -111,25 +107,51 @@ export class Objects {
     return { ...first, cols: all.length, values }
   }
 
-  private async values(count: number): Promise<{ field: Field; values: Float64Array }> {
-    const { field, type } = await this.scalarsAt(this.source.position, count)
+  private async values(count: number, sparseRows?: number): Promise<{ field: Field; values: Float64Array }> {
+    const { field, type } = await this.scalarsAt(this.source.position, count, sparseRows)
     return { field, values: await this.cursor.doubles(type, count * widthOf(field), 'values') }
   }
 
-  /** The file does not say what its values are. It shows in where the next object, or the end, falls. */
-  async scalarsAt(offset: number, count: number): Promise<(typeof SCALARS)[number]> {
-    for (const scalar of this.scalars) {
-      const end = offset + count * widthOf(scalar.field) * sizeOf(scalar.type)
+  /**
+   * The file does not say what its values are. It shows in where the next object, or the end, falls.
+   * `sparseRows` is given for those of the sparse matrix with which the file begins.
+   */
+  async scalarsAt(offset: number, count: number, sparseRows?: number): Promise<(typeof SCALAR_TYPES)[Scalar]> {
+    const candidates = this.scalar === 'auto' ? BY_LENGTH : [this.scalar]
+    for (const scalar of candidates) {
+      const { field, type } = SCALAR_TYPES[scalar]
+      const end = offset + count * widthOf(field) * sizeOf(type)
       const next = (await this.integerAt(end)) ?? 0
-      if (end === this.file.length || (next >= CLASSES.first && next <= CLASSES.last)) {
-        if (count > 0) this.scalars = [scalar]
-        return scalar
+      if (end !== this.file.length && (next < CLASSES.first || next > CLASSES.last)) continue
+      if (this.scalar === 'auto' && field === 'real') {
+        const values = await this.at(offset).doubles(type, Math.min(count, sparseRows ? SAMPLE : count), 'values')
+        if (scalar === 'double') refuseComplexSingles(this.source, values)
+        if (end === this.file.length)
+          refuseCut(
+            this.source,
+            scalar,
+            values,
+            sparseRows ? await this.firstRows(sparseRows, values.length) : undefined,
+          )
       }
+      if (count > 0) this.scalar = scalar
+      return SCALAR_TYPES[scalar]
     }
-    throw errorAt(
-      this.source,
-      `the file is cut off, or its ${count} values are not real or complex doubles or real singles.`,
-    )
+    const nouns = candidates.map((scalar) => SCALAR_TYPES[scalar].noun).join(' or ')
+    throw errorAt(this.source, `the file is cut off, or its ${count} values are not ${nouns}.`)
+  }
+
+  /** A cursor of its own, from an offset on. */
+  at(offset: number): Cursor {
+    return new Cursor(this.file.part(offset), 'big')
+  }
+
+  private async firstRows(rows: number, entries: number): Promise<Listed> {
+    const word = sizeOf(this.integer)
+    return {
+      starts: startsOf(await this.at(4 * word).numbers(this.integer, Math.min(rows, SAMPLE), 'row lengths')),
+      indices: await this.at((4 + rows) * word).numbers(this.integer, entries, 'column indices'),
+    }
   }
 }
 

@@ -14,16 +14,17 @@ const MOST_COLUMNS = 4096
 
 export type ReadOptions = OpenOptions & Hints
 
-export interface FileContents extends Contents {
+export interface FileContents extends Contents, Pick<Format, 'mayBeHalf'> {
   /** The name of the format that it was in. */
   readonly format: string
 }
 
 /** What a file holds, in the shape that it has there. It may be gzipped, and `-` is standard input. */
 export function readFile(path: string, options: ReadOptions & Request): Promise<FileContents> {
-  return withContent(path, options, async (source, { name, read }) => ({
+  return withContent(path, options, async (source, { name, read, mayBeHalf }) => ({
     ...(await read(source, options)),
     format: name,
+    mayBeHalf,
   }))
 }
 

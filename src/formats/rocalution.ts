@@ -3,6 +3,7 @@ import { KrylovError } from '../runtime/errors.js'
 import { type Field, lengthOf, widthOf } from '../sparse/types.js'
 import { Cursor } from './binary/cursor.js'
 import { arrayChunks, pack } from './binary/pack.js'
+import { type Listed, refuseCut, SCALAR_TYPES } from './binary/scalars.js'
 import { checkedFinite, fromCompressed, requireRoom } from './checks.js'
 import type { Contents, Request, Writer } from './format.js'
 import type { ByteSource } from './io/source.js'
@@ -21,7 +22,8 @@ export async function read(given: ByteSource, request: Request): Promise<Content
   const [version] = await cursor.numbers('i4', 1, 'header')
   const integer = version < VERSION ? 'i4' : 'i8'
   const rows = await cursor.size(integer, 'rows')
-  if (!isMatrix) return { main: await checkedFinite({ rows, cols: 1, ...(await readValues(cursor, rows)) }, source) }
+  if (!isMatrix)
+    return { main: await checkedFinite({ rows, cols: 1, ...(await readValues(cursor, rows, request)) }, source) }
 
   const cols = await cursor.size(integer, 'columns')
   const entries = await cursor.size(integer, 'entries')
@@ -29,19 +31,30 @@ export async function read(given: ByteSource, request: Request): Promise<Content
   requireRoom({ rows, cols, entries, field: 'real' }, source, request)
   const starts = await cursor.numbers('i4', rows + 1, 'row offsets')
   const indices = await cursor.numbers('i4', entries, 'column indices')
-  const values = await readValues(cursor, entries)
+  const values = await readValues(cursor, entries, request, { starts, indices })
   return { main: await fromCompressed({ by: 'row', rows, cols, starts, indices, ...values }, source) }
 }
 
 /** Only the length of the file tells whether they are complex. */
-async function readValues(cursor: Cursor, count: number): Promise<{ field: Field; values: Float64Array }> {
-  const left = cursor.source.mostBytes - cursor.source.position
-  const field = (['real', 'complex'] as const).find((each) => left === 8 * widthOf(each) * count)
-  if (field) return { field, values: await cursor.doubles('f8', widthOf(field) * count, 'values') }
-  throw errorAt(
-    cursor.source,
-    `${count} values take ${8 * count} bytes, or twice that if complex, but the file has ${left}.`,
-  )
+async function readValues(
+  cursor: Cursor,
+  count: number,
+  { scalar = 'auto' }: Request,
+  listed?: Listed,
+): Promise<{ field: Field; values: Float64Array }> {
+  const { source } = cursor
+  const left = source.mostBytes - source.position
+  const fields = scalar === 'auto' ? (['real', 'complex'] as const) : [SCALAR_TYPES[scalar].field]
+  const field = fields.find((each) => left === 8 * widthOf(each) * count)
+  if (!field) {
+    throw errorAt(
+      source,
+      `${count} values take ${8 * count} bytes, or twice that if complex, but the file has ${left}.`,
+    )
+  }
+  const values = await cursor.doubles('f8', widthOf(field) * count, 'values')
+  if (scalar === 'auto' && field === 'real') refuseCut(source, 'double', values, listed)
+  return { field, values }
 }
 
 export const writer: Writer = {

@@ -12,6 +12,8 @@ export interface Format {
   readonly matches?: RegExp
   readonly read?: Reader
   readonly output?: Output
+  /** Whether programs save half of a symmetric matrix in it, with no way to say so. */
+  readonly mayBeHalf?: boolean
 }
 
 export interface Output {
@@ -65,6 +67,7 @@ export const FORMATS: readonly Format[] = [
     name: 'PETSc binary',
     matches: /^(?:\0{4})?\0\x12\x7b[\x50\x4e]/,
     read: from(() => import('./petsc.js')),
+    mayBeHalf: true,
     output: { endings: ['.petsc'], writer: async () => (await import('./petsc.js')).writer, rhsColumns: 1 },
   },
   {
@@ -108,6 +111,7 @@ export const FORMATS: readonly Format[] = [
     name: 'text',
     matches: /^/,
     read: from(() => import('./text/read.js')),
+    mayBeHalf: true,
     output: { endings: ['.txt'], writer: async () => (await import('./text/write.js')).textWriter, tabular: true },
   },
   {

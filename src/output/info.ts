@@ -7,7 +7,7 @@ const SHADES = '░▒▓█'
 const VECTOR_NOUNS = { rhs: ['right-hand side'], solution: ['solution'], guess: ['starting guess', 'starting guesses'] }
 
 export function printInfo(info: Info): void {
-  const { matrix, rowLength, magnitude, bandwidth, diagonal, blockSize, pattern } = info
+  const { matrix, rowLength, magnitude, bandwidth, diagonal, blockSize, pattern, doubtfulHalf } = info
   const row = (label: string, ...parts: (string | false | undefined)[]): void => {
     if (parts.some(Boolean)) printRow(process.stdout, label, parts.filter(Boolean).join(', '))
   }
@@ -31,7 +31,9 @@ export function printInfo(info: Info): void {
   row(
     'symmetry',
     diagonal && matrix.symmetry,
-    info.triangle && `${info.triangle} triangular; if it is half a matrix, give --symmetry`,
+    doubtfulHalf
+      ? `${doubtfulHalf.side}${doubtfulHalf.blockSize > 1 ? ' block' : ''} triangular; solve needs --symmetry symmetric if it is half a matrix, and --symmetry general if not`
+      : info.triangle && `${info.triangle} triangular; if it is half a matrix, give --symmetry`,
   )
   if (diagonal) {
     const sign = diagonal.sign === 'mixed' ? 'not of one sign' : diagonal.sign

@@ -78,6 +78,8 @@ export function printReport(report: Report, output: string | undefined, stream: 
 
   row('matrix', `${matrix.source}: ${describeMatrix(matrix)}`)
   row('b', rhs.source + (solutionError === undefined ? describeColumns(report) : ', as none was given'))
+  if (rhs.field !== matrix.field)
+    row('', `taken as ${rhs.field}, so x is ${rhs.field} although the matrix is ${matrix.field}`)
   // Of several columns, those that needed one attempt only are left out.
   const climb = attempts.filter(({ column }, at) =>
     [at - 1, at + 1].some((next) => attempts[next] && attempts[next].column === column),

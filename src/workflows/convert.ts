@@ -18,7 +18,7 @@ import {
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { widthOf } from '../sparse/types.js'
-import { loadAny } from './inputs.js'
+import { loadAny, requireWhole } from './inputs.js'
 import type { Settings } from './options.js'
 import { type Report, SCHEMA_VERSION, VERSION, type Warning } from './report.js'
 
@@ -58,6 +58,7 @@ export async function convertFile(files: ConvertFiles, settings: Settings, optio
   if (rhsOutput !== undefined && !contents.rhs) {
     throw new KrylovError('bad-option', `${place.name} holds no right-hand side to write to ${rhsOutput}.`)
   }
+  await requireWhole(contents, input, settings, pacer)
 
   const rhs = contents.rhs && (await toColumns(contents.rhs, rows, place, pacer))
   const kind = isMatrix(main) ? 'matrix' : 'vector'

@@ -3,6 +3,7 @@ import { inputPlace, type ReadOptions, ROLES, type Role, toCsr } from '../format
 import { Pacer } from '../runtime/pacer.js'
 import { type Analysis, analyse, triangleOf } from '../sparse/analysis.js'
 import { detectBlockSize } from '../sparse/blocks.js'
+import type { Half } from '../sparse/halves.js'
 import { inspect } from '../sparse/inspection.js'
 import { patternGrid } from '../sparse/pattern.js'
 import type { CsrMatrix } from '../sparse/types.js'
@@ -10,6 +11,7 @@ import { magnitudeAt } from '../sparse/values.js'
 import { loadAny } from './inputs.js'
 import type { Method } from './method.js'
 import type { Settings } from './options.js'
+import { doubtfulHalf } from './orient.js'
 import { planMethods } from './policy.js'
 import { describeMatrix, type Report, SCHEMA_VERSION, VERSION } from './report.js'
 
@@ -40,6 +42,8 @@ export interface Info extends Survey, Pick<Report, 'schemaVersion' | 'version' |
   vectors: Record<Role, number>
   /** The side of the diagonal that has entries, if only one has. */
   triangle?: 'lower' | 'upper'
+  /** If the file cannot say whether it holds half of a symmetric matrix, which `solve` refuses. */
+  doubtfulHalf?: Half
   /** Of a square matrix. `zero` includes `missing`; a `dominant` row has at least as much on the diagonal as off it. */
   diagonal?: { sign: 'positive' | 'negative' | 'mixed'; zero: number; missing: number; dominant: number }
   blockSize: number
@@ -56,6 +60,7 @@ export async function describeFile(source: string, settings: Settings, options: 
   const { rows, cols } = matrix
   const analysis = rows === cols && rows > 0 ? analyse(matrix, await inspect(matrix, pacer)) : undefined
   const { dominant, ...surveyed } = await survey(matrix, pacer)
+  const half = analysis && contents.mayBeHalf ? await doubtfulHalf(matrix, settings, pacer) : undefined
   const grid = await patternGrid(matrix, PICTURE_CELLS, pacer)
   const columnsIn = (role: Role) => {
     const data = contents[role]
@@ -74,6 +79,7 @@ export async function describeFile(source: string, settings: Settings, options: 
     vectors: Object.fromEntries(ROLES.map((role) => [role, columnsIn(role)])) as Info['vectors'],
     ...surveyed,
     triangle: analysis && triangleOf(matrix),
+    doubtfulHalf: half,
     diagonal: analysis && describeDiagonal(analysis, dominant),
     blockSize: analysis ? await detectBlockSize(matrix, pacer) : 1,
     pattern: {

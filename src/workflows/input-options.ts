@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import { TEXT_LAYOUTS } from '../formats/index.js'
+import { SCALARS, TEXT_LAYOUTS } from '../formats/index.js'
 import { choice, option } from './option.js'
 
 /** Options that say how to read the files. */
@@ -14,8 +14,9 @@ export const INPUT = {
   ),
   symmetry: choice(
     ['auto', 'general', 'symmetric', 'hermitian', 'skew'],
-    'For a triangular matrix: take it as it is (general), or mirror it.',
+    'For a triangular or block triangular matrix: take it as it is (general), or mirror it.',
   ),
+  scalar: choice(['auto', ...SCALARS], 'The type of the values in PETSc and rocALUTION files, which do not name it.'),
   variable: option(
     z
       .string()

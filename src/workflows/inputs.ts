@@ -23,7 +23,7 @@ import type { CsrMatrix } from '../sparse/types.js'
 import type { Column } from './columns.js'
 import type { NullSpaceChoice } from './null-space.js'
 import type { Settings } from './options.js'
-import { mirrorAsAsked, orient } from './orient.js'
+import { doubtfulHalf, halfOrWhole, mirrorAsAsked, orient } from './orient.js'
 import { expressRhs, inventRhs, type RightHandSide } from './rhs.js'
 
 /** For a file that no flag describes, such as x0: the x of a solve can then be handed back under the same flags. */
@@ -60,19 +60,43 @@ async function loadContents(
 }
 
 /** What the settings say of the matrix's file. */
-export function hintsOf({ format, indexBase, symmetry, variable, threads }: Settings): ReadOptions {
+export function hintsOf({ format, indexBase, symmetry, scalar, variable, threads }: Settings): ReadOptions {
   const [name, rhsVariable] = namesIn(variable)
-  return { format, indexBase, symmetry, variable: name, rhsVariable, threads }
+  return { format, indexBase, symmetry, scalar, variable: name, rhsVariable, threads }
+}
+
+/** Refuses a triangle of which neither the file nor the settings say whether it is all of the matrix. */
+export async function requireWhole(
+  { main, mayBeHalf }: FileContents,
+  source: string,
+  settings: Settings,
+  pacer: Pacer,
+): Promise<void> {
+  if (!mayBeHalf || main.rows !== main.cols) return
+  const matrix = await toCsr(main, inputPlace(source), pacer)
+  const half = await doubtfulHalf(matrix, settings, pacer)
+  if (half) throw halfOrWhole(source, matrix, half)
+}
+
+async function loadWhole(
+  source: string,
+  settings: Settings,
+  options: ReadOptions,
+): Promise<FileContents & { main: CsrMatrix }> {
+  const pacer = new Pacer(options.signal)
+  const stored = await loadContents(source, 'matrix', settings, options)
+  const contents = { ...stored, main: await toCsr(stored.main, inputPlace(source), pacer) }
+  await requireWhole(contents, source, settings, pacer)
+  return contents
 }
 
 /** A matrix of any shape, mirrored if the settings ask. */
 export async function loadStored(source: string, settings: Settings, options: ReadOptions): Promise<CsrMatrix> {
-  const { main } = await loadContents(source, 'matrix', settings, options)
-  const pacer = new Pacer(options.signal)
-  return mirrorAsAsked(await toCsr(main, inputPlace(source), pacer), source, settings, pacer)
+  const { main } = await loadWhole(source, settings, options)
+  return mirrorAsAsked(main, source, settings, new Pacer(options.signal))
 }
 
-/** The same where it may as well be vectors, and with what else the file holds. */
+/** The same where it may as well be vectors, and with what else the file holds. A triangle is not doubted. */
 export async function loadAny(source: string, settings: Settings, options: ReadOptions): Promise<FileContents> {
   const format = settings.format === 'auto' ? settings.rhsFormat : settings.format
   const contents = await loadContents(source, 'either', { ...settings, format }, options)
@@ -84,9 +108,8 @@ export async function loadAny(source: string, settings: Settings, options: ReadO
 
 /** A square matrix, mirrored or transposed as the settings ask. */
 export async function loadMatrix(source: string, settings: Settings, options: ReadOptions): Promise<LoadedMatrix> {
-  const { main, rhs, variable } = await loadContents(source, 'matrix', settings, options)
-  const pacer = new Pacer(options.signal)
-  const matrix = await orient(await toCsr(main, inputPlace(source), pacer), source, settings, pacer)
+  const { main, rhs, variable } = await loadWhole(source, settings, options)
+  const matrix = await orient(main, source, settings, new Pacer(options.signal))
   return { source, matrix, share: wholeShare(matrix), rhs, variable }
 }
 
@@ -98,7 +121,13 @@ export async function loadVectors(
 ): Promise<Column[]> {
   const sides = await loadRhs(names, loaded, settings, signal)
   if (names.x0 === undefined) return sides.map((rhs) => ({ rhs }))
-  const options = { ...WITHOUT_FLAG, role: 'guess', threads: settings.threads, signal } as const
+  const options = {
+    ...WITHOUT_FLAG,
+    role: 'guess',
+    scalar: settings.scalar,
+    threads: settings.threads,
+    signal,
+  } as const
   return withGuesses(sides, await readShared(names.x0, loaded.share, options), names.x0)
 }
 
@@ -110,13 +139,13 @@ function withGuesses(sides: readonly RightHandSide[], guesses: Columns, path: st
   throw errorAt(inputPlace(path), cause, 'size-mismatch')
 }
 
-export async function loadNullSpace({ nullSpace, threads }: Settings, share: Share): Promise<NullSpaceChoice> {
+export async function loadNullSpace({ nullSpace, scalar, threads }: Settings, share: Share): Promise<NullSpaceChoice> {
   const { rows, field } = share.block
   if (typeof nullSpace !== 'string') return nullSpace.map((vector, at) => toVector(`nullSpace[${at}]`, vector, rows))
   const name = nullSpace.toLowerCase()
   if (name === 'auto' || name === 'none' || name === 'constant') return name
   // Only beside a complex matrix may two columns of text be one vector's parts.
-  return readShared(nullSpace, share, { ...WITHOUT_FLAG, format: field === 'real' ? 'dense' : 'auto', threads })
+  return readShared(nullSpace, share, { ...WITHOUT_FLAG, format: field === 'real' ? 'dense' : 'auto', scalar, threads })
 }
 
 /** This rank's rows of the vectors in a file, which may be a pipe. */
@@ -127,7 +156,7 @@ function readShared(path: string, share: Share, options: Parameters<typeof readV
 async function loadRhs(
   { rhs, rhsExpr }: VectorNames,
   loaded: LoadedMatrix,
-  { rhsFormat, indexBase, variable, threads }: Settings,
+  { rhsFormat, indexBase, scalar, variable, threads }: Settings,
   signal?: AbortSignal,
 ): Promise<RightHandSide[]> {
   const { share, source, rhs: beside } = loaded
@@ -135,7 +164,15 @@ async function loadRhs(
   if (rhs !== undefined) {
     // A single name is the right-hand side's only if the matrix's file had no use for it.
     const [first, second = loaded.variable === undefined ? first : undefined] = namesIn(variable)
-    const options = { format: rhsFormat, formatFlag: '--rhs-format', indexBase, variable: second, threads, signal }
+    const options = {
+      format: rhsFormat,
+      formatFlag: '--rhs-format',
+      indexBase,
+      scalar,
+      variable: second,
+      threads,
+      signal,
+    }
     return (await readShared(rhs, share, options)).map((b) => ({ source: rhs, b }))
   }
   if (rhsExpr !== undefined) return [await expressRhs(rhsExpr, share, pacer)]

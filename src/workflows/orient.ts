@@ -1,6 +1,9 @@
+import { errorAt, inputPlace } from '../formats/index.js'
+import type { Communicator } from '../runtime/communicator.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { triangleOf } from '../sparse/analysis.js'
+import { findHalf, type Half } from '../sparse/halves.js'
 import { mirrorTriangle, transpose } from '../sparse/transforms.js'
 import type { CsrMatrix, Mirror } from '../sparse/types.js'
 import type { Settings } from './options.js'
@@ -29,10 +32,30 @@ export async function mirrorAsAsked(
 ): Promise<CsrMatrix> {
   if (symmetry === 'auto' || symmetry === 'general') return matrix
   if (matrix.rows !== matrix.cols) throw notMirrored(name, symmetry, `is ${matrix.rows} × ${matrix.cols}`)
-  const triangle = triangleOf(matrix)
+  const triangle = (await findHalf(matrix, [symmetry], pacer))?.side ?? triangleOf(matrix)
   const mirrored = await mirrorTriangle(matrix, triangle ?? 'lower', symmetry, pacer)
   if (triangle || sameEntries(mirrored, matrix)) return mirrored
   throw notMirrored(name, symmetry)
+}
+
+/** The half that a matrix may be, if neither its file nor the settings say. */
+export async function doubtfulHalf(
+  matrix: CsrMatrix,
+  { symmetry }: Settings,
+  pacer: Pacer,
+  communicator?: Communicator,
+): Promise<Half | undefined> {
+  return symmetry === 'auto' ? findHalf(matrix, ['symmetric', 'hermitian'], pacer, communicator) : undefined
+}
+
+export function halfOrWhole(source: string, { field }: CsrMatrix, { side, blockSize }: Half): KrylovError {
+  const shape = blockSize === 1 ? 'triangular' : `block triangular, in ${blockSize} × ${blockSize} blocks`
+  const mirrors = field === 'real' ? 'symmetric' : 'symmetric or --symmetry hermitian'
+  return errorAt(
+    inputPlace(source),
+    `the matrix is ${side} ${shape}, and this format cannot say whether that is half of a symmetric one. ` +
+      `If it is, give --symmetry ${mirrors}; if it is the whole matrix, --symmetry general.`,
+  )
 }
 
 export function notMirrored(

@@ -77,7 +77,8 @@ export interface Report {
   solutionError?: number
   /** If asked for: ‖d‖₂/‖x‖₂ from a loose solve of Ad = b − Ax, or NaN if that failed. */
   errorEstimate?: number
-  rhs: { source: string; norm: number }
+  /** `field` is that of b as it was solved for, and of x: complex if A, b or x0 is. */
+  rhs: { source: string; norm: number; field: string }
   matrix: { source: string; rows: number; cols: number; nonzeros: number; field: string; symmetry: string }
   method: Recipe & {
     backend: string

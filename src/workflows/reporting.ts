@@ -69,7 +69,7 @@ export function writeReport(
     tolerance: Math.max(settings.rtol * rhsNorm, settings.atol),
     ...(rhs.solution && { solutionError: errorAgainst(rhs.solution, x, share) }),
     ...(settings.estimateError && { errorEstimate: errorEstimate ?? Number.NaN }),
-    rhs: { source: rhs.source, norm: rhsNorm },
+    rhs: { source: rhs.source, norm: rhsNorm, field: x.field },
     matrix: { ...describeMatrix(source, matrix, analysis.symmetry), rows, cols: rows, nonzeros: share.entries },
     method: described,
     ...(built && 'multigrid' in built && { multigrid: built.multigrid }),

@@ -97,15 +97,12 @@ describe.each(Object.entries(SEEDS))('%s', (name, content) => {
 
   it('is well formed or refused when cut off, and never another matrix if it is binary', async () => {
     const request = { wants: 'either', variable: name === 'several.mat' ? 'K' : undefined }
-    const { main, rhs } = await readFile(fileOf(bytes), request).catch(() => ({}))
+    const { main } = await readFile(fileOf(bytes), request).catch(() => ({}))
     for (let length = 0; length < bytes.length; length += isLong ? 1 : Math.ceil(bytes.length / 25)) {
       await expectSoundOrRefused(bytes.subarray(0, length), request)
       if (/\.(?:mtx|txt|csv|rua)$/.test(name)) continue
       const cut = await failureOf(readFile(pathOf('input'), request))
-      // These two formats tell their type of values by their length alone.
-      const valuesEnd = bytes.length - (rhs ? 8 + rhs.values.byteLength : 0)
-      const isOtherType = /\.(?:petsc|csr)$/.test(name) && valuesEnd - length === main.values.byteLength / 2
-      if (cut.main && !isOtherType) expect(cut.main).toEqual(main)
+      if (cut.main) expect(cut.main).toEqual(main)
     }
   })
 })

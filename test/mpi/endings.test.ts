@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { describe, expect, it } from 'vitest'
 import { expectRefusal, krylov, krylovJson } from '../commands/run.js'
+import { asPetsc, asTriplets, blockEntries, halfOf } from '../formats/halves.js'
 import { market, readVector, scratch } from '../formats/helpers.js'
 import { describeUnder } from './launch.js'
 
@@ -73,6 +74,14 @@ for (const label of ['MPICH', 'Open MPI']) {
 }
 
 describeUnder('MPICH', (on) => {
+  it.each([
+    ['a triangle in text', asTriplets(halfOf(blockEntries(1, 9), 1, 'lower')), /lower triangular.*--symmetry/],
+    ['a block triangle', asPetsc(halfOf(blockEntries(5, 5), 5, 'upper')), /5 × 5 blocks.*--symmetry/],
+    ['doubles cut in half', asPetsc(blockEntries(1, 10)).subarray(0, -4 * 28), /cut off/],
+  ])('refuses %s', (_, content, message) =>
+    expectRefusal(['solve', fileOf(content, 'doubtful')], 2, 'malformed-file', message, on(3)),
+  )
+
   it.each([
     ['a bad flag', ['poisson2d:4', '--rtol', 'small'], 'bad-option', /^--rtol must be/],
     ['a share past the limit', ['poisson3d:1200'], 'too-large', /at each of 2 ranks, has more entries/],

@@ -4,29 +4,30 @@ import { requireIndexable } from '../../sparse/assemble-memory.js'
 import type { Crew } from '../../sparse/distributed/partition.js'
 import { type RowSource, startsOf, takeRows } from '../../sparse/distributed/slab.js'
 import { widthOf } from '../../sparse/types.js'
-import { Cursor } from '../binary/cursor.js'
+import type { Cursor } from '../binary/cursor.js'
 import { sizeOf } from '../binary/types.js'
 import { fromCompressed, requireFilled } from '../checks.js'
+import type { Hints } from '../format.js'
 import type { Stored } from '../io/source.js'
 import { errorAt } from '../messages.js'
 import { integerTypeOf, MATRIX, Objects } from '../petsc.js'
 import type { SlabContents } from './read.js'
 
 /** Undefined if the file begins with anything else. */
-export async function readPetscRows(file: Stored, crew: Crew): Promise<SlabContents | undefined> {
+export async function readPetscRows(file: Stored, hints: Hints, crew: Crew): Promise<SlabContents | undefined> {
   const { communicator } = crew
   const source = file.part(0)
   const integer = await integerTypeOf(source)
-  const objects = new Objects(file, integer)
+  const objects = new Objects(file, integer, hints)
   const word = sizeOf(integer)
   const entries = (await objects.integerAt(3 * word)) ?? -1
   if ((await objects.integerAt(0)) !== MATRIX || entries < 0) return undefined
 
-  const from = (offset: number): Cursor => new Cursor(file.part(offset), 'big')
+  const from = (offset: number): Cursor => objects.at(offset)
   const [rows, cols] = [await from(word).size(integer, 'rows'), await from(2 * word).size(integer, 'columns')]
   const at = { lengths: 4 * word, indices: (4 + rows) * word, values: (4 + rows + entries) * word }
   from(at.lengths).require(at.values - at.lengths, 'indices')
-  const { field, type } = await objects.scalarsAt(at.values, entries)
+  const { field, type } = await objects.scalarsAt(at.values, entries, rows)
   const valueBytes = widthOf(field) * sizeOf(type)
   requireFilled({ rows, cols, field, entries }, source)
 

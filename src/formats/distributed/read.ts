@@ -6,18 +6,17 @@ import { deliver, entriesAt, type Slab } from '../../sparse/distributed/slab.js'
 import { expandRows } from '../../sparse/transforms.js'
 import { naming } from '../checks.js'
 import { toCsr } from '../dense.js'
-import type { Contents } from '../format.js'
 import { withSource } from '../io/open.js'
 import type { ByteSource, Stored } from '../io/source.js'
 import { inputPlace } from '../messages.js'
-import { type ReadOptions, withContent } from '../read.js'
+import { type FileContents, type ReadOptions, withContent } from '../read.js'
 import { recognise } from '../table.js'
 import { deal, type Hand, takeHand } from './deal.js'
 import { dealEntries, listsEntries, readStretch, slabOfListed } from './matrix-market.js'
 import { readPetscRows } from './petsc.js'
 
 /** Only the first rank has more than the slab. */
-export interface SlabContents extends Pick<Contents, 'rhs' | 'variable'> {
+export interface SlabContents extends Pick<FileContents, 'rhs' | 'variable' | 'mayBeHalf'> {
   readonly slab: Slab
   /** The file's format, if the first rank had to hold all of the matrix to read it. */
   readonly heldWhole?: string
@@ -31,8 +30,8 @@ export async function readSlab(path: string, options: ReadOptions, crew: Crew): 
 
   const [seen, ...seenByOthers] = crew.communicator.gather(await glance(path))
   const kind = seenByOthers.every((each) => each?.kind === seen?.kind && each?.size === seen?.size) && seen?.kind
-  const rows = kind === 'PETSc binary' && (await inParts((file) => readPetscRows(file, crew)))
-  if (rows) return rows
+  const rows = kind === 'PETSc binary' && (await inParts((file) => readPetscRows(file, options, crew)))
+  if (rows) return { ...rows, mayBeHalf: true }
 
   const stretch = kind === LISTED && (await inParts((file) => readStretch(file, crew.communicator)))
   const { hand, ...rest } = stretch ? { hand: stretch } : await readAtFirst(path, options, crew, pacer)
@@ -77,6 +76,6 @@ async function readAtFirst(
     const all = { rows, cols, field, rowIdx: expandRows(rowPtr), colIdx, values }
     const pack = { rows, cols, field, entries: colIdx.length }
     const hand = await deal(communicator, pack, async (begin, end) => entriesAt(all, begin, end))
-    return { hand, rhs, variable, heldWhole: format.name }
+    return { hand, rhs, variable, heldWhole: format.name, mayBeHalf: format.mayBeHalf }
   })
 }

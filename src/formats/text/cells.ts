@@ -1,4 +1,4 @@
-import { errorAt, type Place } from '../messages.js'
+import { errorAt, type Place, quote } from '../messages.js'
 import { type DecimalMark, numberIn, parseNumber } from '../numbers/parse.js'
 import type { RecordSyntax } from '../numbers/scanner.js'
 
@@ -13,6 +13,9 @@ const COMPLEX = /^(?=.+[\d.][ij]$)(.*[^de])([+-].+)[ij]$/i
 /** NumPy's `(1+2j)` and Fortran's `(1.0,2.0)`, but not an accountant's `(2.5)` or `(2,5)`, which are negative. */
 const BRACKETED_COMPLEX = /\(([^()]*\dj|[^(),.]*\.[^(),]*,[^(),.]*\.[^(),.]*)\)/g
 
+/** What MATLAB and Octave display above values that they have divided by it. */
+const COMMON_FACTOR = /\b1(?:(?:\.0*)?e[+-]?\d+|0+(?:\.0*)?)\s*\*(?!\*)|common scale factor/i
+
 const CELL: Record<Separator, RegExp> = {
   ' ': /"[^"]*"|\S+/g,
   ',': /(?<=^|,)(?:\s*"[^"]*"\s*(?=,|$)|[^,]*)/g,
@@ -23,6 +26,16 @@ const CELL: Record<Separator, RegExp> = {
 export function contentOf(text: string): string {
   const content = text.replace(COMMENT, '').replace(BRACKETED_COMPLEX, '$1')
   return /[^\s,;"]/.test(content) ? content.trim() : ''
+}
+
+/** Such a line would pass for a title. */
+export function refuseCommonFactor(content: string, place: Place): void {
+  if (!COMMON_FACTOR.test(content)) return
+  throw errorAt(
+    place,
+    `${quote(content)} is a display's common factor, by which the rounded values below it have been divided. ` +
+      "Save them with save(FILE, NAME, '-ascii', '-double'), or multiply them by it and remove this line.",
+  )
 }
 
 /** What stands between separators of any kind. */

@@ -5,6 +5,7 @@ import { fromRows } from '../dense.js'
 import type { Dense } from '../format.js'
 import { counted, errorAt, quote } from '../messages.js'
 import { Records } from '../numbers/records.js'
+import { refuseDecimalCommas } from './doubts.js'
 import { fromZero, indexBase, indexColumn } from './indices.js'
 import { sliceColumns, type Table } from './table.js'
 
@@ -24,6 +25,7 @@ export async function readDense(table: Table, pairs: boolean): Promise<Dense> {
 export async function readIndexed(table: Table): Promise<Dense> {
   const { source, request, sample } = table
   if (table.cols === 1) throw errorAt(table.origin(0), 'an index and a value are expected, but this line has 1 cell.')
+  if (sample.label !== 'parts' && sample.label !== 'columns') refuseDecimalCommas(table, 1, 'index,re,im')
   const column = indexColumn(table, 0)
   const isFromOne = column.greatest === (request.length ?? table.rows)
   const doubt = `they run from ${column.least} to ${column.greatest}`
@@ -44,7 +46,10 @@ export async function readIndexed(table: Table): Promise<Dense> {
   return fromRows({ rows, cols, field, values }, source, source.pacer)
 }
 
-/** The values below `length` or `rows columns`: in lines of a row each, or as in Matrix Market, column after column. */
+/**
+ * The values below `length` or `rows columns`: in lines of a row each, or as in Matrix Market, column after column.
+ * Or, below `length entries`, an index and a value on each line.
+ */
 export async function readSized(table: Table, sizeLine: NonNullable<Table['sizeLine']>): Promise<Dense> {
   const [rows, cols = 1] = sizeLine.sizes
   if (table.rows === rows && table.cols === cols) return readDense(table, false)
@@ -52,6 +57,8 @@ export async function readSized(table: Table, sizeLine: NonNullable<Table['sizeL
   if (listed.rows * listed.cols === rows * cols && (listed.cols === 1 || cols === 1)) {
     return { rows, cols, field: listed.field, values: listed.values }
   }
+  if (table.cols === 2 && table.rows === sizeLine.sizes[1])
+    return readIndexed({ ...table, request: { ...table.request, length: rows, indexBase: 1 } })
   const found = `${counted(table.rows, 'line')} of ${counted(table.cols, 'cell')}`
   const hint = table.cols >= 3 ? ' Above triplets, it is "rows columns entries".' : ''
   throw errorAt(sizeLine, `the size line ${quote(sizeLine.content)} does not fit the ${found} below it.${hint}`)

@@ -3,9 +3,10 @@ import type { Contents, Data, Dense, Request } from '../format.js'
 import type { ByteSource } from '../io/source.js'
 import { counted, errorAt, quote } from '../messages.js'
 import { readDense, readIndexed, readSized } from './columns.js'
+import { refuseNodeNumbers, refuseSizeLine } from './doubts.js'
 import { numbersLines } from './indices.js'
 import { withoutRowNames } from './row-names.js'
-import { cellAt, flagFor, isIndex, readTable, sizeLineDoubt, type Table } from './table.js'
+import { cellAt, flagFor, isIndex, readTable, type Table } from './table.js'
 import { refuseDamagedLine, refuseOtherOrder } from './titles.js'
 import { readTriplets } from './triplets.js'
 
@@ -89,9 +90,7 @@ async function guessVectors(table: Table): Promise<Dense> {
     return checkedLength(table, { rows: cols, cols: 1, field: table.field, values: table.values })
 
   const asItIs = flagFor(request, 'dense')
-  if (cols === 1 && rows > 1 && cellAt(table, 0, 0) === rows - 1 && (length ?? rows - 1) === rows - 1) {
-    throw sizeLineDoubt(first, request, length === undefined ? asItIs : 'there is one value too many')
-  }
+  refuseSizeLine(table)
   const asParts = cols === 2 ? ' If the two are real and imaginary parts, put the line "# re im" above them.' : ''
   if (cols > 1 && numbersLines(table, cols <= 3)) {
     const doubt = 'the first column counts the lines, so it may be row numbers (an index) rather than values.'
@@ -102,6 +101,7 @@ async function guessVectors(table: Table): Promise<Dense> {
     const doubt = `${quote(first.content)} may be one number with its thousands grouped.`
     throw errorAt(first, `${doubt} If it is, save it without grouping; if not, give ${asItIs}.${asParts}`)
   }
+  if (rows === (length ?? rows)) refuseNodeNumbers(table, `${asItIs}.${asParts}`)
   return checkedLength(table, await readDense(table, true))
 }
 

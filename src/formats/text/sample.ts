@@ -1,6 +1,6 @@
 import { errorAt, type Place, quote } from '../messages.js'
 import type { Lines } from '../numbers/lines.js'
-import { contentOf, isNumeric } from './cells.js'
+import { contentOf, isNumeric, refuseCommonFactor } from './cells.js'
 
 const MOST_TITLES = 100
 const SAMPLE_LINES = 1000
@@ -22,6 +22,10 @@ const LABELS = {
 /** What pandas puts above an index and columns that have no names. */
 const NUMBERED_COLUMNS = /^,0(?:,\d+)*$/
 
+/** What is left of a Matrix Market banner that was not recognised. */
+const BANNER =
+  /^\W*matrix\W*market\W*$|\b(?:matrix|vector)\W+(?:coordinate|array)\W+(?:real|double|integer|complex|pattern)|^\W*m\w+\W*\w*\W+(?:matrix|vector)\W+(?:coordinate|array)/i
+
 /** A line's content, where it stands. */
 export interface Row extends Place {
   readonly content: string
@@ -33,6 +37,8 @@ export interface Sample {
   readonly titles: readonly Row[]
   /** What a title or comment up there calls the columns. */
   readonly label?: keyof typeof LABELS
+  /** A line up there that looks like a Matrix Market banner. */
+  readonly banner?: Row
   /** The first lines of numbers: at least three, unless the file has fewer. */
   readonly rows: readonly Row[]
 }
@@ -41,6 +47,7 @@ export async function readSample(lines: Lines): Promise<Sample> {
   const titles: Row[] = []
   const rows: Row[] = []
   let label: Sample['label']
+  let banner: Row | undefined
   let characters = 0
   while (titles.length <= MOST_TITLES && rows.length < SAMPLE_LINES) {
     const text = await lines.next()
@@ -48,16 +55,18 @@ export async function readSample(lines: Lines): Promise<Sample> {
     if (text === '') continue
     const content = contentOf(text)
     const row = { name: lines.name, line: lines.line, content }
+    refuseCommonFactor(content, row)
     if (content !== '' && (rows.length > 0 || (isNumeric(content) && !NUMBERED_COLUMNS.test(content)))) {
       rows.push(row)
       characters += text.length
       if (characters > SAMPLE_CHARACTERS && rows.length > 2) break
     } else if (rows.length === 0) {
       label = (Object.keys(LABELS) as (keyof typeof LABELS)[]).find((name) => LABELS[name].test(text)) ?? label
+      if (BANNER.test(text)) banner = { ...row, content: text }
       if (content !== '') titles.push(row)
     }
   }
-  if (rows.length > 0) return { titles, label, rows }
+  if (rows.length > 0) return { titles, label, banner, rows }
   const last = titles.at(-1)
   if (!last) throw errorAt({ name: lines.name }, 'the file holds no numbers.')
   throw errorAt(last, `no line so far holds only numbers. This one is ${quote(last.content)}.`)

@@ -9,7 +9,7 @@ import { Lines, LONGEST_LINE } from '../numbers/lines.js'
 import { BYTES_PER_VALUE, numberIn } from '../numbers/parse.js'
 import { Records } from '../numbers/records.js'
 import { readRecords } from '../numbers/scanner.js'
-import { cellsOf, contentOf, parseCell, partsOf, wordsOf } from './cells.js'
+import { cellsOf, contentOf, parseCell, partsOf, refuseCommonFactor, wordsOf } from './cells.js'
 import { dialectOf } from './dialect.js'
 import { type Row, readSample, type Sample } from './sample.js'
 
@@ -55,10 +55,12 @@ export async function readTable(source: ByteSource, request: Request): Promise<T
   const dialect = dialectOf(sample, request)
   const cells = sample.rows.map((row) => cellsOf(row.content, dialect.separator))
   const cols = cells[0].length
+  const mayBeDecimals = dialect.separator === ',' && !sample.rows.some(({ content }) => content.includes('.'))
+  const orCommas = mayBeDecimals ? '. If there are decimal commas, write points for them' : ''
   const standsOut =
     cells.length > 1 && cells.slice(1).every((row) => row.length !== cols && row.length === cells[1].length)
   if (standsOut && !sizeLine && sizesIn(sample.rows[0])) {
-    throw sizeLineDoubt(sample.rows[0], request, `make it ${counted(cells[1].length, 'cell')} like the next`)
+    throw sizeLineDoubt(sample.rows[0], request, `make it ${counted(cells[1].length, 'cell')} like the next${orCommas}`)
   }
 
   const field = cells.some((row) => row.some((cell) => partsOf(cell).length === 2)) ? 'complex' : 'real'
@@ -71,10 +73,12 @@ export async function readTable(source: ByteSource, request: Request): Promise<T
       for (let part = 0; part < width; part++) numbers.push(parts[part] ?? 0)
     }
     if (found.length === cols) return numbers
-    throw errorAt(place, `this line has ${counted(found.length, 'cell')}, but line ${sample.rows[0].line} has ${cols}.`)
+    const cause = `this line has ${counted(found.length, 'cell')}, but line ${sample.rows[0].line} has ${cols}`
+    throw errorAt(place, `${cause}${orCommas}.`)
   }
   const parse = (text: string): number[] | undefined => {
     const content = contentOf(text.trim())
+    refuseCommonFactor(content, lines)
     return content ? parseCells(cellsOf(content, dialect.separator), lines) : undefined
   }
 
@@ -93,9 +97,18 @@ export async function readTable(source: ByteSource, request: Request): Promise<T
 }
 
 function withoutSizeLine(sample: Sample, request: Request): Pick<Table, 'sample' | 'sizeLine'> {
-  if (request.format !== 'mtx') return { sample }
+  const { format = 'auto' } = request
   const [first, ...rows] = sample.rows
   const sizes = sizesIn(first)
+  // Triplets that never had a size line begin in the first row.
+  if (format === 'auto' && sample.banner && sizes && sizes[0] > 1) {
+    throw errorAt(
+      sample.banner,
+      `${quote(sample.banner.content)} looks like a damaged banner, above the size line ${quote(first.content)}. ` +
+        `Make it begin with %%MatrixMarket and put it first, or give ${flagFor(request, 'mtx')}. If it is none, remove it.`,
+    )
+  }
+  if (format !== 'mtx') return { sample }
   if (!sizes)
     throw errorAt(first, `with ${flagFor(request, 'mtx')}, a size line comes first, not ${quote(first.content)}.`)
   if (rows.length === 0) throw errorAt(first, 'the file ends after its size line.')

@@ -2,6 +2,7 @@
 import { type CsrMatrix, widthOf } from '../../sparse/types.js'
 import { fromTriplets, requireRoom } from '../checks.js'
 import { counted, errorAt } from '../messages.js'
+import { refuseDecimalCommas } from './doubts.js'
 import { fromZero, type IndexColumn, indexBase, indexColumn, numbersLines } from './indices.js'
 import { cellAt, flagFor, isIndex, sizeLineDoubt, sliceColumns, type Table } from './table.js'
 
@@ -12,6 +13,7 @@ export async function readTriplets(table: Table): Promise<CsrMatrix> {
     const expected = 'a triplet is "row column value" or "row column re im"'
     throw errorAt(table.origin(0), `${expected}, but this line has ${counted(table.cols, 'cell')}.`)
   }
+  if (table.sample.label !== 'complexTriplets') refuseDecimalCommas(table, 2, 'row,column,re,im')
   const axes = [0, 1].map((axis) => indexColumn(table, axis))
   if ((request.format ?? 'auto') === 'auto') refuseDoubts(table, axes)
   if (sizeLine && sizeLine.sizes[2] !== table.rows) {

@@ -39,7 +39,7 @@ function needsLabel(columns: Columns): boolean {
   const isWhole = Number.isInteger(values[0])
   if (columns.length > 1) return field === 'complex' || columns.length === 2 || isWhole || lengthOf(columns[0]) === 1
   if (field === 'real' || !isWhole) return false
-  const mayBeIndices = values[0] >= 0 && Number.isInteger(values[2] ?? 0) && values[0] !== values[2]
+  const mayBeIndices = values[0] >= 0 && Number.isInteger(values[2] ?? 0)
   return mayBeIndices || /^[1-9]\d\d(?:\.|$)/.test(String(values[1]))
 }
 

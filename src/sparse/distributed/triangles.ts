@@ -2,6 +2,7 @@
 import { anywhere, type Communicator } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { onlySide, sidesOf } from '../analysis.js'
+import type { Side } from '../halves.js'
 import { locate } from '../search.js'
 import { type Triplets, widthOf } from '../types.js'
 import type { Crew } from './partition.js'
@@ -12,11 +13,12 @@ export function triangleOfSlabs(slab: Slab, communicator: Communicator): 'lower'
   return onlySide(sidesOf(slab, slab.firstRow).map((side) => anywhere(communicator, side)))
 }
 
-/** Those on and below the diagonal. */
-export function lowerTriangle(entries: Triplets): Triplets {
+/** Those on the diagonal and on one side of it. */
+export function triangleOn(side: Side, entries: Triplets): Triplets {
   const { rowIdx, colIdx, values } = entries
   const width = widthOf(entries.field)
-  const kept = (_: number, entry: number): boolean => colIdx[entry] <= rowIdx[entry]
+  const kept = (_: number, entry: number): boolean =>
+    side === 'lower' ? colIdx[entry] <= rowIdx[entry] : colIdx[entry] >= rowIdx[entry]
   return {
     ...entries,
     rowIdx: rowIdx.filter(kept),

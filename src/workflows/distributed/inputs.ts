@@ -7,12 +7,13 @@ import { Pacer } from '../../runtime/pacer.js'
 import type { Crew } from '../../sparse/distributed/partition.js'
 import { shareOf } from '../../sparse/distributed/share.js'
 import { deliver, entriesOf, type Slab, takeRows, transposed } from '../../sparse/distributed/slab.js'
-import { lowerTriangle, triangleOfSlabs } from '../../sparse/distributed/triangles.js'
+import { triangleOfSlabs, triangleOn } from '../../sparse/distributed/triangles.js'
+import { findHalf } from '../../sparse/halves.js'
 import { type PatternGrid, patternGrid } from '../../sparse/pattern.js'
 import { PICTURE_CELLS } from '../documents.js'
 import { hintsOf, type LoadedMatrix } from '../inputs.js'
 import type { Settings } from '../options.js'
-import { notMirrored, requireSquare, sameEntries } from '../orient.js'
+import { doubtfulHalf, halfOrWhole, notMirrored, requireSquare, sameEntries } from '../orient.js'
 import type { Warning } from '../report.js'
 
 export interface LoadedShare extends LoadedMatrix {
@@ -32,11 +33,14 @@ export async function loadShare(
   const {
     slab: stored,
     heldWhole,
+    mayBeHalf = false,
     ...extras
   }: SlabContents = isSpec(source)
     ? { slab: await takeRows(matrixOf(source, pacer), crew) }
     : await readSlab(source, { ...options, ...hintsOf(settings) }, crew)
   requireSquare({ rows: stored.partition.rows, cols: stored.cols }, source)
+  const half = anywhere(everyone, mayBeHalf) && (await doubtfulHalf(stored, settings, pacer, everyone))
+  if (half) throw halfOrWhole(source, stored, half)
   const slab = await transposeAsAsked(await mirrorAsAsked(stored, source, settings, crew, pacer), settings, crew, pacer)
 
   const { owners } = slab.partition
@@ -63,12 +67,14 @@ async function mirrorAsAsked(
   pacer: Pacer,
 ): Promise<Slab> {
   if (symmetry === 'auto' || symmetry === 'general') return slab
-  if (triangleOfSlabs(slab, crew.communicator)) return deliver([entriesOf(slab)], crew, pacer, { mirror: symmetry })
-  const mirrored = await deliver([lowerTriangle(entriesOf(slab))], crew, pacer, {
+  const { communicator } = crew
+  const side = (await findHalf(slab, [symmetry], pacer, communicator))?.side ?? triangleOfSlabs(slab, communicator)
+  if (side) return deliver([triangleOn(side, entriesOf(slab))], crew, pacer, { mirror: symmetry })
+  const mirrored = await deliver([triangleOn('lower', entriesOf(slab))], crew, pacer, {
     mirror: symmetry,
     partition: slab.partition,
   })
-  if (anywhere(crew.communicator, !sameEntries(mirrored, slab))) throw notMirrored(name, symmetry)
+  if (anywhere(communicator, !sameEntries(mirrored, slab))) throw notMirrored(name, symmetry)
   return slab
 }
 
