@@ -51,6 +51,13 @@ describe.each([
   })
 })
 
+it('tells imaginary parts of zero from the zeros that pad blocks', async () => {
+  const entries = blockEntries(2, 10).map(([i, j], at) => [i, j, (i + j) % 2 ? 0 : Math.sin(at + 1)])
+  expect((await readMatrixFile(fileOf(asPetsc(entries)))).field).toBe('real')
+  const damped = asPetsc(blockEntries(1, 30).map(([i, j], at) => [i, j, Math.sin(at + 1), Number(at === 3)]))
+  await expect(readMatrixFile(fileOf(damped.subarray(0, -8 * 88)))).rejects.toThrow('cut off')
+})
+
 it('reads a matrix of singles', async () => {
   const entries = blockEntries(3, 4)
   const { values } = await readMatrixFile(fileOf(asPetsc(entries, 'f4')))

@@ -12,7 +12,7 @@ import { loadMatrix, loadVectors } from '../../src/workflows/inputs.js'
 import { resolveOptions } from '../../src/workflows/options.js'
 import { describeEachBackend } from '../backends/targets.js'
 import { CORPUS, corpusPath } from '../corpus.js'
-import { asPetsc, asTable, blockEntries, halfOf } from '../formats/halves.js'
+import { asPetsc, blockEntries, halfOf } from '../formats/halves.js'
 import { market, scratch } from '../formats/helpers.js'
 import { trueResidual } from '../reference.js'
 import { describeUnder, solveAll } from './launch.js'
@@ -92,8 +92,8 @@ const SAME = [
     'an unused unknown': small('unused', 'real general', ['1 1 2', '2 2 2', '3 3 2', '4 4 2', '5 5 2', '5 1 1']),
   }).map(([label, files]) => job(label, files, GMRES_JACOBI)),
   job('--symmetry', withB(lower), { ...CG_JACOBI, symmetry: 'symmetric' }),
-  ...Object.entries({ asPetsc, asTable }).map(([name, save]) =>
-    job(`--symmetry on a block triangle, ${name}`, fileOf(save(halfOf(blockEntries(5, 5), 5, 'upper')), name), {
+  ...['upper', 'lower'].map((side) =>
+    job(`--symmetry on the ${side} block triangle`, fileOf(asPetsc(halfOf(blockEntries(5, 5), 5, side)), side), {
       ...CG_JACOBI,
       symmetry: 'symmetric',
     }),

@@ -78,10 +78,12 @@ function alternateWithZeros(values: Float64Array): boolean {
   return values.length >= LEAST_ALTERNATING && values.every((value, at) => (value === 0) === (at % 2 === 1))
 }
 
-/** Whether the matrix gains a symmetry or a dominant diagonal if each two values are taken for one. */
+/** Whether the matrix gains a symmetry or a dominant diagonal, or loses its stray zeros, if each two values are taken for one. */
 function fitBetterInPairs(values: Float64Array, listed: Listed): boolean {
   const [single, paired] = (['real', 'complex'] as const).map((field) => filledRows(listed, { field, values }))
-  return [symmetricShare, dominantShare].some((share) => share(paired) > 0.9 && share(single) < 0.6)
+  const gains = (share: (matrix: CsrMatrix) => number): boolean => share(paired) > 0.9 && share(single) < 0.6
+  // Blocks are padded with zeros too, but not on the diagonal.
+  return gains(symmetricShare) || gains(dominantShare) || (gains(nonzeroShare) && zeroDiagonalShare(single) > 0.25)
 }
 
 /** The rows for which there are values. */
@@ -91,6 +93,16 @@ function filledRows({ starts, indices }: Listed, vector: HostVector): CsrMatrix 
   while (starts[rows] >= 0 && starts[rows] <= starts[rows + 1] && starts[rows + 1] <= count) rows++
   const rowPtr = new Int32Array(rows + 1).map((_, row) => starts[row])
   return { ...vector, rows, cols: rows, rowPtr, colIdx: new Int32Array(count).map((_, k) => indices[k]) }
+}
+
+function nonzeroShare(matrix: CsrMatrix): number {
+  return matrix.colIdx.filter((_, k) => magnitudeAt(matrix, k) > 0).length / matrix.colIdx.length
+}
+
+/** Of those stored. NaN if there are too few to tell. */
+function zeroDiagonalShare(matrix: CsrMatrix): number {
+  const stored = Array.from({ length: matrix.rows }, (_, row) => locate(matrix, row, row)).filter((k) => k >= 0)
+  return stored.length < 8 ? Number.NaN : stored.filter((k) => magnitudeAt(matrix, k) === 0).length / stored.length
 }
 
 /** Of the mirrored pairs that are not both zero. NaN if there are too few to tell. */
