@@ -9,7 +9,7 @@ import { largestOf, magnitudeAt } from '../sparse/values.js'
 import { reachablePart } from './null-space.js'
 import type { Operator } from './operator.js'
 import type { Context, Reached } from './reach.js'
-import { reach, probe } from './reach.js'
+import { probe, reach } from './reach.js'
 import type { Targets } from './solution.js'
 
 /** x is confirmed once its error is below this, or this many times the tolerance. */
@@ -94,7 +94,8 @@ class Confirmer {
   private end(verdict: Confirmation['verdict']): Confirmation {
     const { x, corrections, steps } = this
     const first = this.solved.x.values
-    const change = x === this.solved.x ? 0 : this.sizeOf({ ...x, values: x.values.map((value, at) => value - first[at]) })
+    const change =
+      x === this.solved.x ? 0 : this.sizeOf({ ...x, values: x.values.map((value, at) => value - first[at]) })
     return { verdict, x, corrections, misled: change > 0 && change > this.allowed * this.sizeOf(x), steps }
   }
 
@@ -166,7 +167,12 @@ class Confirmer {
     const depth = this.oneSided ? 1 : DEPTH.regular
     for (let round = 0; round < MOST_CORRECTIONS; round++) {
       const size = this.sizeOf(this.x)
-      const { x, reached } = await this.correction(this.b, this.x, (MARGIN * this.allowed * size) / amplification, depth)
+      const { x, reached } = await this.correction(
+        this.b,
+        this.x,
+        (MARGIN * this.allowed * size) / amplification,
+        depth,
+      )
       if (!reached) return true
       const sound = reached.finished || reached.atFloor
       const outcomes = reached.outcomes.map((outcome) => ({ ...outcome, gained: sound && outcome.gained }))
@@ -189,7 +195,9 @@ class Confirmer {
     if (!(peak < 1)) return { x }
     const targets = { plain: Math.max(peak, (deepest * terms.plain) / norms.plain), peak }
     const before = this.corrections.reduce((sum, { iterations }) => sum + iterations, solved.iterations)
-    const within = quiet ? undefined : { iterations: before, share: norms.plain / solved.rhsNorm, target: solved.target }
+    const within = quiet
+      ? undefined
+      : { iterations: before, share: norms.plain / solved.rhsNorm, target: solved.target }
     const reached = await reach(context, { b: r, targets, within, quiet })
     return { x: { ...x, values: x.values.map((value, at) => value + reached.x.values[at]) }, reached }
   }

@@ -50,7 +50,9 @@ export function nameRows(rows: readonly number[]): string {
 /** Such as `the parts that start at rows 1, 121, 193`, or `the part of 12 rows that starts at row 169`. */
 export function nameParts(parts: readonly Part[]): string {
   const rows = nameRows(parts.map(({ firstRow }) => firstRow))
-  return parts.length === 1 ? `the part of ${parts[0].rows} rows that starts at ${rows}` : `the parts that start at ${rows}`
+  return parts.length === 1
+    ? `the part of ${parts[0].rows} rows that starts at ${rows}`
+    : `the parts that start at ${rows}`
 }
 
 /** Whether the matrix is one floating part, empty rows aside. */
@@ -135,7 +137,12 @@ function explainOutside(findings: Findings): string | undefined {
   }
   const advice = `but ${brief(outside)} of it is left over. Balance b, or give --project-rhs to solve for the rest.`
   const rigid = nullSpace.dimension > (floating?.parts.length ?? Number.POSITIVE_INFINITY)
-  const balanced = nullSpace.origin === 'given' ? 'be orthogonal to its null space' : rigid ? 'have no net force or moment' : 'sum to zero'
+  const balanced =
+    nullSpace.origin === 'given'
+      ? 'be orthogonal to its null space'
+      : rigid
+        ? 'have no net force or moment'
+        : 'sum to zero'
   if (!floating || floatsWhole(findings)) return `There is no solution: A is singular, so b must ${balanced}, ${advice}`
   const sizes = nullSpace.sizesIn(inField(b, findings.x.field).values)
   const least = Math.min(target * rhsNorm, largestOf(Float64Array.from(sizes)) / 2)

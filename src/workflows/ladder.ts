@@ -116,7 +116,8 @@ export class Ladder {
 
   /** A run of the method in use, which may take a few times its `usualSteps`. A glance gives way to the method after it. */
   async probe(refinement: Refinement, usualSteps: number, pacer: Pacer): Promise<void> {
-    if (this.current.role === 'glance') await this.attempt(this.current, refinement, pacer, probingPatience(usualSteps, true))
+    if (this.current.role === 'glance')
+      await this.attempt(this.current, refinement, pacer, probingPatience(usualSteps, true))
     if (refinement.finished) return
     if (this.current.role === 'glance') this.current = this.rungs[this.rungs.indexOf(this.current) + 1]
     await this.attempt(this.current, refinement, pacer, probingPatience(usualSteps, false))

@@ -38,7 +38,7 @@ export type SolveOptions = Options & RunOptions
 export type PrepareOptions = Options & Pick<RunOptions, 'signal'>
 export type ReadMatrixOptions = Pick<
   PrepareOptions,
-  'format' | 'indexBase' | 'symmetry' | 'variable' | 'threads' | 'signal'
+  'format' | 'indexBase' | 'symmetry' | 'scalar' | 'variable' | 'threads' | 'signal'
 >
 export type SystemSolveOptions = StoppingOptions & RunOptions
 

@@ -1,6 +1,6 @@
-import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
 import type { Backend } from '../backends/backend.js'
 import type { Scalar, Vector } from '../backends/handles.js'
+import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
 import { largest } from '../runtime/communicator.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Scope } from '../runtime/scope.js'

@@ -210,7 +210,9 @@ export async function patienceWith(rung: Rung, ladder: readonly Rung[], facts: F
 
 /** For a load that confirms x, after a solve of so many steps. Its residual may rise at first. */
 export function probingPatience(steps: number, glance: boolean): Patience {
-  return glance ? { grace: 4 * PATIENCE.glance.steps, steps: 100 } : { grace: Math.max(150, 2 * steps), steps: Math.max(500, 2 * steps) }
+  return glance
+    ? { grace: 4 * PATIENCE.glance.steps, steps: 100 }
+    : { grace: Math.max(150, 2 * steps), steps: Math.max(500, 2 * steps) }
 }
 
 /** Whether another method might get further than one that ended so. A `--max-iter` that was lowered is a wish to stop. */

@@ -54,7 +54,13 @@ export async function pursue(context: Context, b: HostVector, x0?: HostVector): 
   const goal = { ...asked, x0: reached.x, quiet: true, whole: true }
   const { best, target, rhsNorm } = await refining(context, goal, async ({ verdict }) => verdict)
   const unreached = Math.sqrt(Math.max(0, best.plain ** 2 - ((reached.best.plain * reached.rhsNorm) / rhsNorm) ** 2))
-  return withSuccess(context, { ...result, best, target, rhsNorm, outside: operator.nullSpace?.leaks ? unreached : outside })
+  return withSuccess(context, {
+    ...result,
+    best,
+    target,
+    rhsNorm,
+    outside: operator.nullSpace?.leaks ? unreached : outside,
+  })
 }
 
 /** What to iterate on, the share of b that is left out of it, and whether x must then be judged apart. */
@@ -93,7 +99,8 @@ function withSuccess(context: Context, result: Result): Result {
   if (confirmation?.verdict !== 'confirmed') return result
   // The entries of a printed matrix are rounded far above double precision, and its floor with them.
   const digits = Math.min(...new Set(operator.floating?.parts.flatMap(({ digits }) => digits ?? [])))
-  const printed = finished && settings.rtol === undefined ? (5 * 10 ** -digits * (best.floor?.plain ?? 0)) / Number.EPSILON : 0
+  const printed =
+    finished && settings.rtol === undefined ? (5 * 10 ** -digits * (best.floor?.plain ?? 0)) / Number.EPSILON : 0
   const floor = roundsOff(context, result) ? Math.max(best.plain, best.floor?.plain ?? 0) : printed
   const tolerance = Math.min(floor, HIGHEST_FLOOR)
   return best.plain <= tolerance ? { ...result, success: 'rounding', target: tolerance } : result
@@ -111,7 +118,12 @@ async function afterCorrections(context: Context, aim: Aim, before: Reached, { x
   for (const outcome of all.flatMap((each) => each.outcomes)) {
     const last = outcomes.at(-1)
     if (last?.rung !== outcome.rung) outcomes.push(outcome)
-    else outcomes.splice(-1, 1, { ...outcome, iterations: last.iterations + outcome.iterations, gained: last.gained || outcome.gained })
+    else
+      outcomes.splice(-1, 1, {
+        ...outcome,
+        iterations: last.iterations + outcome.iterations,
+        gained: last.gained || outcome.gained,
+      })
   }
   return { ...verdict, iterations, outcomes, scaledSteps: before.scaledSteps }
 }

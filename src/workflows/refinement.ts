@@ -228,7 +228,9 @@ export class Refinement {
 
   /** The first norm in which this residual is above its target. */
   private lagging(residual: Residual): Norm | undefined {
-    return NORMS.find((norm) => norm in this.solution.targets && !(residual[norm] <= Number(this.solution.targets[norm])))
+    return NORMS.find(
+      (norm) => norm in this.solution.targets && !(residual[norm] <= Number(this.solution.targets[norm])),
+    )
   }
 
   /** The most that a residual is over its target, as a factor. */

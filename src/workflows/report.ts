@@ -80,7 +80,8 @@ export interface Report {
   errorEstimate?: number
   /** If x was checked against A⁻¹: whether its error is below 1e-4 or 100·rtol, and the steps that showed it. */
   confirmation?: { confirmed: boolean; iterations: number }
-  rhs: { source: string; norm: number }
+  /** `field` is that of b as it was solved for, and of x: complex if A, b or x0 is. */
+  rhs: { source: string; norm: number; field: string }
   matrix: { source: string; rows: number; cols: number; nonzeros: number; field: string; symmetry: string }
   method: Recipe & {
     backend: string

@@ -73,12 +73,16 @@ export function writeReport(
     ...(confirmation && {
       confirmation: { confirmed: confirmation.verdict === 'confirmed', iterations: confirmation.steps },
     }),
-    rhs: { source: rhs.source, norm: rhsNorm },
+    rhs: { source: rhs.source, norm: rhsNorm, field: x.field },
     matrix: { ...describeMatrix(source, matrix, analysis.symmetry), rows, cols: rows, nonzeros: share.entries },
     method: described,
     ...(built && 'multigrid' in built && { multigrid: built.multigrid }),
     seconds,
-    attempts: isAutomatic(settings) ? outcomes.map((outcome) => attemptOf(outcome === telling && success ? { ...outcome, ending: success } : outcome, settings)) : [],
+    attempts: isAutomatic(settings)
+      ? outcomes.map((outcome) =>
+          attemptOf(outcome === telling && success ? { ...outcome, ending: success } : outcome, settings),
+        )
+      : [],
     ...(isAutomatic(settings) && converged && telling && { flags: flagsFor(described, result, settings) }),
     warnings: warningsFor(findings),
   }

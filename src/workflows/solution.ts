@@ -228,7 +228,11 @@ export class Solution {
   /** The norms of whatever r holds, relative to those of b. */
   async sharesOfR(): Promise<Record<Norm, number>> {
     const { plain, scaled, peak } = await this.norms(this.r)
-    return { plain: ratio(plain, this.rhs.plain), scaled: ratio(scaled, this.rhs.scaled), peak: ratio(peak, this.rhs.peak) }
+    return {
+      plain: ratio(plain, this.rhs.plain),
+      scaled: ratio(scaled, this.rhs.scaled),
+      peak: ratio(peak, this.rhs.peak),
+    }
   }
 
   /**

@@ -35,7 +35,9 @@ export function warningsFor(findings: Findings): Warning[] {
       'This matrix does not coarsen, as its diagonal dominates every row. AMG only smooths it; --precond jacobi is cheaper.',
     'not-symmetric': wrongMethod(findings),
     'badly-scaled': badlyScaled(findings),
-    'ill-conditioned': findings.converged && (noisyLevel(findings) ?? undetermined(findings) ?? (!badlyScaled(findings) && farOff(findings))),
+    'ill-conditioned':
+      findings.converged &&
+      (noisyLevel(findings) ?? undetermined(findings) ?? (!badlyScaled(findings) && farOff(findings))),
     unconfirmed:
       findings.converged &&
       findings.confirmation?.verdict === 'unconfirmed' &&
@@ -62,7 +64,8 @@ function singular(findings: Findings): string | undefined {
   const dependent = nullSpace ? [] : dependentRows(findings)
   if (confirmation ? confirmation.verdict !== 'singular' : dependent.length === 0) return undefined
   if (nullSpace) {
-    const advice = settings.coordinates === undefined ? ' For a free body, --coordinates takes out its rigid-body motion.' : ''
+    const advice =
+      settings.coordinates === undefined ? ' For a free body, --coordinates takes out its rigid-body motion.' : ''
     return `The matrix has further null vectors, so x is one of many solutions.${advice}`
   }
   const seen = dependent.length > 0 ? `: the others leave nothing of ${nameRows(dependent)}` : ''

@@ -9,9 +9,10 @@ import { PRECONDITIONERS } from '../../src/preconditioners/index.js'
 import { SOLVERS } from '../../src/solvers/index.js'
 import { solveFiles } from '../../src/workflows/files.js'
 import { loadMatrix, loadVectors } from '../../src/workflows/inputs.js'
-import { resolveOptions } from '../../src/workflows/options.js'
+import { resolveOptions, rtolOf } from '../../src/workflows/options.js'
 import { describeEachBackend } from '../backends/targets.js'
 import { CORPUS, corpusPath } from '../corpus.js'
+import { asPetsc, blockEntries, halfOf } from '../formats/halves.js'
 import { market, scratch } from '../formats/helpers.js'
 import { trueResidual } from '../reference.js'
 import { describeUnder, solveAll } from './launch.js'
@@ -91,6 +92,12 @@ const SAME = [
     'an unused unknown': small('unused', 'real general', ['1 1 2', '2 2 2', '3 3 2', '4 4 2', '5 5 2', '5 1 1']),
   }).map(([label, files]) => job(label, files, GMRES_JACOBI)),
   job('--symmetry', withB(lower), { ...CG_JACOBI, symmetry: 'symmetric' }),
+  ...['upper', 'lower'].map((side) =>
+    job(`--symmetry on the ${side} block triangle`, fileOf(asPetsc(halfOf(blockEntries(5, 5), 5, side)), side), {
+      ...CG_JACOBI,
+      symmetry: 'symmetric',
+    }),
+  ),
   job('--symmetry on a whole matrix', 'poisson2d:3', { ...CG_JACOBI, symmetry: 'symmetric' }),
   job('--transpose', withB(small('adjoint', 'complex general', LOWER_COMPLEX)), {
     ...GMRES_JACOBI,
@@ -155,7 +162,7 @@ async function expectSolved({ files, options }, report, output) {
   expect(report.converged).toBe(true)
   for (const [at, { rhs }] of (await loadVectors(files, loaded, settings)).entries()) {
     const { residual, rhs: size, slack } = trueResidual(loaded.matrix, rhs.b, x[at])
-    expect(residual).toBeLessThanOrEqual(settings.rtol * size + slack)
+    expect(residual).toBeLessThanOrEqual(rtolOf(settings) * size + slack)
     expect(Math.abs(residual - (report.columns?.[at] ?? report).residualNorm)).toBeLessThanOrEqual(
       1e-6 * residual + 4 * slack,
     )

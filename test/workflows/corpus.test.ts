@@ -5,7 +5,7 @@ import { afterAll, describe, expect, it } from 'vitest'
 import { readVectorsFile } from '../../src/formats/index.js'
 import { readMatrix, solve } from '../../src/index.js'
 import { solveFiles } from '../../src/workflows/files.js'
-import { resolveOptions } from '../../src/workflows/options.js'
+import { resolveOptions, rtolOf } from '../../src/workflows/options.js'
 import { describeEachBackend } from '../backends/targets.js'
 import { CORPUS, corpusPath, corpusTable } from '../corpus.js'
 import { fromCsr, multiply, number, toValues, trueResidual } from '../reference.js'
@@ -60,7 +60,8 @@ async function solveAndVerify(name, options, rhsFile) {
   const x = { field: A.field, values: Float64Array.from(lines.join(' ').split(' '), Number) }
   const { residual, rhs: size, slack } = trueResidual(A, rhs ? (await readVectorsFile(rhs, A.rows))[0] : usual, x)
   expect(Math.abs(report.residualNorm - residual)).toBeLessThanOrEqual(slack + 1e-9 * residual)
-  if (report.converged) expect(residual).toBeLessThanOrEqual(settings.rtol * size + slack)
+  if (report.converged)
+    expect(residual).toBeLessThanOrEqual((report.reason === 'rounding' ? 1e-5 : rtolOf(settings)) * size + slack)
   else expect(report.message).toMatch(/\w+.*\.$/)
   return report
 }

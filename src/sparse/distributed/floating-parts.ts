@@ -73,7 +73,9 @@ function asPart(firstRow: number, component: Component, digits: number): Part | 
   const worst = Math.max(surplus, deficit)
   const even = worst <= EVEN * Math.min(surplus, deficit)
   if (rows > 1 && worst <= ASSEMBLY_ERROR && (even || Math.abs(sum) <= STRAY * norm)) return { firstRow, rows }
-  return even && rows > 1 && digits >= FEWEST_DIGITS && worst <= 5 * 10 ** -digits ? { firstRow, rows, digits } : undefined
+  return even && rows > 1 && digits >= FEWEST_DIGITS && worst <= 5 * 10 ** -digits
+    ? { firstRow, rows, digits }
+    : undefined
 }
 
 function merge(components: Map<number, Component>, root: number, more: Component): void {
