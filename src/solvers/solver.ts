@@ -12,9 +12,11 @@ export interface Product {
 
 /** y = Ax and out = xᴴy */
 export function applyDot({ backend, A }: Problem, x: Vector, y: Vector, out: Scalar): void {
-  if (A.applyDot) return A.applyDot(x, y, out)
-  A.apply(x, y)
-  backend.dot(x, y, out)
+  if (A.applyDot) A.applyDot(x, y, out)
+  else {
+    A.apply(x, y)
+    backend.dot(x, y, out)
+  }
 }
 
 /** Ax = b, to be solved from x = 0. */

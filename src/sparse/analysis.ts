@@ -54,15 +54,19 @@ export function largestIn(matrix: CsrMatrix, row: number): number {
   return largest
 }
 
-/** Whether it is real, with no entry off the diagonal that has the sign of the one on it. */
-export function isZMatrix(matrix: CsrMatrix): boolean {
+/** Whether it is real, and each diagonal entry has the other sign than the rest of its row and, but for rounding, outweighs it. */
+export function isLikeLaplacian(matrix: CsrMatrix): boolean {
   const { rows, rowPtr, colIdx, values } = matrix
   const width = widthOf(matrix.field)
   for (let row = 0; row < rows; row++) {
-    const sign = Math.sign(values[width * locate(matrix, row, row)])
+    const diagonal = values[width * locate(matrix, row, row)]
+    let rest = 0
     for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) {
-      if ((colIdx[k] !== row && !(sign * values[width * k] <= 0)) || (width === 2 && values[2 * k + 1])) return false
+      const share = colIdx[k] === row ? 0 : -values[width * k] / diagonal
+      if (!(share >= 0) || (width === 2 && values[2 * k + 1])) return false
+      rest += share
     }
+    if (rest > 1 + 1e-12) return false
   }
   return true
 }

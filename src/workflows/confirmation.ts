@@ -2,10 +2,11 @@
 // that, as b hardly loads what is weakly held. So one for a load on every row measures A⁻¹, and x is corrected until
 // that bounds its error. With D = 1/(each row's largest magnitude), all of it is in the maximum norm of DA.
 import { anywhere, largest } from '../runtime/communicator.js'
-import { isZMatrix } from '../sparse/analysis.js'
+import { isLikeLaplacian } from '../sparse/analysis.js'
 import { exactResidual } from '../sparse/distributed/exact-residual.js'
 import { type HostVector, widthOf } from '../sparse/types.js'
 import { largestOf, magnitudeAt } from '../sparse/values.js'
+import { isComplete } from './method.js'
 import { reachablePart } from './null-space.js'
 import type { Operator } from './operator.js'
 import type { Context, Reached } from './reach.js'
@@ -21,8 +22,8 @@ const DEPTH = { anyMatrix: 0.25, regular: 1e-4 }
 /** A correction aims this much lower, as the measure of A⁻¹ is rough. */
 const MARGIN = 0.2
 const MOST_CORRECTIONS = 8
-/** A random load has this much, or more, along any one direction, in 98 of 100 cases. */
-const LEAST_ALONG = 0.01
+/** A random load with entries near 1 has less than this along a given direction about once in a thousand cases. */
+const LEAST_ALONG = 1e-3
 /** A load of 1 leaves at least 1 in some row of a weakly held part, until the method has found that part. */
 const LOAD_LEFT = 0.8
 /** A b whose scaled entries have one sign, and are at least this share of the largest, is such a load. */
@@ -35,8 +36,8 @@ const SUSPECT = 1e14
 /** What has been found out about a matrix, for all its right-hand sides. */
 export interface Conditioning {
   /** An estimate of ‖(DA)⁻¹‖∞, which is infinite if the method in use could not make one. */
-  amplification?: number
-  singular?: boolean
+  readonly amplification: number
+  readonly singular: boolean
 }
 
 export interface Confirmation {
@@ -57,6 +58,10 @@ export function confirm(context: Context, b: HostVector, solved: Reached): Promi
   return new Confirmer(context, b, solved).run()
 }
 
+function isSound({ finished, atFloor }: Reached): boolean {
+  return finished || atFloor
+}
+
 class Confirmer {
   private readonly operator: Operator
   private readonly allowed: number
@@ -75,20 +80,42 @@ class Confirmer {
   }
 
   async run(): Promise<Confirmation> {
-    const known = this.context.conditioning
     if (this.allowed >= 1 || this.solved.rhsNorm === 0) return this.end('confirmed')
-    const amplification = known.amplification ?? (await this.measureInverse())
-    if (this.context.observers.pacer.halt) return this.end('unconfirmed')
-    known.amplification = amplification
+    const { amplification, singular } = await this.conditioning()
+    if (singular) return this.end('singular')
     if (amplification * (this.solved.best.perUnitOfX + 4 * Number.EPSILON) <= this.allowed) return this.end('confirmed')
-
-    if (amplification > SUSPECT) known.singular ??= await this.findNullVector()
-    if (known.singular) return this.end('singular')
-    if (!(await this.correct(amplification))) return this.end('unconfirmed')
+    if (!(await this.correct(amplification))) return this.end(this.inconclusive(this.corrections.at(-1)))
     if (4 * Number.EPSILON * amplification <= UNDETERMINED || this.oneSided) return this.end('confirmed')
-    const sensitivity = await this.measureSensitivity()
-    if (this.context.observers.pacer.halt) return this.end('unconfirmed')
+
+    const noise = await this.solveForNoise()
+    if (!isSound(noise)) return this.end(this.inconclusive(noise))
+    const sensitivity = this.sizeOf(noise.x) / this.sizeOf(this.x)
     return { ...this.end(sensitivity <= UNDETERMINED ? 'confirmed' : 'undetermined'), sensitivity }
+  }
+
+  /** A solve that fell short is the matrix's fault only if a complete factor in double precision had its turn. */
+  private inconclusive(failed: Reached | undefined): Confirmation['verdict'] {
+    const { share, hardware } = this.operator
+    const factored = failed?.outcomes.some(({ rung, iterations }) => isComplete(rung) && iterations > 0)
+    const strongest = factored && share.communicator.size === 1 && hardware.precision === 'double'
+    return strongest && !this.context.observers.pacer.halt ? 'undetermined' : 'unconfirmed'
+  }
+
+  private async conditioning(): Promise<Conditioning> {
+    const { ladder, observers } = this.context
+    if (ladder.conditioning) return ladder.conditioning
+    const { method } = ladder
+    const { built } = this.solved.outcomes.at(-1) ?? {}
+    const dependent =
+      isComplete(method) && !this.operator.nullSpace && built && 'apply' in built && built.dependentRows?.length
+    let amplification = await this.measureInverse()
+    const singular = dependent || amplification > SUSPECT ? await this.findNullVector() : false
+    // That search may have moved on to a method that can do more.
+    if (singular === false && amplification > SUSPECT && ladder.method !== method)
+      amplification = await this.measureInverse()
+    const conditioning = { amplification, singular: singular ?? false }
+    if (singular !== undefined && !observers.pacer.halt) ladder.conditioning = conditioning
+    return conditioning
   }
 
   private end(verdict: Confirmation['verdict']): Confirmation {
@@ -119,12 +146,14 @@ class Confirmer {
     return probed.amplification
   }
 
-  /** A uniform load finds every weak mode of a Z-matrix. For another a random one is surer, but takes twice the steps. */
+  /** A uniform load finds every weak mode of a matrix like a Laplacian. For another a random one is surer, but takes twice the steps. */
   private affordsRandomLoad(): boolean {
     const { analysis, share } = this.operator
     const steps = this.solved.outcomes.at(-1)?.iterations ?? 0
     const factored = this.context.ladder.method.dropTol !== undefined
-    return (factored || analysis.entries * steps <= UNNOTICED) && anywhere(share.communicator, !isZMatrix(share.block))
+    return (
+      (factored || analysis.entries * steps <= UNNOTICED) && anywhere(share.communicator, !isLikeLaplacian(share.block))
+    )
   }
 
   /** The least entry of Db, if b is so even that it has served as a uniform load. Otherwise 0. */
@@ -150,12 +179,12 @@ class Confirmer {
   /** Solves Ax = 0 from a random start, and again from what is left: only a null vector survives that twice. */
   private async findNullVector(): Promise<boolean | undefined> {
     const zero = this.vectorOf(() => 0)
-    let v = this.vectorOf((row) => magnitudeAt(this.x, row) * (1 + this.randomAt(row) / 2))
+    let v = this.vectorOf((row) => 1 + this.randomAt(row) / 2)
     this.operator.nullSpace?.clear(v.values)
     for (const least of [1e-6, 0.5]) {
       const { x: left, reached } = await this.correction(zero, v, 0, DEPTH.anyMatrix, true)
       this.steps += reached?.iterations ?? 0
-      if (reached && !reached.finished && !reached.atFloor) return undefined
+      if (reached && !isSound(reached)) return undefined
       if (this.sizeOf(left) <= least * this.sizeOf(v)) return false
       v = left
     }
@@ -174,7 +203,7 @@ class Confirmer {
         depth,
       )
       if (!reached) return true
-      const sound = reached.finished || reached.atFloor
+      const sound = isSound(reached)
       const outcomes = reached.outcomes.map((outcome) => ({ ...outcome, gained: sound && outcome.gained }))
       this.corrections.push({ ...reached, outcomes })
       if (!sound) return false
@@ -202,15 +231,15 @@ class Confirmer {
     return { x: { ...x, values: x.values.map((value, at) => value + reached.x.values[at]) }, reached }
   }
 
-  /** ‖d‖∞/‖x‖∞ for Ad = a residual such as rounding leaves. */
-  private async measureSensitivity(): Promise<number> {
+  /** Solves for a residual such as rounding leaves. */
+  private async solveForNoise(): Promise<Reached> {
     const { operator, x } = this
     const { terms } = await exactResidual(operator.share, 1, this.b, x)
     const noise = this.vectorOf((row) => 0.5 * Number.EPSILON * this.randomAt(row) * magnitudeAt(terms, row))
     const goal = { b: reachablePart(operator, noise), targets: this.randomTargets(), quiet: true }
     const reached = await reach(this.context, goal)
     this.steps += reached.iterations
-    return reached.finished || reached.atFloor ? this.sizeOf(reached.x) / this.sizeOf(x) : Number.POSITIVE_INFINITY
+    return reached
   }
 
   private sizeOf({ values }: HostVector): number {

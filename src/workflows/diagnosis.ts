@@ -113,10 +113,15 @@ export function diagnose(reason: Reason, findings: Findings): { reason: Reason; 
   const { built } = findings
   if (built && 'unsuited' in built) return { reason, message: `${built.unsuited} Try --precond auto.` }
   if (built && 'badRow' in built) return { reason, message: explainPivot(built, findings) }
+  const verdict = findings.confirmation?.verdict
+  if (verdict === 'singular' && findings.best.plain > findings.target) {
+    return { reason: 'inconsistent', message: outsideRange(findings) }
+  }
   const floor = roundingFloor(reason, findings)
-  const stuck = (reason === 'stagnation' || reason === 'breakdown') && !(floor && findings.best.plain < SOUND)
-  const singular = stuck && explainSingular(findings)
-  if (singular) return { reason: 'inconsistent', message: singular }
+  const stuck =
+    (reason === 'stagnation' || reason === 'breakdown') &&
+    !(floor && (verdict === 'confirmed' || findings.best.plain < SOUND))
+  if (stuck && provesSingular(findings)) return { reason: 'inconsistent', message: outsideRange(findings) }
   return { reason, message: floor ?? wrongMethod(findings) ?? explainStop(reason, findings) }
 }
 
@@ -150,16 +155,19 @@ function explainOutside(findings: Findings): string | undefined {
   return `There is no solution: A falls into unconnected parts, and nothing holds ${nameParts(unbalanced)}. b must ${balanced} ${unbalanced.length > 1 ? 'in each' : 'there'}, ${advice}`
 }
 
-/** Says so if even a complete factor could not solve a matrix that is known to be singular. */
-function explainSingular(findings: Findings): string | undefined {
-  const { nullSpace, best } = findings
+/** Whether even a complete factor could not solve a matrix that is known to be singular. */
+function provesSingular(findings: Findings): boolean {
+  const { nullSpace, best, target } = findings
+  return factoredWhole(findings) && best.plain > target && (dependentRows(findings).length > 0 || !!nullSpace)
+}
+
+function outsideRange(findings: Findings): string {
   const dependent = dependentRows(findings)
-  if (!factoredWhole(findings) || best.plain <= findings.target || (dependent.length === 0 && !nullSpace))
-    return undefined
   const seen = dependent.length > 0 ? `the other rows leave nothing of ${nameRows(dependent)}` : 'it has a null space'
+  const method = factoredWhole(findings) ? 'even a complete factor' : 'the best x'
   return (
-    `A is singular (${seen}), and b seems to be outside its range, as even a complete factor leaves a ` +
-    `residual of ${brief(best.plain)}. Look for a missing constraint or a repeated equation.`
+    `A is singular (${seen}), and b seems to be outside its range, as ${method} leaves a ` +
+    `residual of ${brief(findings.best.plain)}. Look for a missing constraint or a repeated equation.`
   )
 }
 

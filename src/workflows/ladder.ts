@@ -6,6 +6,7 @@ import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
 import type { Patience } from '../solvers/forecast.js'
 import { SOLVERS } from '../solvers/index.js'
+import type { Conditioning } from './confirmation.js'
 import { onEachBlock } from './distributed/preconditioner.js'
 import type { Operator } from './operator.js'
 import type { Settings } from './options.js'
@@ -41,6 +42,8 @@ export interface Outcome extends Tried {
 
 /** The methods for one matrix. One that has been given up stays so for later right-hand sides, unless all have. */
 export class Ladder {
+  /** What its methods have found out about the matrix. */
+  conditioning: Conditioning | undefined
   private operator!: Operator
   private rungs: Rung[] = []
   private current!: Rung
@@ -63,6 +66,7 @@ export class Ladder {
   /** Takes a new matrix and, if asked and it can, goes on with the method and the preconditioner of the old one. */
   lean(operator: Operator, keepPreconditioner: boolean): void {
     this.operator = operator
+    this.conditioning = undefined
     this.preconditioning.forgetValues()
     if (keepPreconditioner && this.preconditioning.ready) {
       operator.unstage()
@@ -76,6 +80,7 @@ export class Ladder {
   /** Starts the next right-hand side as if it were the first. A preconditioner that it comes to is not built again. */
   rewind(): void {
     this.givenUp = []
+    this.conditioning = undefined
     this.current = this.rungs[0]
   }
 

@@ -12,12 +12,19 @@ import type { Settings } from './options.js'
 
 const MOST_AXES = 3
 
+export function requireOneNearNullSpace({ nearNullSpace, coordinates }: Settings): void {
+  if (nearNullSpace !== undefined && coordinates !== undefined) {
+    throw new KrylovError('bad-option', 'Give either a near-null space or coordinates, not both.')
+  }
+}
+
 /** This rank's rows of it. */
 export async function loadNearNullSpace(
   settings: Settings,
   share: Share,
   pacer: Pacer,
 ): Promise<NearNullSpace | undefined> {
+  requireOneNearNullSpace(settings)
   const { communicator, partition, firstRow, block } = share
   const whole =
     communicator.rank === 0 ? await loadWhole(settings, { ...block, rows: partition.rows }, pacer) : undefined
@@ -32,9 +39,6 @@ async function loadWhole(
   { rows, field }: CsrMatrix,
   pacer: Pacer,
 ): Promise<NearNullSpace | undefined> {
-  if (vectors !== undefined && coordinates !== undefined) {
-    throw new KrylovError('bad-option', 'Give either a near-null space or coordinates, not both.')
-  }
   if (typeof coordinates === 'string') {
     return rigidBodyModes(await readAxes(coordinates, threads, pacer), rows, inputPlace(coordinates).name)
   }

@@ -42,7 +42,11 @@ export async function pursue(context: Context, b: HostVector, x0?: HostVector): 
 
   let reached = await reach(context, { ...aim, x0, hint: !isAutomatic(settings) })
   const met = reached.best.plain <= reached.target
-  const worthConfirming = met ? isAutomatic(settings) || operator.nullSpace?.leaks : roundsOff(context, reached)
+  const worthConfirming = isAutomatic(settings)
+    ? met || isAtFloor(reached.best, 'plain')
+    : met
+      ? operator.nullSpace?.leaks
+      : roundsOff(context, reached)
   const confirmation = worthConfirming ? await confirm(context, aim.b, reached) : undefined
   if (confirmation?.corrections.length) reached = await afterCorrections(context, aim, reached, confirmation)
   const errorEstimate =

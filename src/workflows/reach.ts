@@ -1,7 +1,6 @@
 // One solve with the methods of a matrix: for the user's right-hand side, or for one that a check of x needs.
 import { withScope } from '../runtime/scope.js'
 import type { HostVector } from '../sparse/types.js'
-import type { Conditioning } from './confirmation.js'
 import type { Ladder, Outcome } from './ladder.js'
 import type { Operator } from './operator.js'
 import type { Settings } from './options.js'
@@ -12,7 +11,6 @@ import { type Aim, Solution } from './solution.js'
 export interface Context {
   readonly operator: Operator
   readonly ladder: Ladder
-  readonly conditioning: Conditioning
   readonly settings: Settings
   readonly observers: Observers
 }
@@ -70,8 +68,7 @@ export function refining<Result>(
   const { quiet, within } = goal
   const onProgress = (progress: Progress): void => {
     if (quiet || (within && progress.iteration === 0)) return
-    if (!within) return observers.onProgress?.(progress)
-    const { iterations, share, target } = within
+    const { iterations = 0, share = 1, target = progress.target } = within ?? {}
     const relativeResidual = share * progress.relativeResidual
     observers.onProgress?.({ ...progress, iteration: iterations + progress.iteration, relativeResidual, target })
   }

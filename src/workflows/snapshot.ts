@@ -10,6 +10,7 @@ import {
   type VectorInput,
 } from '../sparse/input.js'
 import type { HostVector } from '../sparse/types.js'
+import { requireOneNearNullSpace } from './near-null-space.js'
 import type { Settings } from './options.js'
 import { requireSquare } from './orient.js'
 
@@ -35,6 +36,7 @@ export function takeVector(name: string, vector: VectorInput, rows: number): Hos
 /** The settings, with their own copies of the options that are lists. */
 export function takeLists(settings: Settings, rows: number): Settings {
   const own = { ...settings }
+  requireOneNearNullSpace(settings)
   for (const key of ['nullSpace', 'nearNullSpace'] as const) {
     const list = settings[key]
     if (Array.isArray(list)) own[key] = list.map((vector, at) => takeVector(`${key}[${at}]`, vector, rows).values)

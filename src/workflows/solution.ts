@@ -13,8 +13,8 @@ const SAFE_SIZE = 1e120
 /** Undoing a normalisation by more than this power of two could overflow, or cost x digits. */
 const SAFE_EXPONENT = 500
 
-/** A random load has about its largest entry over this along any one direction. */
-const LEAST_ALONG = 8
+/** A random load seldom has less than its largest entry over this along a given direction. */
+const DILUTION = 30
 /** A residual this many times what rounding could have made of it is taken as it was computed. */
 const ABOVE_ROUNDING = 16
 
@@ -246,7 +246,7 @@ export class Solution {
     const [{ largest, euclidean }] = await this.sizesOf(x, r)
     backend.dot(x, r, sums)
     const along = Math.hypot(...(await backend.readScalars(sums, 1)))
-    return Math.max(ratio(largest, rhs.peak), euclidean * Math.min(ratio(euclidean, along), LEAST_ALONG / rhs.peak))
+    return Math.max(ratio(largest, rhs.peak), euclidean * Math.min(ratio(euclidean, along), DILUTION / rhs.peak))
   }
 
   /** ‖d‖₂/‖x‖₂ for a d of the worker. It overwrites r. */

@@ -5,7 +5,6 @@ import { Pacer } from '../runtime/pacer.js'
 import { type Share, wholeShare } from '../sparse/distributed/share.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import { inField } from '../sparse/values.js'
-import type { Conditioning } from './confirmation.js'
 import { Hardware } from './hardware.js'
 import { loadNullSpace } from './inputs.js'
 import { Ladder } from './ladder.js'
@@ -49,7 +48,6 @@ export class System {
   private hardware!: Hardware
   private operator!: Operator
   private readonly ladder: Ladder
-  private conditioning: Conditioning = {}
   private readonly warnings: Warning[] = []
 
   private constructor(
@@ -88,7 +86,6 @@ export class System {
   /** Lets the next right-hand side start with the first method again, as it would on a new system. */
   rewind(): void {
     this.ladder.rewind()
-    this.conditioning = {}
   }
 
   /** Takes a matrix of the same size. If this fails, the system keeps the one it had. */
@@ -105,7 +102,7 @@ export class System {
     if (field !== this.operator.host.field) await this.load(inField(named.matrix, field), false, new Pacer())
     const { operator } = this
     const observers = { pacer, stopwatch, onProgress }
-    const context = { operator, ladder, conditioning: this.conditioning, settings, observers }
+    const context = { operator, ladder, settings, observers }
     const result = await pursue(context, inField(rhs.b, field), x0 && inField(x0, field)).catch(this.fail)
     const report = writeReport(named, operator, request, result, stopwatch.collect())
     const progressed = result.outcomes.some(({ gained }) => gained)
@@ -145,7 +142,6 @@ export class System {
     const matrix = inField(given, this.fieldWith(given))
     const blocks = await planBlocks(matrix, hardware.device, settings, pacer)
     this.operator = await Operator.load(hardware, matrix, blocks, this.nullSpace, this.nearNullSpace, stopwatch, pacer)
-    this.conditioning = {}
     old?.dispose()
 
     // A change of normalisation does no harm, as a constant factor in M cancels, but a change of sign or field does.

@@ -41,7 +41,7 @@ export function warningsFor(findings: Findings): Warning[] {
     unconfirmed:
       findings.converged &&
       findings.confirmation?.verdict === 'unconfirmed' &&
-      'The residual is small, but the solve ended before it could confirm x, which may be far off. Allow it more time and steps, or a stronger --precond.',
+      `The residual is small, but x could not be confirmed, and may be far off. ${findings.precision === 'double' ? 'Allow more time and steps, or a stronger --precond' : 'Use --precision double'}.`,
   }
   return Object.entries(messages).flatMap(([code, message]) => (message ? [{ code, message }] : []))
 }

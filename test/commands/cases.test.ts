@@ -1,4 +1,4 @@
-// Small inputs that trip solvers. Each line of cases.json says why.
+// Small inputs that trip solvers. Each line of cases.json and answers.json says why.
 import { readFileSync } from 'node:fs'
 import { describe, expect, it } from 'vitest'
 import { readVectorsFile } from '../../src/formats/index.js'
@@ -14,12 +14,13 @@ const gap = (x, expected) => {
 }
 
 describe.concurrent('the case', () => {
-  it.each(JSON.parse(readFileSync(casePath('cases.json'), 'utf8')))('$name holds', async (expected) => {
+  const cases = ['cases.json', 'answers.json'].flatMap((list) => JSON.parse(readFileSync(casePath(list), 'utf8')))
+  it.each(cases)('$name holds', async (expected) => {
     const output = pathOf(`${expected.name}.npy`)
     const { exit, stdout, stderr } = await krylov(['solve', ...expected.args, '-o', output], { cwd })
     expect(exit).toBe(expected.exit)
     if (expected.message) expect(stdout + stderr).toMatch(new RegExp(expected.message, 'i'))
-    else expect(stderr).toBe('')
+    else expect(stderr).toMatch(expected.args.includes('--project-rhs') ? /taken out/ : /^$/)
     if (!expected.x) return
     const rows = Number(stdout.match(/(\d+) rows/)[1])
     expect(gap(await readVector(output, rows), await readVector(casePath(expected.x), rows))).toBeLessThan(

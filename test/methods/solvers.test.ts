@@ -160,7 +160,8 @@ describeEachBackend((hardware, device) => {
       scope.defer(() => backend.close())
       await backend.load('f64')
       const staged = await backend.stage(scope, toCsr(rows, 'real'), pacer)
-      const A = await backend.matrix(scope, { staged, scale: 1, hermitian: false }, 'f64', pacer)
+      const matrix = await backend.matrix(scope, { staged, scale: 1, hermitian: false }, 'f64', pacer)
+      const A = { apply: (x, y) => backend.multiply(matrix, x, y) }
       const [rhs, x] = [0, 1].map(() => backend.vector(scope, { length: 601, type: 'f64' }))
       backend.write(toValues(b, 'real'), rhs)
       let calls = 0

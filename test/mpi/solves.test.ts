@@ -1,5 +1,5 @@
 // Solves on several ranks, held to the same solve on one and to the residual of the x that was written.
-import { readFileSync } from 'node:fs'
+import { readFileSync, rmSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { beforeAll, describe, expect, it } from 'vitest'
 import { readVectorsFile, writeMatrixFile, writeVectorFile } from '../../src/formats/index.js'
@@ -13,7 +13,7 @@ import { resolveOptions, rtolOf } from '../../src/workflows/options.js'
 import { describeEachBackend } from '../backends/targets.js'
 import { CORPUS, corpusPath } from '../corpus.js'
 import { asPetsc, blockEntries, halfOf } from '../formats/halves.js'
-import { market, scratch } from '../formats/helpers.js'
+import { casePath, market, scratch } from '../formats/helpers.js'
 import { trueResidual } from '../reference.js'
 import { describeUnder, solveAll } from './launch.js'
 
@@ -46,6 +46,7 @@ const LOWER = [...diagonal(4), '6 1 1', '4 3 -1', '5 2 0.5']
 const LOWER_COMPLEX = [...diagonal('4 0'), '6 1 1 1', '4 3 0 -1', '5 2 0.5 0']
 const RING = [...diagonal(2), '2 1 -1', '3 2 -1', '4 3 -1', '5 4 -1', '6 5 -1', '6 1 -1']
 const lower = small('lower', 'real general', LOWER)
+const islands = small('islands', 'real symmetric', [...diagonal(1), '1 1 1', '6 2 -1', '4 3 -1', '5 1 -1'])
 const ring = small('ring', 'real symmetric', RING)
 
 async function written(spec, name, rhs = undefined) {
@@ -104,12 +105,14 @@ const SAME = [
     transpose: 'conjugate',
   }),
   job('a null space that is detected', ring, CG_JACOBI),
+  job('floating parts that span ranks', islands, CG_JACOBI),
   job('one that is given', ring, { ...CG_JACOBI, nullSpace: fileOf('3\n'.repeat(6), 'null.txt') }),
   job('--estimate-error', 'poisson2d:30', { ...CG_JACOBI, estimateError: true, rtol: 1e-4 }),
 ]
 
 const SAME_FAILURES = [
   job('a b that does not sum to zero', withB(ring), CG_JACOBI),
+  job('a load on a floating part', withB(islands), CG_JACOBI),
   job('a load on an empty row', withB(small('empty', 'real general', diagonal(2).slice(0, 5))), GMRES_JACOBI),
   job('an asymmetry between ranks', small('askew', 'real general', [...LOWER.slice(0, 6), '6 1 9']), {
     ...CG_JACOBI,
@@ -129,6 +132,7 @@ const IN_BLOCKS = [
   job('a matching', 'convdiff3d:5', { solver: 'bicgstab', precond: 'ilut', reorder: 'amd', scale: 'matching' }),
   job('single precision', 'poisson2d:12', { ...CG_IC0, precision: 'single' }),
   job('the automatic choice', 'helmholtz2d:10'),
+  { ...job('a weakly held plate', { matrix: casePath('r25_A.mtx'), rhs: casePath('r25_b.txt') }), x: 'r25_x.txt' },
   job(
     'the same with a rank whose block is empty',
     withB(small('saddle', 'real symmetric', ['1 1 2', '2 2 3', '3 3 4', '4 1 1', '5 2 1', '6 3 1'])),
@@ -155,11 +159,13 @@ function describeJobs(title, launch, checks) {
   })
 }
 
-async function expectSolved({ files, options }, report, output) {
+async function expectSolved({ files, options, x: known }, report, output) {
   const settings = resolveOptions(options)
   const loaded = await loadMatrix(files.matrix, settings, {})
   const x = await readVectorsFile(output, loaded.matrix.rows)
   expect(report.converged).toBe(true)
+  if (known)
+    expect(x[0].values[0]).toBeCloseTo((await readVectorsFile(casePath(known), loaded.matrix.rows))[0].values[0], 2)
   for (const [at, { rhs }] of (await loadVectors(files, loaded, settings)).entries()) {
     const { residual, rhs: size, slack } = trueResidual(loaded.matrix, rhs.b, x[at])
     expect(residual).toBeLessThanOrEqual(rtolOf(settings) * size + slack)
@@ -170,7 +176,9 @@ async function expectSolved({ files, options }, report, output) {
 }
 
 async function expectSameReport({ files, options }, report) {
-  const alone = await solveFiles(files, resolveOptions({ ...options, backend: 'cpu', threads: 1 }), {})
+  const settings = resolveOptions({ ...options, backend: 'cpu', threads: 1 })
+  const alone = await solveFiles({ ...files, output: pathOf('alone.npy') }, settings, {})
+  rmSync(pathOf('alone.npy'))
   const facts = ({ converged, reason, message, matrix, rhs, warnings }) => ({
     ...{ converged, reason, message, matrix, source: rhs.source },
     warnings: warnings.filter(({ code }) => code !== 'idle-ranks'),

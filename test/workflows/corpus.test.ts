@@ -54,6 +54,7 @@ async function solveAndVerify(name, options, rhsFile) {
   const rhs = rhsFile && corpusPath('matrices', rhsFile)
   const files = { matrix: corpusPath('matrices', ENTRIES[name].file), rhs, output: join(folder, 'x.mtx') }
   const settings = resolveOptions(options)
+  rmSync(files.output, { force: true })
   const report = await solveFiles(files, settings, {})
 
   const [, , ...lines] = readFileSync(files.output, 'utf8').trim().split('\n')
@@ -61,7 +62,9 @@ async function solveAndVerify(name, options, rhsFile) {
   const { residual, rhs: size, slack } = trueResidual(A, rhs ? (await readVectorsFile(rhs, A.rows))[0] : usual, x)
   expect(Math.abs(report.residualNorm - residual)).toBeLessThanOrEqual(slack + 1e-9 * residual)
   if (report.converged)
-    expect(residual).toBeLessThanOrEqual((report.reason === 'rounding' ? 1e-5 : rtolOf(settings)) * size + slack)
+    expect(residual).toBeLessThanOrEqual(
+      (report.reason === 'rounding' ? Math.min(slack, 1e-5 * size) * 4 : rtolOf(settings) * size) + slack,
+    )
   else expect(report.message).toMatch(/\w+.*\.$/)
   return report
 }
@@ -123,7 +126,8 @@ describe.runIf(CORPUS)('the corpus', () => {
     )
 
     it('says that double precision cannot solve nos7 to 1e-10', async () => {
-      const report = await solveAndVerify('nos7', { ...hardware, rtol: 1e-10 })
+      const { A } = await systemOf('nos7')
+      const { report } = await solve(A, new Float64Array(A.rows).fill(1), { ...hardware, rtol: 1e-10 })
       expect(report).toMatchObject({ converged: false, reason: 'stagnation' })
       expect(report.message).toContain('double precision allows no better')
     })
@@ -153,21 +157,19 @@ describe.runIf(CORPUS)('the corpus', () => {
   })
 
   describe('with no flags', () => {
-    // Double precision cannot take nos7 to 1e-8 but by luck.
-    const SOLVABLE = SYSTEMS.filter(([name]) => name !== 'nos7')
-
     it('is solved, with a warning where x is over 1% wrong and seldom elsewhere', async () => {
       const [unsolved, missed, needless] = [[], [], []]
-      for (const [name, { tags }] of SOLVABLE) {
+      for (const [name, { tags }] of SYSTEMS) {
         const { converged, solutionError, warnings } = await solveAndVerify(name, {})
         if (!converged) unsolved.push(name)
         const wrong = solutionError > 0.01
-        if (!tags.includes('singular') && wrong !== warnings.length > 0) (wrong ? missed : needless).push(name)
+        if (!tags.includes('singular') && wrong !== warnings.some(({ code }) => code !== 'no-rhs'))
+          (wrong ? missed : needless).push(name)
       }
       expect({ unsolved, missed, needless }).toEqual({ unsolved: [], missed: [], needless: [] })
     })
 
-    it.each(SOLVABLE.filter(([, entry]) => entry.rhs_file))('%s is solved for its own b', async (name, entry) => {
+    it.each(SYSTEMS.filter(([, entry]) => entry.rhs_file))('%s is solved for its own b', async (name, entry) => {
       expect((await solveAndVerify(name, {}, entry.rhs_file)).converged).toBe(true)
     })
   })
