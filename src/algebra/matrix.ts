@@ -4,7 +4,7 @@ import { Pacer } from '../runtime/pacer.js'
 import { withScope } from '../runtime/scope.js'
 import { MAX_BLOCK_SIZE } from '../sparse/blocks.js'
 import { type BsrInput, type BsrMatrix, fromBsr, LAYOUTS, type Layout, toBsr } from '../sparse/bsr.js'
-import { joinMatrix, type MatrixInput, matrixValues, splitMatrix } from '../sparse/input.js'
+import { joinMatrix, type MatrixInput, takeMatrix } from '../sparse/input.js'
 import type { CsrMatrix } from '../sparse/types.js'
 import { inField } from '../sparse/values.js'
 import { requireHandle, requireOneOf, requireSameType, requireWhole } from './checks.js'
@@ -38,8 +38,8 @@ export class Matrix<Type extends ValueType> implements BackendMatrix<Type> {
     const lifetime = new Lifetime('This matrix has been freed.', home.lifetime)
     return lifetime.build(async (scope) => {
       const pacer = new Pacer()
+      const blockSize = size ?? (input as Partial<BsrInput> | undefined)?.blockSize ?? 1
       const host = ownCopy(await entriesOf(input, pacer), type)
-      const blockSize = size ?? (input as Partial<BsrInput>).blockSize ?? 1
       requireWhole('blockSize', blockSize, 1, MAX_BLOCK_SIZE)
       await home.backend.load(type, blockSize)
       const stored = await withScope(async (scratch) => {
@@ -115,8 +115,8 @@ export class Matrix<Type extends ValueType> implements BackendMatrix<Type> {
 async function entriesOf(input: unknown, pacer: Pacer): Promise<CsrMatrix> {
   if (input instanceof Matrix) return requireHandle<Matrix<ValueType>>('The source', input, Matrix).host
   if ((input as Partial<BsrInput> | undefined)?.blockSize !== undefined) return fromBsr(input as BsrInput, pacer)
-  const { pattern, values } = splitMatrix(input as MatrixInput)
-  return joinMatrix(pattern, matrixValues(pattern, values), pacer)
+  const { pattern, values } = takeMatrix(input as MatrixInput)
+  return joinMatrix(pattern, values, pacer)
 }
 
 /** A copy that holds just what `type` does. */

@@ -52,8 +52,9 @@ function handlesOf(home: Home): OpenBackend {
       requireNumbers(values)
       const length = values.length / widthOfType(type)
       if (length % 1 > 0) throw new KrylovError('size-mismatch', `${type} values need an even count of numbers.`)
+      const taken = Float64Array.from(values)
       const vector = await Vector.zeros(home, type, length)
-      vector.write(values)
+      vector.write(taken)
       return vector
     },
     indices: (places, { base } = {}) => Indices.from(home, places, base),

@@ -113,6 +113,30 @@ export function toVector(name: string, input: VectorInput, length: number): Host
   return hostValues(name, 'bad-vector', (input.toArray() as unknown[]).flat(), length)
 }
 
+/** These three check what a program hands in and make it our own, so that its arrays may be reused at once. */
+export function takeMatrix(A: MatrixInput): { pattern: Pattern; values: HostVector } {
+  const { pattern, values } = splitMatrix(A)
+  const own = { ...pattern }
+  for (const key of ['rowPtr', 'rowIdx', 'colIdx'] as const) {
+    const indices = pattern[key]
+    if (indices && indices === (A as Partial<Pattern>)[key]) own[key] = indices.slice()
+  }
+  return { pattern: own, values: takeValues(own, values) }
+}
+
+export function takeValues(pattern: Pattern, values: Values): HostVector {
+  return detached(matrixValues(pattern, values), values)
+}
+
+export function takeVector(name: string, vector: VectorInput, rows: number): HostVector {
+  return detached(toVector(name, vector, rows), vector)
+}
+
+/** Checking has made a new array, unless the one given was of the right type. */
+function detached(checked: HostVector, given: unknown): HostVector {
+  return checked.values === given ? { ...checked, values: checked.values.slice() } : checked
+}
+
 function fromMathjs(matrix: MathjsMatrix): TripletInput {
   const size = matrix.size()
   if (size.length !== 2) throw badMatrix(`A mathjs matrix must have two dimensions, not ${size.length}.`)

@@ -4,7 +4,16 @@ import { fileURLToPath } from 'node:url'
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { wholeShare } from '../sparse/distributed/share.js'
-import { joinMatrix, type MatrixInput, type Pattern, type Values, type VectorInput } from '../sparse/input.js'
+import {
+  joinMatrix,
+  type MatrixInput,
+  type Pattern,
+  takeMatrix,
+  takeValues,
+  takeVector,
+  type Values,
+  type VectorInput,
+} from '../sparse/input.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import { loadStored } from './inputs.js'
 import {
@@ -15,10 +24,10 @@ import {
   type Settings,
   type StoppingOptions,
 } from './options.js'
-import { orient } from './orient.js'
+import { orient, requireSquare } from './orient.js'
 import type { Progress, Report } from './report.js'
 import { inventRhs } from './rhs.js'
-import { takeLists, takeMatrix, takeValues, takeVector } from './snapshot.js'
+import { takeLists } from './snapshot.js'
 import { Stopwatch } from './stopwatch.js'
 import { type Request, System } from './system.js'
 
@@ -77,6 +86,7 @@ export async function solve(A: MatrixInput, b?: VectorInput, options: SolveOptio
   const stopwatch = new Stopwatch()
   stopwatch.enter('read')
   const { pattern, values } = takeMatrix(A)
+  requireSquare(pattern, 'The matrix')
   const settings = takeLists(resolved, pattern.rows)
   const task = takeTask(b, { x0, signal, onProgress }, settings, pattern.rows)
   // Without the signal, so that even the earliest abort ends in a report.
@@ -94,6 +104,7 @@ export async function prepare(A: MatrixInput, options: PrepareOptions = {}): Pro
   const stopwatch = new Stopwatch()
   stopwatch.enter('read')
   const { pattern, values } = takeMatrix(A)
+  requireSquare(pattern, 'The matrix')
   const settings = takeLists(resolved, pattern.rows)
 
   const setupPacer = new Pacer(signal)

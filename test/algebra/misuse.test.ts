@@ -101,6 +101,22 @@ describeEachBackend(({ backend: name, threads }) => {
     expect([...(await y.read())]).toEqual([1, 2, 3, 4])
   })
 
+  it('takes its arrays before the call returns', async () => {
+    const [backend] = await open()
+    const [values, indices] = [Float64Array.of(1, 2, 3, 4), Int32Array.of(0, 1, 2, 3)]
+    const made = [
+      backend.adopt('f64', values),
+      backend.matrix('f64', { ...IDENTITY, colIdx: indices, values }),
+      backend.matrix('f64', { rows: 2, cols: 2, blockSize: 2, rowPtr: [0, 1], colIdx: [0], values }),
+    ]
+    values.fill(9)
+    indices.fill(0)
+    const [x, ...matrices] = await Promise.all(made)
+    const copies = await Promise.all(matrices.map((A) => A.toCsr()))
+    for (const taken of [await x.read(), ...copies.map((A) => A.values)]) expect([...taken]).toEqual([1, 2, 3, 4])
+    expect([...copies[0].colIdx]).toEqual([0, 1, 2, 3])
+  })
+
   it('may be closed while it is factoring, and then refuses every handle', async () => {
     const [backend] = await open()
     const [A, x] = [await backend.matrix('f64', await readMatrix('poisson2d:50')), await backend.vector('f64', 1)]
