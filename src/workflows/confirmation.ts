@@ -22,8 +22,8 @@ const DEPTH = { anyMatrix: 0.25, regular: 1e-4 }
 /** A correction aims this much lower, as the measure of A⁻¹ is rough. */
 const MARGIN = 0.2
 const MOST_CORRECTIONS = 8
-/** A random load with entries near 1 has less than this along a given direction about once in a thousand cases. */
-const LEAST_ALONG = 1e-3
+/** How little of a random load of ones may be left, which is also the chance that it hides a weak mode. */
+const RANDOM_LEFT = { usual: 1e-3, ifCheap: 1e-5 }
 /** A load of 1 leaves at least 1 in some row of a weakly held part, until the method has found that part. */
 const LOAD_LEFT = 0.8
 /** A b whose scaled entries have one sign, and are at least this share of the largest, is such a load. */
@@ -135,12 +135,13 @@ class Confirmer {
     const { operator, solved, context } = this
     if (this.oneSided) return Number.POSITIVE_INFINITY
     const [weights, signOf] = [await operator.hostWeights(), await operator.diagonalSigns()]
-    const thorough = operator.nullSpace !== undefined || this.affordsRandomLoad()
+    const cheap = this.affordsRandomLoad()
+    const thorough = cheap || operator.nullSpace !== undefined
     const least = thorough ? 0 : this.leastLoad(weights, signOf)
     if (least > 0) return this.sizeOf(this.x) / least
 
     const load = this.vectorOf((row) => (signOf(row) * (thorough ? 1 + this.randomAt(row) : 1)) / weights[row])
-    const targets = thorough ? this.randomTargets() : { plain: LOAD_LEFT, peak: LOAD_LEFT }
+    const targets = thorough ? this.randomTargets(cheap) : { plain: LOAD_LEFT, peak: LOAD_LEFT }
     const probed = await probe(context, { b: reachablePart(operator, load), targets }, solved.iterations)
     this.steps += probed.iterations
     return probed.amplification
@@ -171,8 +172,8 @@ class Confirmer {
     return low >= EVEN * high && solved.best.peak <= EVEN / 2 ? (Math.abs(operator.scale) * low) / 2 : 0
   }
 
-  private randomTargets(): Targets {
-    const target = LEAST_ALONG / Math.sqrt(this.operator.analysis.rows)
+  private randomTargets(cheap = false): Targets {
+    const target = (cheap ? RANDOM_LEFT.ifCheap : RANDOM_LEFT.usual) / Math.sqrt(this.operator.analysis.rows)
     return { plain: target, scaled: target }
   }
 

@@ -55,7 +55,8 @@ export function probe(context: Context, goal: Goal, usualSteps: number) {
   return refining(context, { ...goal, quiet: true }, async (refinement, solution) => {
     await ladder.probe(refinement, usualSteps, observers.pacer)
     observers.stopwatch.enter('solve')
-    const amplification = refinement.finished ? await solution.amplification() : Number.POSITIVE_INFINITY
+    const amplification =
+      refinement.finished || refinement.atFloor ? await solution.amplification() : Number.POSITIVE_INFINITY
     return { amplification, iterations: refinement.iterations }
   })
 }
