@@ -34,25 +34,14 @@ export class NullBasis {
       this.places.push([this.layers.length, part])
       return 1 / Math.sqrt(after[2 * part])
     })
-    const width = widthOf(this.field)
-    for (let at = 0; at < layer.length; at++) layer[at] *= scales[this.labels[Math.floor(at / width)]] ?? 0
+    const { labels, shift } = this
+    for (let at = 0; at < layer.length; at++) layer[at] *= labels[at >> shift] < 0 ? 0 : scales[labels[at >> shift]]
     this.layers.push(layer)
   }
 
   /** Takes them out of v. Twice, as one that lay nearly within them would keep its rounding error. */
   clear(v: Float64Array): void {
-    for (const layer of [...this.layers, ...this.layers]) {
-      const dots = this.dots(layer, v)
-      for (let row = 0; row < this.labels.length; row++) {
-        const at = 2 * this.labels[row]
-        if (at < 0) continue
-        if (this.field === 'real') v[row] -= dots[at] * layer[row]
-        else {
-          v[2 * row] -= dots[at] * layer[2 * row] - dots[at + 1] * layer[2 * row + 1]
-          v[2 * row + 1] -= dots[at] * layer[2 * row + 1] + dots[at + 1] * layer[2 * row]
-        }
-      }
-    }
+    for (const layer of [...this.layers, ...this.layers]) subtract(this.labels, this.dots(layer, v), layer, v)
   }
 
   /** For each part, the norm of what `clear` would take out of v. */
@@ -65,24 +54,46 @@ export class NullBasis {
 
   /** Each vector on its own. */
   vectors(): Float64Array[] {
-    const width = widthOf(this.field)
+    const { labels, layers, shift } = this
+    if (this.parts === 1) return this.places.map(([layer]) => layers[layer])
     return this.places.map(([layer, part]) =>
-      this.layers[layer].map((value, at) => (this.labels[Math.floor(at / width)] === part ? value : 0)),
+      layers[layer].map((value, at) => (labels[at >> shift] === part ? value : 0)),
     )
+  }
+
+  /** From the place of a real number to its row. */
+  private get shift(): number {
+    return widthOf(this.field) - 1
   }
 
   /** uᴴv on each part, as complex numbers. */
   private dots(u: Float64Array, v: Float64Array): Float64Array {
+    const { labels } = this
     const dots = new Float64Array(2 * this.parts)
-    for (let row = 0; row < this.labels.length; row++) {
-      const at = 2 * this.labels[row]
+    const real = u.length === labels.length
+    for (let row = 0; row < labels.length; row++) {
+      const at = 2 * labels[row]
       if (at < 0) continue
-      if (this.field === 'real') dots[at] += u[row] * v[row]
+      if (real) dots[at] += u[row] * v[row]
       else {
         dots[at] += u[2 * row] * v[2 * row] + u[2 * row + 1] * v[2 * row + 1]
         dots[at + 1] += u[2 * row] * v[2 * row + 1] - u[2 * row + 1] * v[2 * row]
       }
     }
     return this.communicator.sum(dots)
+  }
+}
+
+/** v −= αu, with a complex α for each part. */
+function subtract(labels: Int32Array, alphas: Float64Array, u: Float64Array, v: Float64Array): void {
+  const real = u.length === labels.length
+  for (let row = 0; row < labels.length; row++) {
+    const at = 2 * labels[row]
+    if (at < 0) continue
+    if (real) v[row] -= alphas[at] * u[row]
+    else {
+      v[2 * row] -= alphas[at] * u[2 * row] - alphas[at + 1] * u[2 * row + 1]
+      v[2 * row + 1] -= alphas[at] * u[2 * row + 1] + alphas[at + 1] * u[2 * row]
+    }
   }
 }

@@ -23,6 +23,13 @@ export function norm2(values: Float64Array): number {
   return largest * Math.sqrt(squares)
 }
 
+/** x + factor·y */
+export function plusMultiple(x: HostVector, factor: number, y: HostVector): HostVector {
+  const values = new Float64Array(x.values.length)
+  for (let i = 0; i < values.length; i++) values[i] = x.values[i] + factor * y.values[i]
+  return { field: x.field, values }
+}
+
 /** The same matrix or vector over a field at least as wide. */
 export function inField<Holder extends HostVector>(holder: Holder, field: Field): Holder {
   if (field === 'real' || holder.field === field) return holder

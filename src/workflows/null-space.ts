@@ -1,16 +1,15 @@
 import type { Backend } from '../backends/backend.js'
 import type { Scalar, Vector } from '../backends/handles.js'
 import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
-import { largest } from '../runtime/communicator.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Scope } from '../runtime/scope.js'
 import { ownUnusedUnknowns } from '../sparse/distributed/analysis.js'
 import { exactResidual } from '../sparse/distributed/exact-residual.js'
 import type { FloatingParts } from '../sparse/distributed/floating-parts.js'
-import { ownRows } from '../sparse/distributed/whole.js'
+import { ownRows, wholeLargest } from '../sparse/distributed/whole.js'
 import { NullBasis } from '../sparse/null-basis.js'
 import { type HostVector, widthOf } from '../sparse/types.js'
-import { inField, largestOf, magnitudeAt } from '../sparse/values.js'
+import { inField, magnitudeAt } from '../sparse/values.js'
 import type { Operator } from './operator.js'
 
 /** The share of each row's largest entry that a null vector leaves: at most, as files round, and by assembly alone. */
@@ -122,7 +121,10 @@ export class NullSpace {
   private async addFloating({ parts, labels }: FloatingParts, modes: NearNullSpace | undefined): Promise<void> {
     const width = widthOf(this.operator.host.field)
     this.exact = parts.every(({ digits }) => !digits)
-    this.basis.add(this.normalised({ field: 'real', values: new Float64Array(labels.length).fill(1) }))
+    const { field } = this.operator.host
+    this.basis.add(
+      inField<HostVector>({ field: 'real', values: new Float64Array(labels.length).fill(1) }, field).values,
+    )
     const { nodeSize = 0, vectors = [] } = modes ?? {}
     for (const [index, mode] of (nodeSize > 1 ? vectors : []).entries()) {
       const values = this.normalised(mode)
@@ -136,7 +138,7 @@ export class NullSpace {
 
   private normalised(column: HostVector): Float64Array {
     const { host, share } = this.operator
-    const size = largest(share.communicator, largestOf(column.values)) || 1
+    const size = wholeLargest(share, column.values) || 1
     return inField(column, host.field).values.map((value) => value / size)
   }
 

@@ -1,6 +1,5 @@
 import { type Matrix, type Space, type Staged, VALUE_TYPES, type Vector, valueTypeOf } from '../backends/handles.js'
 import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
-import { largest } from '../runtime/communicator.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { Scope, withScope } from '../runtime/scope.js'
 import type { Analysis } from '../sparse/analysis.js'
@@ -9,9 +8,9 @@ import { type BlockPattern, isFull } from '../sparse/blocks.js'
 import { analyseWhole } from '../sparse/distributed/analysis.js'
 import { type FloatingParts, floatingParts } from '../sparse/distributed/floating-parts.js'
 import { type Share, wholeShare } from '../sparse/distributed/share.js'
-import { common, wholeNorm } from '../sparse/distributed/whole.js'
+import { common, wholeLargest, wholeNorm } from '../sparse/distributed/whole.js'
 import { type CsrMatrix, type HostVector, widthOf } from '../sparse/types.js'
-import { exponentOf, inField, largestOf, realParts } from '../sparse/values.js'
+import { exponentOf, inField, realParts } from '../sparse/values.js'
 import type { Hardware } from './hardware.js'
 import { NullSpace, type NullSpaceChoice } from './null-space.js'
 import type { BlockPlan } from './plan.js'
@@ -118,19 +117,21 @@ export class Operator {
     return realParts({ field: this.host.field, values: await this.hardware.checker.download(this.rowWeights) })
   }
 
-  /** That of the real part of each row's diagonal entry, where they are not all alike. */
-  async diagonalSigns(): Promise<(row: number) => number> {
-    if (this.analysis.diagonalSign !== 0) return () => 1
-    const diagonal = realParts({ field: this.host.field, values: await this.hardware.checker.download(this.diagonal) })
-    return (row) => (diagonal[row] < 0 ? -1 : 1)
+  /** Those of the diagonal's real parts, with 1 for a zero, unless they are all alike. */
+  async diagonalSigns(): Promise<Float64Array | undefined> {
+    if (this.analysis.diagonalSign !== 0) return undefined
+    const signs = realParts({ field: this.host.field, values: await this.hardware.checker.download(this.diagonal) })
+    for (let row = 0; row < signs.length; row++) signs[row] = signs[row] < 0 ? -1 : 1
+    return signs
   }
 
   /** Of a vector on the host. */
   async normsOf({ field, values }: HostVector): Promise<Record<Norm, number>> {
-    const [weights, width] = [await this.hostWeights(), widthOf(field)]
-    const weighted = values.map((value, at) => value * weights[Math.floor(at / width)])
-    const peak = largest(this.share.communicator, largestOf(weighted))
-    return { plain: wholeNorm(this.share, values), scaled: wholeNorm(this.share, weighted), peak }
+    const { share } = this
+    const [weights, shift] = [await this.hostWeights(), widthOf(field) - 1]
+    const weighted = new Float64Array(values.length)
+    for (let at = 0; at < values.length; at++) weighted[at] = values[at] * weights[at >> shift]
+    return { plain: wholeNorm(share, values), scaled: wholeNorm(share, weighted), peak: wholeLargest(share, weighted) }
   }
 
   /** The working matrix, which then outlives this operator for as long as `scope` needs it. */

@@ -3,14 +3,14 @@ import { KrylovError } from '../runtime/errors.js'
 import { exactResidual } from '../sparse/distributed/exact-residual.js'
 import { wholeNorm } from '../sparse/distributed/whole.js'
 import type { HostVector } from '../sparse/types.js'
+import { plusMultiple } from '../sparse/values.js'
 import { type Confirmation, confirm } from './confirmation.js'
 import { HIGHEST_FLOOR, isAtFloor } from './floor.js'
-import type { Outcome } from './ladder.js'
 import { isAutomatic } from './method.js'
 import { reachablePart } from './null-space.js'
 import { rtolOf } from './options.js'
 import type { Rung } from './policy.js'
-import { type Context, type Reached, reach, refining } from './reach.js'
+import { type Context, judge, type Reached, reach, refining } from './reach.js'
 import type { Aim, Targets } from './solution.js'
 
 /** A part of b that is out of reach, and below this share of the tolerance, does not disturb the iteration. */
@@ -28,6 +28,7 @@ export interface Result extends Reached {
   /** The share of b's norm that no x can reach. */
   readonly outside: number
   readonly confirmation?: Confirmation
+  readonly confirmingSteps: number
   readonly errorEstimate?: number
 }
 
@@ -40,23 +41,16 @@ export async function pursue(context: Context, b: HostVector, x0?: HostVector): 
   const asked = { b, targets: targetsOf(rtolOf(settings)), atol: settings.atol }
   const { aim, outside, judged } = withinReach(context, asked, targetsOf)
 
-  let reached = await reach(context, { ...aim, x0, hint: !isAutomatic(settings) })
-  const met = reached.best.plain <= reached.target
-  const worthConfirming = isAutomatic(settings)
-    ? met || isAtFloor(reached.best, 'plain')
-    : met
-      ? operator.nullSpace?.leaks
-      : roundsOff(context, reached)
-  const confirmation = worthConfirming ? await confirm(context, aim.b, reached) : undefined
-  if (confirmation?.corrections.length) reached = await afterCorrections(context, aim, reached, confirmation)
+  const solved = await reach(context, { ...aim, x0, hint: !isAutomatic(settings) })
+  const reached = worthConfirming(context, solved) ? await confirm(context, aim, solved) : solved
+  const confirmingSteps = context.quietSteps
   const errorEstimate =
     settings.estimateError && !observers.pacer.halt ? await estimateError(context, aim.b, reached) : undefined
 
-  const result = { ...reached, first, outside, confirmation, errorEstimate }
+  const result = { ...reached, first, outside, confirmingSteps, errorEstimate }
   if (!judged) return withSuccess(context, result)
   // The x that fits the rest of b is the best there is, but it is judged by the b that was given.
-  const goal = { ...asked, x0: reached.x, quiet: true, whole: true }
-  const { best, target, rhsNorm } = await refining(context, goal, async ({ verdict }) => verdict)
+  const { best, target, rhsNorm } = await judge(context, { ...asked, x0: reached.x, whole: true })
   const unreached = Math.sqrt(Math.max(0, best.plain ** 2 - ((reached.best.plain * reached.rhsNorm) / rhsNorm) ** 2))
   return withSuccess(context, {
     ...result,
@@ -77,8 +71,7 @@ function withinReach({ operator, settings }: Context, asked: Aim, targetsOf: (ta
   const b = reachablePart(operator, asked.b)
   if (b === asked.b) return { aim: asked, outside: 0, judged: false }
   const size = wholeNorm(share, asked.b.values)
-  const rest = asked.b.values.map((value, at) => value - b.values[at])
-  const outside = wholeNorm(share, rest)
+  const outside = wholeNorm(share, plusMultiple(asked.b, -1, b).values)
   const tolerance = Math.max(rtolOf(settings) * size, settings.atol)
   if (outside <= NEGLIGIBLE * tolerance && !nullSpace?.leaks) return { aim: asked, outside: 0, judged: false }
 
@@ -86,6 +79,13 @@ function withinReach({ operator, settings }: Context, asked: Aim, targetsOf: (ta
   if (settings.projectRhs) return { aim: { ...asked, b }, outside: size && outside / size, judged: false }
   const left = nullSpace?.leaks ? 0.25 : outside < tolerance ? Math.sqrt(1 - (outside / tolerance) ** 2) : 1
   return { aim: { b, targets: targetsOf(0), atol: left * tolerance }, outside: size && outside / size, judged: true }
+}
+
+/** A method that is named in full needs it only to end at a floor: that of x, or of a printed matrix. */
+function worthConfirming(context: Context, solved: Reached): boolean {
+  const met = solved.best.plain <= solved.target
+  if (isAutomatic(context.settings)) return met || isAtFloor(solved.best, 'plain')
+  return met ? context.operator.nullSpace?.leaks === true : roundsOff(context, solved)
 }
 
 /** Whether the default tolerance is out of rounding's reach, and the residual near enough to stand in for it. */
@@ -108,28 +108,6 @@ function withSuccess(context: Context, result: Result): Result {
   const floor = roundsOff(context, result) ? Math.max(best.plain, best.floor?.plain ?? 0) : printed
   const tolerance = Math.min(floor, HIGHEST_FLOOR)
   return best.plain <= tolerance ? { ...result, success: 'rounding', target: tolerance } : result
-}
-
-/** Checks the corrected x, and tells its attempts after the earlier ones. */
-async function afterCorrections(context: Context, aim: Aim, before: Reached, { x, corrections }: Confirmation) {
-  const all = [before, ...corrections]
-  const iterations = all.reduce((sum, each) => sum + each.iterations, 0)
-  const verdict = await refining(context, { ...aim, x0: x, quiet: true }, async (refinement, solution) => ({
-    ...refinement.verdict,
-    x: await solution.download(),
-  }))
-  const outcomes: Outcome[] = []
-  for (const outcome of all.flatMap((each) => each.outcomes)) {
-    const last = outcomes.at(-1)
-    if (last?.rung !== outcome.rung) outcomes.push(outcome)
-    else
-      outcomes.splice(-1, 1, {
-        ...outcome,
-        iterations: last.iterations + outcome.iterations,
-        gained: last.gained || outcome.gained,
-      })
-  }
-  return { ...verdict, iterations, outcomes, scaledSteps: before.scaledSteps }
 }
 
 /** ‖d‖₂/‖x‖₂ for the d of Ad = r, if a loose solve gets there. */

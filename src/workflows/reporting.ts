@@ -71,7 +71,7 @@ export function writeReport(
     ...(rhs.solution && { solutionError: errorAgainst(rhs.solution, x, share) }),
     ...(settings.estimateError && { errorEstimate: errorEstimate ?? Number.NaN }),
     ...(confirmation && {
-      confirmation: { confirmed: confirmation.verdict === 'confirmed', iterations: confirmation.steps },
+      confirmation: { confirmed: confirmation.verdict === 'confirmed', iterations: result.confirmingSteps },
     }),
     rhs: { source: rhs.source, norm: rhsNorm, field: x.field },
     matrix: { ...describeMatrix(source, matrix, analysis.symmetry), rows, cols: rows, nonzeros: share.entries },

@@ -1,7 +1,7 @@
-import { anywhere, apart } from '../runtime/communicator.js'
+import { apart } from '../runtime/communicator.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
-import { floatingParts } from '../sparse/distributed/floating-parts.js'
+import { rowsSumToZero } from '../sparse/distributed/floating-parts.js'
 import type { Share } from '../sparse/distributed/share.js'
 import { wholeField, wholeNorm, wholeProduct } from '../sparse/distributed/whole.js'
 import { type HostVector, widthOf } from '../sparse/types.js'
@@ -30,10 +30,7 @@ export async function inventRhs(share: Share, pacer: Pacer): Promise<RightHandSi
   if (!Number.isFinite(wholeNorm(share, b.values))) {
     throw new KrylovError('non-finite-input', 'A·ones overflows, so it cannot serve as b. Give a right-hand side.')
   }
-  const labels = floatingParts(share)?.labels
-  const vanishes = (_: number, at: number): boolean =>
-    b.values[at] === 0 || (labels?.[Math.floor(at / widthOf(b.field))] ?? -1) >= 0
-  if (anywhere(share.communicator, !b.values.every(vanishes))) return { b, source: 'A*ones', solution: ones }
+  if (!rowsSumToZero(share)) return { b, source: 'A*ones', solution: ones }
 
   const ramp = ones.map((_, row) => (share.firstRow + row + 1) / share.partition.rows)
   return { b: await wholeProduct(share, ramp, pacer), source: 'A*ramp', solution: ramp }

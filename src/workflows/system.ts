@@ -102,7 +102,7 @@ export class System {
     if (field !== this.operator.host.field) await this.load(inField(named.matrix, field), false, new Pacer())
     const { operator } = this
     const observers = { pacer, stopwatch, onProgress }
-    const context = { operator, ladder, settings, observers }
+    const context = { operator, ladder, settings, observers, quietSteps: 0 }
     const result = await pursue(context, inField(rhs.b, field), x0 && inField(x0, field)).catch(this.fail)
     const report = writeReport(named, operator, request, result, stopwatch.collect())
     const progressed = result.outcomes.some(({ gained }) => gained)

@@ -53,7 +53,10 @@ export function floatingParts(share: Share): FloatingParts | undefined {
   if (!anywhere(communicator, !allReachGround(share))) return undefined
   const roots = rootsOf(block)
   const own = new Map<number, Component>()
-  for (let row = 0; row < block.rows; row++) merge(own, firstRow + roots[row], measureRow(share, row))
+  for (let begin = 0, end = 0; begin < block.rows; begin = end) {
+    while (end < block.rows && roots[end] === roots[begin]) end++
+    merge(own, firstRow + roots[begin], measureRows(share, begin, end))
+  }
 
   const wholeRoot = rootsAcrossRanks(share, roots)
   const components = new Map<number, Component>()
@@ -64,7 +67,25 @@ export function floatingParts(share: Share): FloatingParts | undefined {
     .sort((a, b) => a.firstRow - b.firstRow)
   if (parts.length === 0) return undefined
   const indices = new Map(parts.map((part, index) => [part.firstRow, index]))
-  return { parts, labels: roots.map((root) => indices.get(wholeRoot(firstRow + root)) ?? -1) }
+  // A root comes before the rest of its rows.
+  const labels = new Int32Array(block.rows)
+  for (let row = 0; row < block.rows; row++) {
+    labels[row] = roots[row] < row ? labels[roots[row]] : (indices.get(wholeRoot(firstRow + row)) ?? -1)
+  }
+  return { parts, labels }
+}
+
+/** Whether A·ones is zero, as far as its digits tell. For most matrices each rank's first row settles it. */
+export function rowsSumToZero(share: Share): boolean {
+  const { communicator, block } = share
+  let row = 0
+  while (row < block.rows && !isGrounded(share, row)) row++
+  if (anywhere(communicator, row < block.rows)) return false
+  const labels = floatingParts(share)?.labels ?? new Int32Array(block.rows).fill(-1)
+  return !anywhere(
+    communicator,
+    labels.some((label, at) => label < 0 && measureRows(share, at, at + 1).norm > 0),
+  )
 }
 
 /** Sums of one sign are a weak grounding, or a stiff tie between grounded unknowns. A lone row is an empty one. */
@@ -85,12 +106,13 @@ function merge(components: Map<number, Component>, root: number, more: Component
   component.surplus = Math.max(component.surplus, more.surplus)
   component.deficit = Math.max(component.deficit, more.deficit)
   component.sum += more.sum
-  component.norm = Math.hypot(component.norm, more.norm)
+  component.norm = hypot(component.norm, more.norm)
 }
 
 /** Clears most matrices after a look at one entry of each row. */
 function allReachGround(share: Share): boolean {
-  const { rows, rowPtr, colIdx } = share.block
+  const { rows, field, rowPtr, colIdx, values } = share.block
+  const width = widthOf(field)
   const grounded = new Uint8Array(rows)
   let left = rows
   for (let sweep = 0, before = -1; sweep < MOST_SWEEPS && left > 0 && left !== before; sweep++) {
@@ -99,8 +121,8 @@ function allReachGround(share: Share): boolean {
       const row = sweep % 2 ? rows - 1 - step : step
       if (grounded[row]) continue
       let k = rowPtr[row]
-      while (k < rowPtr[row + 1] && !(grounded[colIdx[k]] && magnitudeAt(share.block, k) > 0)) k++
-      if (k === rowPtr[row + 1] && !isGrounded(measureRow(share, row))) continue
+      while (k < rowPtr[row + 1] && !(grounded[colIdx[k]] === 1 && values[width * k] !== 0)) k++
+      if (k === rowPtr[row + 1] && !isGrounded(share, row)) continue
       grounded[row] = 1
       left--
     }
@@ -108,65 +130,75 @@ function allReachGround(share: Share): boolean {
   return left === 0
 }
 
-function isGrounded({ surplus, deficit }: Component): boolean {
+function isGrounded(share: Share, row: number): boolean {
+  const { surplus, deficit } = measureRows(share, row, row + 1)
   return surplus + deficit > GROUNDED
 }
 
 /** A sum that adding up could have left counts as zero. */
-function measureRow({ block, coupling, boundary }: Share, row: number): Component {
+function measureRows({ block, coupling, boundary }: Share, begin: number, end: number): Component {
   const width = widthOf(block.field)
-  const place = placeIn(boundary, row)
-  let [re, im, size, count] = [0, 0, 0, 0]
-  for (let piece = 0; piece < (boundary[place] === row ? 2 : 1); piece++) {
-    const matrix = piece ? coupling : block
-    const at = piece ? place : row
-    for (let k = matrix.rowPtr[at]; k < matrix.rowPtr[at + 1]; k++, count++) {
-      re += matrix.values[width * k]
-      if (width === 2) im += matrix.values[2 * k + 1]
-      size += magnitudeAt(matrix, k)
+  const component = { rows: end - begin, surplus: 0, deficit: 0, sum: 0, norm: 0 }
+  for (let row = begin, place = placeIn(boundary, begin); row < end; row++) {
+    let re = 0
+    let im = 0
+    let size = 0
+    let count = 0
+    for (let piece = place < boundary.length && boundary[place] === row ? 1 : 0; piece >= 0; piece--) {
+      const { rowPtr, values } = piece ? coupling : block
+      const at = piece ? place++ : row
+      for (let k = width * rowPtr[at], to = width * rowPtr[at + 1]; k < to; k += width, count++) {
+        re += values[k]
+        if (width === 2) im += values[k + 1]
+        size += Math.abs(values[k]) + (width === 2 ? Math.abs(values[k + 1]) : 0)
+      }
     }
+    component.norm = hypot(component.norm, size)
+    const left = Math.abs(re) + Math.abs(im)
+    if (left <= Number.EPSILON * (1 + Math.sqrt(count) / 2) * size) continue
+    const withDiagonal = (block.values[width * locate(block, row, row)] ?? 1) < 0 === re < 0
+    if (withDiagonal) component.surplus = Math.max(component.surplus, left / size)
+    else component.deficit = Math.max(component.deficit, left / size)
+    component.sum += withDiagonal ? left : -left
   }
-  const left = Math.abs(re) + Math.abs(im)
-  if (left <= Number.EPSILON * (1 + Math.sqrt(count) / 2) * size) {
-    return { rows: 1, surplus: 0, deficit: 0, sum: 0, norm: size }
-  }
-  const diagonal = block.values[width * locate(block, row, row)] ?? 1
-  const sum = diagonal < 0 === re < 0 ? left : -left
-  return { rows: 1, surplus: Math.max(0, sum / size), deficit: Math.max(0, -sum / size), sum, norm: size }
+  return component
 }
 
-/** Sets of numbers, each named by its least. */
-function unionFind(parents: Record<number, number>) {
-  const find = (member: number): number => {
-    let at = member
-    for (let parent = parents[at] ?? at; parent !== at; parent = parents[at] ?? at) {
-      at = parents[at] = parents[parent] ?? parent
-    }
-    return at
-  }
-  const join = (a: number, b: number): void => {
-    const [first, second] = [find(a), find(b)]
-    parents[Math.max(first, second)] = Math.min(first, second)
-  }
-  return { find, join }
+/** Several times as quick as `Math.hypot`. */
+function hypot(a: number, b: number): number {
+  return a > b ? a * Math.sqrt(1 + (b / a) ** 2) : b && b * Math.sqrt(1 + (a / b) ** 2)
+}
+
+/** The least member of a set, among sets whose members each point to a smaller one or to themselves. */
+function find(parents: Int32Array, member: number): number {
+  let at = member
+  while (parents[at] !== at) at = parents[at] = parents[parents[at]]
+  return at
+}
+
+function join(parents: Int32Array, a: number, b: number): void {
+  const first = find(parents, a)
+  const second = find(parents, b)
+  parents[Math.max(first, second)] = Math.min(first, second)
 }
 
 /** For each row, the first that entries other than zero connect it to. */
 function rootsOf(matrix: CsrMatrix): Int32Array {
   const { rows, rowPtr, colIdx } = matrix
   const parents = identityOrder(rows)
-  const { find, join } = unionFind(parents)
   for (let row = 0; row < rows; row++) {
-    for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) {
-      if (parents[colIdx[k]] !== parents[row] && magnitudeAt(matrix, k) > 0) join(row, colIdx[k])
+    for (let k = rowPtr[row], to = rowPtr[row + 1]; k < to; k++) {
+      if (parents[colIdx[k]] !== parents[row] && magnitudeAt(matrix, k) > 0) join(parents, row, colIdx[k])
     }
   }
-  return parents.map((_, row) => find(row))
+  for (let row = 0; row < rows; row++) parents[row] = parents[parents[row]]
+  return parents
 }
 
 /** Takes the root of any rank's component to that of the whole matrix's. */
 function rootsAcrossRanks(share: Share, roots: Int32Array): (root: number) => number {
   const { communicator, firstRow, coupling, boundary } = share
+  if (communicator.size === 1) return (root) => root
   const theirs = atGhosts(share, { field: 'real', values: Float64Array.from(roots).map((root) => firstRow + root) })
   const links = new Map<string, [number, number]>()
   for (const [at, row] of boundary.entries()) {
@@ -175,9 +207,11 @@ function rootsAcrossRanks(share: Share, roots: Int32Array): (root: number) => nu
       if (magnitudeAt(coupling, k) > 0) links.set(link.join(), link)
     }
   }
-  const { find, join } = unionFind({})
-  for (const link of communicator.gather([...links.values()]).flat()) join(...link)
-  return find
+  const all = communicator.gather([...links.values()]).flat()
+  const linked = Int32Array.from(new Set(all.flat())).sort()
+  const parents = identityOrder(linked.length)
+  for (const [a, b] of all) join(parents, placeIn(linked, a), placeIn(linked, b))
+  return (root) => (linked[placeIn(linked, root)] === root ? linked[find(parents, placeIn(linked, root))] : root)
 }
 
 /** The most significant digits in a sample of the entries. One that is exact in single precision has at most 7. */

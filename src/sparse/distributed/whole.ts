@@ -1,16 +1,20 @@
 // What the host works out about the whole system, from each rank's rows. Every rank must ask, and all get the answer.
-import { anywhere, type Communicator, firstOf } from '../../runtime/communicator.js'
+import { anywhere, type Communicator, firstOf, largest } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { onlySide, sidesOf } from '../analysis.js'
 import { multiplyReal } from '../product.js'
 import { placeIn } from '../search.js'
 import { type CsrMatrix, type Field, type HostVector, widthOf } from '../types.js'
-import { norm2 } from '../values.js'
+import { largestOf, norm2 } from '../values.js'
 import type { Partition } from './partition.js'
 import { atGhosts, type Share } from './share.js'
 
 export function wholeNorm({ communicator }: Share, values: Float64Array): number {
   return norm2(Float64Array.from(communicator.gather(norm2(values))))
+}
+
+export function wholeLargest({ communicator }: Share, values: Float64Array): number {
+  return largest(communicator, largestOf(values))
 }
 
 /** Every rank's listed rows, as rows of the whole matrix. */
