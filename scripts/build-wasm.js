@@ -1,9 +1,9 @@
-// Compiles the AssemblyScript under src/**/kernels to dist/wasm. With names as arguments, only those modules.
+// Compiles the AssemblyScript of the cpu backend and the formats to dist/wasm. With names as arguments, only those modules.
 import asc from 'assemblyscript/asc'
 import binaryen from 'assemblyscript/binaryen'
 
 const CPU = 'src/backends/cpu/kernels'
-const AMG = 'src/preconditioners/amg/kernels'
+const SETUP = 'src/backends/cpu/setup/kernels'
 
 /** The solver kernels are one source, compiled once for each value type against that field's arithmetic. */
 const solverKernels = (entry, field, single, folder = CPU) => [
@@ -19,8 +19,8 @@ const MODULES = {
   c64: solverKernels('index', 'complex', true),
   c128: solverKernels('index', 'complex', false),
   scalars: solverKernels('scalars', 'complex', false),
-  'amg-real': solverKernels('index', 'real', false, AMG),
-  'amg-complex': solverKernels('index', 'complex', false, AMG),
+  'setup-real': solverKernels('index', 'real', false, SETUP),
+  'setup-complex': solverKernels('index', 'complex', false, SETUP),
   scan: ['src/formats/kernels/scan.ts', '--enable', 'threads', '--sharedMemory', '--maximumMemory', '65536'],
   print: ['src/formats/kernels/print.ts'],
 }

@@ -1,4 +1,4 @@
-export { type OpenBackendOptions, openBackend } from './algebra/open.js'
+export { type OpenBackendOptions, openBackend } from './api/kernels/open.js'
 export type {
   BackendFactor,
   BackendIndices,
@@ -6,11 +6,7 @@ export type {
   BackendVector,
   OpenBackend,
   ValueType,
-} from './algebra/types.js'
-export { KrylovError } from './runtime/errors.js'
-export type { BsrInput, BsrMatrix } from './sparse/bsr.js'
-export type { CsrInput, MatrixInput, TripletInput, VectorInput } from './sparse/input.js'
-export type { CsrMatrix } from './sparse/types.js'
+} from './api/kernels/types.js'
 export type {
   PreparedSystem,
   PrepareOptions,
@@ -18,6 +14,10 @@ export type {
   SolveOptions,
   SolveResult,
   SystemSolveOptions,
-} from './workflows/library.js'
-export { prepare, readMatrix, solve } from './workflows/library.js'
-export type { Progress, Report } from './workflows/report.js'
+} from './api/solve.js'
+export { prepare, readMatrix, solve } from './api/solve.js'
+export type { Progress, Report } from './report/schema.js'
+export { KrylovError } from './runtime/errors.js'
+export type { BsrInput, BsrMatrix } from './sparse/bsr.js'
+export type { CsrInput, MatrixInput, TripletInput, VectorInput } from './sparse/input.js'
+export type { CsrMatrix } from './sparse/types.js'

@@ -21,7 +21,7 @@ import {
   type ValueType,
   type Vector,
 } from './handles.js'
-import type { Interludes } from './interludes.js'
+import type { HostTasks } from './host-tasks.js'
 import type { ViewKernels } from './views.js'
 
 export type BinaryOperator = '+' | '-' | '*' | '/'
@@ -49,7 +49,7 @@ export abstract class Backend {
   /** The kernels that only `openBackend` offers, if this backend has them. */
   readonly views?: ViewKernels
   /** With these and `views`, it can be one rank of many. */
-  readonly interludes?: Interludes
+  readonly hostTasks?: HostTasks
   /** Where its handles lie, if set-up on the host can work there too. See `Matrix.inPlace`. */
   readonly memory?: WasmMemory
 

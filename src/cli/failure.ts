@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util'
 import { Errors } from '@oclif/core'
 import { printError, printJson } from '../output/summary.js'
+import { explained, failureOf } from '../report/failure.js'
 import { causeOf, KrylovError } from '../runtime/errors.js'
-import { explained, failureOf } from '../workflows/failure.js'
 
 export const EXIT = { input: 2, machine: 3, bug: 70 }
 

@@ -1,7 +1,7 @@
 import { Flags, type Interfaces } from '@oclif/core'
-import { textOf } from '../workflows/option.js'
-import { OPTION_GROUPS, resolveOptions, type Settings } from '../workflows/options.js'
-import { flagName } from '../workflows/spelling.js'
+import { flagName } from '../options/command-line.js'
+import { textOf } from '../options/declare.js'
+import { OPTION_GROUPS, resolveOptions, type Settings } from '../options/schema.js'
 
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)([ed][+-]?\d+)?$/i
 /** A longer list of choices beside its flag would leave `--help` no room for the words. */

@@ -1,6 +1,6 @@
 // What the commands that can write a page have in common.
 import { Flags } from '@oclif/core'
-import { commandLine } from '../workflows/spelling.js'
+import { commandLine } from '../options/command-line.js'
 
 export const reportFlag = Flags.string({ helpValue: 'FILE', summary: 'Write one HTML page that works offline.' })
 

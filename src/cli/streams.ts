@@ -1,5 +1,5 @@
 import { KrylovError } from '../runtime/errors.js'
-import { isStandardOutput } from '../workflows/documents.js'
+import { isStandardOutput } from '../workflows/outputs.js'
 
 /** Where the text for people goes. Standard output carries one thing only: the JSON, one of these files, or that text. */
 export async function textStream(outputs: readonly (string | undefined)[], json: boolean): Promise<NodeJS.WriteStream> {

@@ -4,11 +4,11 @@ import { optionFlags } from '../cli/flags.js'
 import { invocation, reportFlag } from '../cli/pages.js'
 import { textStream } from '../cli/streams.js'
 import { printBatch, printJobs, printJobWarnings, progressOn } from '../output/batch.js'
+import { SCHEMA_VERSION, VERSION } from '../report/schema.js'
 import { KrylovError } from '../runtime/errors.js'
 import { parseShard, partOf, WHOLE } from '../workflows/batch/folder.js'
 import { describeJob, listJobs } from '../workflows/batch/jobs.js'
 import { runBatch } from '../workflows/batch/run.js'
-import { SCHEMA_VERSION, VERSION } from '../workflows/report.js'
 
 const MOST_PROCESSES = 256
 const helpGroup = 'JOB'

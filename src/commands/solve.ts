@@ -4,12 +4,12 @@ import { optionFlags, settingsFrom } from '../cli/flags.js'
 import { invocation, reportFlag } from '../cli/pages.js'
 import { mpiFlag, onEveryRank } from '../cli/ranks.js'
 import { textStream } from '../cli/streams.js'
+import type { LoadedMatrix } from '../inputs/matrix.js'
 import { printReport, printWarnings } from '../output/summary.js'
-import { Curve } from '../workflows/curve.js'
-import type { World } from '../workflows/distributed/launch.js'
-import { type Listeners, solveFiles } from '../workflows/files.js'
-import type { LoadedMatrix } from '../workflows/inputs.js'
-import { isWritten } from '../workflows/saving.js'
+import { Curve } from '../report/curve.js'
+import type { World } from '../workflows/solve/launch.js'
+import { type Listeners, solveFiles } from '../workflows/solve/run.js'
+import { isWritten } from '../workflows/solve/saving.js'
 
 export default class Solve extends KrylovCommand {
   static override summary = 'Solve Ax = b and report the true residual.'
@@ -79,9 +79,7 @@ export default class Solve extends KrylovCommand {
       },
       onWrite: bar?.close,
     }
-    const solve = world
-      ? (await import('../workflows/distributed/solve.js')).solveOnRanks.bind(undefined, world)
-      : solveFiles
+    const solve = world ? (await import('../workflows/solve/ranks.js')).solveOnRanks.bind(undefined, world) : solveFiles
     const report = await solve(files, settings, listeners).finally(bar?.close)
     // The first rank speaks for all.
     if (!report) return 0

@@ -1,9 +1,9 @@
 // The one way from a file's arrays to a matrix: whatever passes here is safe to hand to a kernel.
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
-import { assembleOwned } from '../sparse/assemble.js'
-import { type CsrShape, csrBytes, requireIndexable, withMemory } from '../sparse/assemble-memory.js'
-import { canonicalRows } from '../sparse/assemble-rows.js'
+import { assembleOwned } from '../sparse/assembly/assemble.js'
+import { type CsrShape, csrBytes, requireIndexable, withMemory } from '../sparse/assembly/memory.js'
+import { canonicalRows } from '../sparse/assembly/rows.js'
 import { expandRows } from '../sparse/transforms.js'
 import { type CsrMatrix, type Field, type Mirror, type Triplets, widthOf } from '../sparse/types.js'
 import type { Cursor } from './binary/cursor.js'

@@ -1,6 +1,6 @@
 // Between the two shapes that data comes in.
 import type { Pacer } from '../runtime/pacer.js'
-import { requireIndexable, withMemory } from '../sparse/assemble-memory.js'
+import { requireIndexable, withMemory } from '../sparse/assembly/memory.js'
 import { type CsrMatrix, type HostVector, lengthOf, widthOf } from '../sparse/types.js'
 import type { Columns, Data, Dense } from './format.js'
 import type { Place } from './messages.js'

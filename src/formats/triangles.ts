@@ -1,4 +1,4 @@
-import { assemble } from '../sparse/assemble.js'
+import { assemble } from '../sparse/assembly/assemble.js'
 import { locate } from '../sparse/search.js'
 import type { Mirror, Triplets } from '../sparse/types.js'
 import { fromTriplets, type Origin } from './checks.js'

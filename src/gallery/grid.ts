@@ -1,5 +1,5 @@
 import type { Pacer } from '../runtime/pacer.js'
-import { allocateCsr } from '../sparse/assemble-memory.js'
+import { allocateCsr } from '../sparse/assembly/memory.js'
 import type { RowSource } from '../sparse/distributed/slab.js'
 import { type CsrMatrix, type Field, type HostVector, widthOf } from '../sparse/types.js'
 

@@ -1,5 +1,5 @@
 // `--plot`: the residual in Braille characters, each of which is two dots wide and four high.
-import type { Curve } from '../workflows/curve.js'
+import type { Curve } from '../report/curve.js'
 import { linearAxis, logAxis, powerOfTen } from './axes.js'
 import { paletteOf } from './summary.js'
 import { grouped, widthOf } from './text.js'

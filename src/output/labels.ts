@@ -1,7 +1,8 @@
 // What the terminal and the pages both say of the entries of a race.
+
+import { type Given, varyingKeys } from '../options/command-line.js'
 import type { BenchResult } from '../workflows/bench/standings.js'
 import type { Spread } from '../workflows/bench/statistics.js'
-import { type Given, varyingKeys } from '../workflows/spelling.js'
 import { count, fineDuration, oneLine, scientific, threeDigits } from './text.js'
 
 export const INTERRUPTED_RACE = 'Not every entry had all its runs, so none is ranked.'

@@ -1,8 +1,8 @@
 import { chalkStderr } from 'chalk'
 import cliProgress from 'cli-progress'
+import type { Progress } from '../report/schema.js'
 import { formatBytes } from '../runtime/units.js'
-import type { Listeners } from '../workflows/files.js'
-import type { Progress } from '../workflows/report.js'
+import type { Listeners } from '../workflows/solve/run.js'
 import { count, scientific } from './text.js'
 
 /** A run that ends sooner than this shows no bar at all. */

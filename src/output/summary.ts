@@ -1,9 +1,9 @@
 // The commands' results for people.
 import chalk, { type ChalkInstance, chalkStderr } from 'chalk'
+import type { Attempt, Recipe, Report } from '../report/schema.js'
 import { formatBytes } from '../runtime/units.js'
 import type { DeviceList } from '../workflows/devices.js'
 import type { Generated } from '../workflows/generate.js'
-import type { Attempt, Recipe, Report } from '../workflows/report.js'
 import { count, duration, plain, scientific, wrap } from './text.js'
 
 export const LABEL_WIDTH = 10

@@ -1,9 +1,10 @@
 // A factorized sparse approximate inverse. It is applied as two products, with no sweep to hold a GPU up. Kolotilina and
 // Yeremin, Factorized sparse approximate inverse preconditionings I, SIAM J. Matrix Anal. Appl. 14 (1993).
+
+import { givenMatrix } from '../operators/factor.js'
 import { seek } from '../sparse/search.js'
 import { transpose } from '../sparse/transforms.js'
 import type { CsrMatrix } from '../sparse/types.js'
-import { givenMatrix } from './given.js'
 import type { BadPivot, Preconditioner, PreconditionerContext } from './preconditioner.js'
 import { FactorRows, WorkingRow } from './threshold/rows.js'
 

@@ -1,4 +1,4 @@
-import { givenFactor, undoing } from './given.js'
+import { givenFactor, undoing } from '../operators/factor.js'
 import { withShift } from './incomplete.js'
 import type { BadPivot, Preconditioner, PreconditionerContext } from './preconditioner.js'
 import { thresholdCholesky } from './threshold/cholesky.js'

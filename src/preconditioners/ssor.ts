@@ -1,6 +1,6 @@
+import { givenFactor } from '../operators/factor.js'
 import { withScope } from '../runtime/scope.js'
 import { widthOf } from '../sparse/types.js'
-import { givenFactor } from './given.js'
 import type { BadPivot, Preconditioner, PreconditionerContext } from './preconditioner.js'
 
 /** M = (D + ωL)·D⁻¹·(D + ωU)/(ω(2 − ω)) for A = L + D + U, which is a factor on the pattern of A. */

@@ -1,7 +1,7 @@
 // Block CSR as programs hand it in and get it back.
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
-import { assemble } from './assemble.js'
+import { assemble } from './assembly/assemble.js'
 import { blockPattern, MAX_BLOCK_SIZE } from './blocks.js'
 import { type CsrInput, hostValues, requireShape, splitMatrix } from './input.js'
 import { seek } from './search.js'

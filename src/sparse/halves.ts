@@ -1,7 +1,7 @@
 // Whether a square matrix looks like one half of a symmetric one: a triangle, or a block triangle.
 import { ALONE, anywhere, type Communicator, total } from '../runtime/communicator.js'
 import type { Pacer } from '../runtime/pacer.js'
-import { MIRROR_SIGNS } from './assemble-scatter.js'
+import { MIRROR_SIGNS } from './assembly/scatter.js'
 import { locate, seek } from './search.js'
 import { type CsrMatrix, type Mirror, widthOf } from './types.js'
 import { magnitudeAt } from './values.js'

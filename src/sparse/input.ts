@@ -1,7 +1,7 @@
 // Matrices and vectors as programs hand them in: checked, and never modified.
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
-import { assemble } from './assemble.js'
+import { assemble } from './assembly/assemble.js'
 import { expandRows } from './transforms.js'
 import { type CsrMatrix, type HostVector, MAX_INDEX } from './types.js'
 

@@ -1,6 +1,6 @@
 import type { Pacer } from '../runtime/pacer.js'
-import { allocateCsr } from './assemble-memory.js'
-import { canonicalRows } from './assemble-rows.js'
+import { allocateCsr } from './assembly/memory.js'
+import { canonicalRows } from './assembly/rows.js'
 import { type CsrMatrix, widthOf } from './types.js'
 
 /** What becomes of a matrix's rows, or of its columns. What is absent stays as it is. */

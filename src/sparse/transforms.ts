@@ -1,5 +1,5 @@
 import type { Pacer } from '../runtime/pacer.js'
-import { assemble } from './assemble.js'
+import { assemble } from './assembly/assemble.js'
 import { seek } from './search.js'
 import { type CsrMatrix, type Mirror, type Triplets, widthOf } from './types.js'
 

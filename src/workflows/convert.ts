@@ -15,12 +15,12 @@ import {
   writeMatrixFile,
   writeVectorFile,
 } from '../formats/index.js'
+import { loadAny, requireWhole } from '../inputs/matrix.js'
+import type { Settings } from '../options/schema.js'
+import { type Report, SCHEMA_VERSION, VERSION, type Warning } from '../report/schema.js'
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { widthOf } from '../sparse/types.js'
-import { loadAny, requireWhole } from './inputs.js'
-import type { Settings } from './options.js'
-import { type Report, SCHEMA_VERSION, VERSION, type Warning } from './report.js'
 
 export { ENDINGS } from '../formats/index.js'
 

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path'
 import { checkOutput, writeMatrixFile, writeVectorFile } from '../formats/index.js'
 import { coordinatesOf, generate } from '../gallery/index.js'
+import { describeMatrix, type Report, SCHEMA_VERSION, VERSION } from '../report/schema.js'
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { inspect } from '../sparse/inspection.js'
-import { describeMatrix, type Report, SCHEMA_VERSION, VERSION } from './report.js'
 
 export interface Generated extends Pick<Report, 'schemaVersion' | 'version' | 'matrix'> {
   readonly output: string

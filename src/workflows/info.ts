@@ -1,5 +1,12 @@
 // The work of `info`: what a matrix is like, without solving anything.
+
+import type { Method } from '../auto/choices.js'
+import { planMethods } from '../auto/methods.js'
 import { inputPlace, type ReadOptions, ROLES, type Role, toCsr } from '../formats/index.js'
+import { loadAny } from '../inputs/matrix.js'
+import { doubtfulHalf } from '../inputs/orient.js'
+import type { Settings } from '../options/schema.js'
+import { describeMatrix, type Report, SCHEMA_VERSION, VERSION } from '../report/schema.js'
 import { Pacer } from '../runtime/pacer.js'
 import { type Analysis, analyse, triangleOf } from '../sparse/analysis.js'
 import { detectBlockSize } from '../sparse/blocks.js'
@@ -8,12 +15,6 @@ import { inspect } from '../sparse/inspection.js'
 import { patternGrid } from '../sparse/pattern.js'
 import type { CsrMatrix } from '../sparse/types.js'
 import { magnitudeAt } from '../sparse/values.js'
-import { loadAny } from './inputs.js'
-import type { Method } from './method.js'
-import type { Settings } from './options.js'
-import { doubtfulHalf } from './orient.js'
-import { planMethods } from './policy.js'
-import { describeMatrix, type Report, SCHEMA_VERSION, VERSION } from './report.js'
 
 const PICTURE_CELLS = 32
 

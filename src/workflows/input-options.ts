@@ -1,6 +1,6 @@
 import * as z from 'zod'
 import { SCALARS, TEXT_LAYOUTS } from '../formats/index.js'
-import { choice, option } from './option.js'
+import { choice, option } from '../options/declare.js'
 
 /** Options that say how to read the files. */
 export const INPUT = {

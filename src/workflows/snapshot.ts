@@ -1,6 +1,6 @@
+import { requireOneNearNullSpace } from '../inputs/null-spaces.js'
+import type { Settings } from '../options/schema.js'
 import { isList, takeVector } from '../sparse/input.js'
-import { requireOneNearNullSpace } from './near-null-space.js'
-import type { Settings } from './options.js'
 
 /** The settings, with their own copies of the options that are lists. */
 export function takeLists(settings: Settings, rows: number): Settings {

@@ -13,7 +13,7 @@ import {
 } from '../../src/formats/index.js'
 import { KrylovError } from '../../src/runtime/errors.js'
 import { Pacer } from '../../src/runtime/pacer.js'
-import { assemble } from '../../src/sparse/assemble.js'
+import { assemble } from '../../src/sparse/assembly/assemble.js'
 import { failureOf, market, npy, scratch } from './helpers.js'
 import { damaged, damages } from './mutations.js'
 import { SAMPLES } from './samples.js'

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest'
 import { writeMatrixFile } from '../../src/formats/index.js'
+import { loadMatrix, loadStored } from '../../src/inputs/matrix.js'
+import { resolveOptions } from '../../src/options/schema.js'
 import { convertFile } from '../../src/workflows/convert.js'
 import { describeFile } from '../../src/workflows/info.js'
-import { loadMatrix, loadStored } from '../../src/workflows/inputs.js'
-import { resolveOptions } from '../../src/workflows/options.js'
 import { asPetsc, asTable, asTriplets, blockEntries, halfOf } from './halves.js'
 import { scratch, spelled } from './helpers.js'
 

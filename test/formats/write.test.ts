@@ -14,7 +14,7 @@ import {
 } from '../../src/formats/index.js'
 import { generate } from '../../src/gallery/index.js'
 import { Pacer } from '../../src/runtime/pacer.js'
-import { assemble } from '../../src/sparse/assemble.js'
+import { assemble } from '../../src/sparse/assembly/assemble.js'
 import { casePath, failureOf, readVector, scratch } from './helpers.js'
 
 afterEach(() => vi.restoreAllMocks())

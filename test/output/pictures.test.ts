@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { linearAxis, logAxis } from '../../src/output/axes.js'
 import { printChart } from '../../src/output/chart.js'
 import { printTable } from '../../src/output/table.js'
-import { Curve } from '../../src/workflows/curve.js'
+import { Curve } from '../../src/report/curve.js'
 import { folderWith, INDEFINITE } from '../commands/folder.js'
 import { krylov, krylovJson } from '../commands/run.js'
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { Pacer } from '../../src/runtime/pacer.js'
-import { assemble } from '../../src/sparse/assemble.js'
+import { assemble } from '../../src/sparse/assembly/assemble.js'
 
 const tripletsOf = (rows, cols, field, entries) => ({
   rows,

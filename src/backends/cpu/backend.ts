@@ -19,7 +19,7 @@ import {
   VALUE_TYPES,
   type ValueType,
 } from '../handles.js'
-import type { Interludes } from '../interludes.js'
+import type { HostTasks } from '../host-tasks.js'
 import { analyseFactor, type CpuFactor, factorize, solveTask } from './factor.js'
 import { type CpuVector, packsOf, type Reals } from './heap.js'
 import { inspectOnCpu } from './inspection.js'
@@ -53,7 +53,7 @@ export class CpuBackend extends Backend {
   readonly machine: Machine
   override readonly views: CpuViews
   override readonly memory: WasmMemory
-  override readonly interludes: Interludes = {
+  override readonly hostTasks: HostTasks = {
     run: (task) => this.enqueue(task),
     read: (first, parts) => parts.set(this.partsOf(first, parts.length / 2)),
     write: (parts, first) => this.partsOf(first, parts.length / 2).set(parts),

@@ -16,7 +16,7 @@ import {
   VALUE_TYPES,
   type ValueType,
 } from '../handles.js'
-import type { Interludes } from '../interludes.js'
+import type { HostTasks } from '../host-tasks.js'
 import { type Dense, wholeOf } from '../views.js'
 import { ALIGNMENT, type Argument, double } from './driver.js'
 import { analyseFactor, factorize, type GpuFactor, solveFactor } from './factor.js'
@@ -51,7 +51,7 @@ export class GpuBackend extends Backend {
   readonly device: string
   readonly threads = 1
   override readonly views: GpuViews
-  override readonly interludes: Interludes = {
+  override readonly hostTasks: HostTasks = {
     run: (task) => this.queue.interject(task),
     read: (first, parts) => parts.set(this.queue.readScalarsNow(first, parts.length / 2)),
     write: (parts, first) => this.queue.writeScalars(parts, first),

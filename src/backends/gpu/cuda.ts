@@ -5,10 +5,10 @@ import type { Device, Survey } from '../device.js'
 import type { Replay } from '../handles.js'
 import { cachedBinary } from './cache.js'
 import { CudaContext, describe, loadCuda } from './cuda-context.js'
-import { Ferry } from './cuda-ferry.js'
 import { ALIGNMENT, ARGUMENT_BYTES, type Driver, encode, type Launch } from './driver.js'
 import { loadNvrtc, type Nvrtc } from './nvrtc.js'
 import { gpuDevice } from './open.js'
+import { PinnedTransfer } from './pinned-transfer.js'
 import { GROUP_SIZE } from './source.js'
 
 const ATTRIBUTE_MAJOR = 75
@@ -20,7 +20,7 @@ const OVERLAPPING = Int32Array.from({ length: 18 }, (_, word) => [6, 0, 1][word]
 const FIRST_MAJOR_TO_OVERLAP = 9
 /** Each allocation of the driver's costs as much as many launches, so small ones are cut from a slab that is kept. */
 const SLAB = { bytes: 128 << 20, largestPiece: 40 << 20 }
-/** A smaller array is not worth the ferry's threads. */
+/** A smaller array is not worth the threads of a pinned transfer. */
 const FERRIED_BYTES = 8 << 20
 
 export function surveyCuda(): Survey {
@@ -60,7 +60,7 @@ class CudaDriver implements Driver {
   private readonly slab: bigint | undefined
   private readonly slabArena = new Arena(0, SLAB.bytes)
   private readonly pieces = new Map<bigint, Scope>()
-  private ferry: { opened: Ferry | undefined } | undefined
+  private pinned: { opened: PinnedTransfer | undefined } | undefined
   /** A launch's parameters, which CUDA takes as pointers to each. */
   private readonly parameters = Buffer.alloc(MOST_ARGUMENTS * ARGUMENT_BYTES)
   private readonly pointers = new BigUint64Array(MOST_ARGUMENTS).map(
@@ -126,11 +126,11 @@ class CudaDriver implements Driver {
   }
 
   send(data: ArrayBufferView, buffer: bigint, offset: number): Promise<void> | undefined {
-    return this.ferryFor(data)?.send(data, buffer + BigInt(offset))
+    return this.pinnedFor(data)?.send(data, buffer + BigInt(offset))
   }
 
   fetch(buffer: bigint, offset: number, data: ArrayBufferView): Promise<void> | undefined {
-    return this.ferryFor(data)?.fetch(buffer + BigInt(offset), data)
+    return this.pinnedFor(data)?.fetch(buffer + BigInt(offset), data)
   }
 
   async finish(): Promise<void> {
@@ -155,9 +155,9 @@ class CudaDriver implements Driver {
     return () => cuda.call('cuGraphLaunch', executable, cuda.stream)
   }
 
-  private ferryFor({ byteLength }: ArrayBufferView): Ferry | undefined {
+  private pinnedFor({ byteLength }: ArrayBufferView): PinnedTransfer | undefined {
     if (byteLength < FERRIED_BYTES) return undefined
-    this.ferry ??= { opened: Ferry.open(this.cuda) }
-    return this.ferry.opened
+    this.pinned ??= { opened: PinnedTransfer.open(this.cuda) }
+    return this.pinned.opened
   }
 }

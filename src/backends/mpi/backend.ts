@@ -1,12 +1,12 @@
+import { Halo } from '../../operators/halo.js'
 import type { Communicator } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
 import type { Share } from '../../sparse/distributed/share.js'
 import { Backend, type DiagonalStep } from '../backend.js'
 import type { Matrix, MultiVector, Replay, Scalar, Source, ValueType, Vector } from '../handles.js'
-import { Halo } from './halo.js'
 
-export type LocalBackend = Backend & Required<Pick<Backend, 'views' | 'interludes'>>
+export type LocalBackend = Backend & Required<Pick<Backend, 'views' | 'hostTasks'>>
 
 interface MpiMatrix extends Matrix {
   readonly interior: Matrix
@@ -18,7 +18,7 @@ interface MpiMatrix extends Matrix {
  * was built on that works on this rank's rows as it is.
  */
 export function joinBackends(local: Backend, share: Share): Backend {
-  if (!local.views || !local.interludes) throw new Error(`The ${local.name} backend cannot be a rank.`)
+  if (!local.views || !local.hostTasks) throw new Error(`The ${local.name} backend cannot be a rank.`)
   return new MpiBackend(local as LocalBackend, share)
 }
 
@@ -77,15 +77,15 @@ class MpiBackend extends Backend {
   }
 
   multiply({ interior, halo }: MpiMatrix, x: Vector, y: Vector): void {
-    this.local.interludes.run(() => halo.send(x))
+    this.local.hostTasks.run(() => halo.send(x))
     this.local.multiply(interior, x, y)
-    this.local.interludes.run(() => halo.receive(x, y))
+    this.local.hostTasks.run(() => halo.receive(x, y))
   }
 
   override multiplyDot({ interior, halo }: MpiMatrix, x: Vector, y: Vector, out: Scalar): void {
-    this.local.interludes.run(() => halo.send(x))
+    this.local.hostTasks.run(() => halo.send(x))
     this.local.multiplyDot(interior, x, y, out)
-    this.local.interludes.run(() => halo.receive(x, y, out))
+    this.local.hostTasks.run(() => halo.receive(x, y, out))
     this.reduce('sum', [out])
   }
 
@@ -132,13 +132,13 @@ class MpiBackend extends Backend {
 
   /** One all-reduce of `count` scalars from each of the outputs. */
   private reduce(operator: 'sum' | 'max', outputs: readonly Scalar[], count = 1): void {
-    const { interludes } = this.local
+    const { hostTasks } = this.local
     const all = new Float64Array(2 * count * outputs.length)
     const runs = outputs.map((first, at) => ({ first, parts: all.subarray(2 * count * at, 2 * count * (at + 1)) }))
-    interludes.run(() => {
-      for (const { first, parts } of runs) interludes.read(first, parts)
+    hostTasks.run(() => {
+      for (const { first, parts } of runs) hostTasks.read(first, parts)
       this.communicator[operator](all)
-      for (const { first, parts } of runs) interludes.write(parts, first)
+      for (const { first, parts } of runs) hostTasks.write(parts, first)
     })
   }
 }

@@ -1,6 +1,6 @@
 import { prepareToFill } from '../../runtime/huge-pages.js'
 import { formatBytes } from '../../runtime/units.js'
-import { withMemory } from '../../sparse/assemble-memory.js'
+import { withMemory } from '../../sparse/assembly/memory.js'
 import { MAX_INDEX } from '../../sparse/types.js'
 import type { ByteSource } from '../io/source.js'
 import { errorAt } from '../messages.js'

@@ -1,6 +1,6 @@
 // Entries that only the first rank can read, dealt out in equal runs.
 import { type Communicator, firstOf } from '../../runtime/communicator.js'
-import type { CsrShape } from '../../sparse/assemble-memory.js'
+import type { CsrShape } from '../../sparse/assembly/memory.js'
 import { evenPart } from '../../sparse/distributed/partition.js'
 import { allocateEntries, entryMessages } from '../../sparse/distributed/slab.js'
 import type { Mirror, Triplets } from '../../sparse/types.js'

@@ -2,7 +2,7 @@
 import { type Communicator, firstOf, total } from '../../runtime/communicator.js'
 import { KrylovError } from '../../runtime/errors.js'
 import type { Pacer } from '../../runtime/pacer.js'
-import { type Crew, evenPart } from '../../sparse/distributed/partition.js'
+import { evenPart, type Ranks } from '../../sparse/distributed/partition.js'
 import { deliver, entriesAt, requireRoomAtRanks, type Slab } from '../../sparse/distributed/slab.js'
 import { findMirroredPair } from '../../sparse/distributed/triangles.js'
 import type { Triplets } from '../../sparse/types.js'
@@ -58,13 +58,13 @@ export async function dealEntries(source: ByteSource, communicator: Communicator
 export async function slabOfListed(
   { batches, mirror }: Hand,
   hints: Hints,
-  crew: Crew,
+  ranks: Ranks,
   place: Place,
   pacer: Pacer,
 ): Promise<Slab> {
-  const pair = firstOf(crew.communicator, await naming(place, findMirroredPair(batches, crew, pacer)))
+  const pair = firstOf(ranks.communicator, await naming(place, findMirroredPair(batches, ranks, pacer)))
   if (pair && (hints.symmetry ?? 'auto') === 'auto') throw listedTwice(place, mirror, pair.row + 1, pair.column + 1)
-  return naming(place, deliver(batches, crew, pacer, { mirror: pair ? undefined : mirror }))
+  return naming(place, deliver(batches, ranks, pacer, { mirror: pair ? undefined : mirror }))
 }
 
 async function readSoundHeader(lines: Lines, source: ByteSource, communicator: Communicator): Promise<Header> {

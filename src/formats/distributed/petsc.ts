@@ -1,7 +1,7 @@
 // A sparse matrix in a PETSc binary file, of which each rank reads only the bytes of its own rows.
 import { anywhere, apart } from '../../runtime/communicator.js'
-import { requireIndexable } from '../../sparse/assemble-memory.js'
-import type { Crew } from '../../sparse/distributed/partition.js'
+import { requireIndexable } from '../../sparse/assembly/memory.js'
+import type { Ranks } from '../../sparse/distributed/partition.js'
 import { type RowSource, startsOf, takeRows } from '../../sparse/distributed/slab.js'
 import { widthOf } from '../../sparse/types.js'
 import type { Cursor } from '../binary/cursor.js'
@@ -14,8 +14,8 @@ import { integerTypeOf, MATRIX, Objects } from '../petsc.js'
 import type { SlabContents } from './read.js'
 
 /** Undefined if the file begins with anything else. */
-export async function readPetscRows(file: Stored, hints: Hints, crew: Crew): Promise<SlabContents | undefined> {
-  const { communicator } = crew
+export async function readPetscRows(file: Stored, hints: Hints, ranks: Ranks): Promise<SlabContents | undefined> {
+  const { communicator } = ranks
   const source = file.part(0)
   const integer = await integerTypeOf(source)
   const objects = new Objects(file, integer, hints)
@@ -49,7 +49,7 @@ export async function readPetscRows(file: Stored, hints: Hints, crew: Crew): Pro
       return fromCompressed({ by: 'row', rows: end - begin, cols, field, starts, indices, values, before }, source)
     })
   }
-  const slab = await takeRows({ name: source.name, rows, cols, field, entries, lengths, read }, crew)
+  const slab = await takeRows({ name: source.name, rows, cols, field, entries, lengths, read }, ranks)
   if (communicator.rank > 0) return { slab }
   const rest = objects.from(at.values + entries * valueBytes)
   return { slab, rhs: (await rest.hasVector(rows)) ? await rest.vector() : undefined }

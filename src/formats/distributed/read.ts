@@ -1,7 +1,7 @@
 // Reading a matrix so that each rank ends with its own rows.
 import { stat } from 'node:fs/promises'
 import { Pacer } from '../../runtime/pacer.js'
-import type { Crew } from '../../sparse/distributed/partition.js'
+import type { Ranks } from '../../sparse/distributed/partition.js'
 import { deliver, entriesAt, type Slab } from '../../sparse/distributed/slab.js'
 import { expandRows } from '../../sparse/transforms.js'
 import { naming } from '../checks.js'
@@ -22,22 +22,22 @@ export interface SlabContents extends Pick<FileContents, 'rhs' | 'variable' | 'm
   readonly heldWhole?: string
 }
 
-export async function readSlab(path: string, options: ReadOptions, crew: Crew): Promise<SlabContents> {
+export async function readSlab(path: string, options: ReadOptions, ranks: Ranks): Promise<SlabContents> {
   const place = inputPlace(path)
   const pacer = new Pacer(options.signal)
   const inParts = <Result>(read: (file: Stored) => Promise<Result>): Promise<Result> =>
     withSource(path, options, async (source) => read(await source.stored()))
 
-  const [seen, ...seenByOthers] = crew.communicator.gather(await glance(path))
+  const [seen, ...seenByOthers] = ranks.communicator.gather(await kindAndSize(path))
   const kind = seenByOthers.every((each) => each?.kind === seen?.kind && each?.size === seen?.size) && seen?.kind
-  const rows = kind === 'PETSc binary' && (await inParts((file) => readPetscRows(file, options, crew)))
+  const rows = kind === 'PETSc binary' && (await inParts((file) => readPetscRows(file, options, ranks)))
   if (rows) return { ...rows, mayBeHalf: true }
 
-  const stretch = kind === LISTED && (await inParts((file) => readStretch(file, crew.communicator)))
-  const { hand, ...rest } = stretch ? { hand: stretch } : await readAtFirst(path, options, crew, pacer)
+  const stretch = kind === LISTED && (await inParts((file) => readStretch(file, ranks.communicator)))
+  const { hand, ...rest } = stretch ? { hand: stretch } : await readAtFirst(path, options, ranks, pacer)
   const slab = hand.mirror
-    ? slabOfListed(hand, options, crew, place, pacer)
-    : naming(place, deliver(hand.batches, crew, pacer))
+    ? slabOfListed(hand, options, ranks, place, pacer)
+    : naming(place, deliver(hand.batches, ranks, pacer))
   return { ...rest, slab: await slab }
 }
 
@@ -48,7 +48,7 @@ async function kindOf(source: ByteSource, format: string): Promise<string> {
 }
 
 /** What this rank finds under the name, if that is a plain file. Opening a pipe could take bytes from the first rank. */
-async function glance(path: string): Promise<{ kind: string; size: number } | undefined> {
+async function kindAndSize(path: string): Promise<{ kind: string; size: number } | undefined> {
   try {
     if (path === '-' || path.startsWith('/dev/std') || !(await stat(path)).isFile()) return undefined
     return await withSource(path, {}, async (source) => ({
@@ -65,7 +65,7 @@ async function glance(path: string): Promise<{ kind: string; size: number } | un
 async function readAtFirst(
   path: string,
   options: ReadOptions,
-  { communicator }: Crew,
+  { communicator }: Ranks,
   pacer: Pacer,
 ): Promise<Omit<SlabContents, 'slab'> & { hand: Hand }> {
   if (communicator.rank > 0) return { hand: takeHand(communicator) }

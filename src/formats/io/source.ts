@@ -1,5 +1,5 @@
 import type { Pacer } from '../../runtime/pacer.js'
-import { withMemory } from '../../sparse/assemble-memory.js'
+import { withMemory } from '../../sparse/assembly/memory.js'
 
 /** Few enough to get through between two looks at the signal. */
 const STEP_BYTES = 1 << 22

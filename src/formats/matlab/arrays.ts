@@ -1,4 +1,4 @@
-import { withMemory } from '../../sparse/assemble-memory.js'
+import { withMemory } from '../../sparse/assembly/memory.js'
 import type { Field } from '../../sparse/types.js'
 import type { Cursor } from '../binary/cursor.js'
 import { bytesOf, type Numbers } from '../binary/types.js'

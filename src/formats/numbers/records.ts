@@ -1,4 +1,4 @@
-import { withMemory } from '../../sparse/assemble-memory.js'
+import { withMemory } from '../../sparse/assembly/memory.js'
 import type { Origin } from '../checks.js'
 
 /** After this many gaps between records, their lines are no longer kept track of. */

@@ -1,6 +1,6 @@
 // Pictures as SVG. Lines stretch with the page and their labels do not, so that those stay legible at any width.
-import type { Point } from '../../workflows/curve.js'
-import type { PatternGrid } from '../../workflows/documents.js'
+import type { Point } from '../../report/curve.js'
+import type { PatternGrid } from '../../workflows/outputs.js'
 import { type Axis, linearAxis, logAxis, powerOfTen } from '../axes.js'
 import { grouped } from '../text.js'
 import { type Content, html, type Markup, percent } from './markup.js'

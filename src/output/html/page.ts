@@ -1,8 +1,8 @@
 // The frame of every page, and the pieces that more than one uses.
 import { availableParallelism, cpus, totalmem, type } from 'node:os'
+import { VERSION } from '../../report/schema.js'
 import { formatBytes } from '../../runtime/units.js'
-import { writeDocument } from '../../workflows/documents.js'
-import { VERSION } from '../../workflows/report.js'
+import { writeDocument } from '../../workflows/outputs.js'
 import { count } from '../text.js'
 import { type Content, html, type Markup, percent } from './markup.js'
 import { COLOURS, STYLE } from './style.js'

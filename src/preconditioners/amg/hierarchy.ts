@@ -1,16 +1,16 @@
+import { aggregate, coarseCandidates } from '../../backends/cpu/setup/aggregate.js'
+import type { Workspace } from '../../backends/cpu/setup/context.js'
+import { coarsen } from '../../backends/cpu/setup/galerkin.js'
+import { denseInverse } from '../../backends/cpu/setup/inverse.js'
+import { type LevelMatrix, type Measured, measure } from '../../backends/cpu/setup/measure.js'
+import { smoothed, tentative } from '../../backends/cpu/setup/prolongators.js'
 import type { Matrix, Source, Vector } from '../../backends/handles.js'
 import { type Scope, withScope } from '../../runtime/scope.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 import type { MultigridSummary, PreconditionerContext, Unsuited } from '../preconditioner.js'
-import { aggregate, coarseCandidates } from './aggregate.js'
 import type { Candidates } from './candidates.js'
-import { coarsen } from './coarsen.js'
-import { denseInverse } from './coarsest.js'
 import type { Level, Smoother } from './cycle.js'
-import { type LevelMatrix, type Measured, measure } from './measure.js'
-import { smoothed, tentative } from './prolongators.js'
 import { spectralRadius } from './spectrum.js'
-import type { Workspace } from './workspace.js'
 
 /** A level of at most this many rows is inverted. */
 export const DIRECT_ROWS = 400

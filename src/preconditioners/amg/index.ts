@@ -1,5 +1,7 @@
 // Algebraic multigrid by smoothed aggregation. Vaněk, Mandel and Brezina, Algebraic multigrid by smoothed aggregation for
 // second and fourth order elliptic problems, Computing 56 (1996).
+
+import { Workspace } from '../../backends/cpu/setup/context.js'
 import { withScope } from '../../runtime/scope.js'
 import { largestIn } from '../../sparse/analysis.js'
 import { detectBlockSize } from '../../sparse/blocks.js'
@@ -7,7 +9,6 @@ import type { Preconditioner, PreconditionerContext, Unsuited } from '../precond
 import { candidatesOf } from './candidates.js'
 import { cycle } from './cycle.js'
 import { DIRECT_ROWS, Hierarchy } from './hierarchy.js'
-import { Workspace } from './workspace.js'
 
 /** What the levels and their set-up fill, for each entry and each row of a typical matrix. */
 const EXPECTED_BYTES = { entry: 8, row: 130 }

@@ -1,10 +1,10 @@
 import type { Backend } from '../../backends/backend.js'
+import type { Workspace } from '../../backends/cpu/setup/context.js'
+import type { Measured } from '../../backends/cpu/setup/measure.js'
+import { stripesOf } from '../../backends/cpu/setup/window.js'
 import { type Matrix, scalarAt, type Vector } from '../../backends/handles.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { withScope } from '../../runtime/scope.js'
-import type { Measured } from './measure.js'
-import { stripesOf } from './window.js'
-import type { Workspace } from './workspace.js'
 
 const STEPS = 12
 /** Ritz values approach the radius from below, and a smoother that takes it too small diverges. */

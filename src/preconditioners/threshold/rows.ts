@@ -1,7 +1,7 @@
 // What the threshold factorizations work with: the rows that are finished, and the one that is being eliminated.
 import { KrylovError } from '../../runtime/errors.js'
 import type { Pacer } from '../../runtime/pacer.js'
-import { allocateCsr } from '../../sparse/assemble-memory.js'
+import { allocateCsr } from '../../sparse/assembly/memory.js'
 import { type CsrMatrix, type Field, widthOf } from '../../sparse/types.js'
 import { magnitudeAt } from '../../sparse/values.js'
 

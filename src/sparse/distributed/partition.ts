@@ -9,7 +9,7 @@ const LIKELY_BLOCKS = [3, 2, 4, 5, 7]
 const LEAST_CHOICE = 64
 
 /** Those that share a matrix, and the size of the blocks that no cut may go through. */
-export interface Crew {
+export interface Ranks {
   readonly communicator: Communicator
   readonly blockSize: number | 'auto'
 }
@@ -58,10 +58,10 @@ export class Census {
 
   constructor(
     private readonly rows: number,
-    private readonly crew: Crew,
+    private readonly ranks: Ranks,
   ) {
-    const { size } = crew.communicator
-    const unit = crew.blockSize === 'auto' ? likelyUnit(rows, size) : crew.blockSize
+    const { size } = ranks.communicator
+    const unit = ranks.blockSize === 'auto' ? likelyUnit(rows, size) : ranks.blockSize
     this.span = unit * Math.max(1, Math.floor(rows / unit / Math.max(BUCKETS.least, BUCKETS.perRank * size)))
     this.counts = new Float64Array(Math.ceil(rows / this.span))
   }
@@ -72,7 +72,7 @@ export class Census {
 
   /** Adds up all ranks' counts, and cuts where each rank's share is most nearly reached. */
   partition(): Partition {
-    const { communicator } = this.crew
+    const { communicator } = this.ranks
     const counts = communicator.sum(this.counts)
     const owners = Math.min(communicator.size, counts.length)
     const bounds = [0]

@@ -1,7 +1,7 @@
 // A rank's rows of a square matrix, as the block on the diagonal and the coupling to other ranks' unknowns.
 import { ALONE, type Communicator, type Message, total } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
-import { allocateCsr } from '../assemble-memory.js'
+import { allocateCsr } from '../assembly/memory.js'
 import { placeIn, seek } from '../search.js'
 import { type CsrMatrix, type HostVector, widthOf } from '../types.js'
 import { Partition } from './partition.js'

@@ -1,12 +1,12 @@
 // From entries that lie at any rank to each rank's own rows.
 import type { Communicator, Message } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
-import { assembleOwned } from '../assemble.js'
-import { type CsrShape, csrBytes, requireIndexable, withMemory } from '../assemble-memory.js'
-import { MIRROR_SIGNS } from '../assemble-scatter.js'
+import { assembleOwned } from '../assembly/assemble.js'
+import { type CsrShape, csrBytes, requireIndexable, withMemory } from '../assembly/memory.js'
+import { MIRROR_SIGNS } from '../assembly/scatter.js'
 import { expandRows } from '../transforms.js'
 import { type CsrMatrix, type Mirror, type Triplets, widthOf } from '../types.js'
-import { Census, type Crew, evenPart, type Partition } from './partition.js'
+import { Census, evenPart, type Partition, type Ranks } from './partition.js'
 
 /** A rank's rows of a matrix, counted from its first, with the columns of the whole. */
 export interface Slab extends CsrMatrix {
@@ -34,14 +34,14 @@ export function requireRoomAtRanks(shape: CsrShape, name: string, { size }: Comm
   withMemory(csrBytes(share), subject, () => {})
 }
 
-export async function takeRows(source: RowSource, crew: Crew): Promise<Slab> {
-  requireRoomAtRanks(source, source.name, crew.communicator)
-  const census = new Census(source.rows, crew)
-  const [begin, end] = evenPart(source.rows, crew.communicator)
+export async function takeRows(source: RowSource, ranks: Ranks): Promise<Slab> {
+  requireRoomAtRanks(source, source.name, ranks.communicator)
+  const census = new Census(source.rows, ranks)
+  const [begin, end] = evenPart(source.rows, ranks.communicator)
   const lengths = await source.lengths(begin, end)
   for (let row = begin; row < end; row++) census.add(row, lengths[row - begin])
   const partition = census.partition()
-  const [firstRow, endRow] = partition.rangeOf(crew.communicator.rank)
+  const [firstRow, endRow] = partition.rangeOf(ranks.communicator.rank)
   return { ...(await source.read(firstRow, endRow)), firstRow, partition }
 }
 
@@ -89,13 +89,13 @@ export interface Delivery {
  */
 export async function deliver(
   batches: readonly Triplets[],
-  crew: Crew,
+  ranks: Ranks,
   pacer: Pacer,
   delivery: Delivery = {},
 ): Promise<Slab> {
-  const { communicator } = crew
+  const { communicator } = ranks
   const { mirror } = delivery
-  const partition = delivery.partition ?? (await balance(batches, mirror, crew, pacer))
+  const partition = delivery.partition ?? (await balance(batches, mirror, ranks, pacer))
   const outgoing = new Float64Array(communicator.size)
   await forEachRow(batches, mirror, pacer, (row) => outgoing[partition.ownerOf(row)]++)
   const received = await exchange(batches, mirror, partition, outgoing, communicator, pacer)
@@ -110,10 +110,10 @@ export async function deliver(
 async function balance(
   batches: readonly Triplets[],
   mirror: Mirror | undefined,
-  crew: Crew,
+  ranks: Ranks,
   pacer: Pacer,
 ): Promise<Partition> {
-  const census = new Census(batches[0].rows, crew)
+  const census = new Census(batches[0].rows, ranks)
   await forEachRow(batches, mirror, pacer, (row) => census.add(row, 1))
   return census.partition()
 }

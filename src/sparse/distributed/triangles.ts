@@ -5,7 +5,7 @@ import { onlySide, sidesOf } from '../analysis.js'
 import type { Side } from '../halves.js'
 import { locate } from '../search.js'
 import { type Triplets, widthOf } from '../types.js'
-import type { Crew } from './partition.js'
+import type { Ranks } from './partition.js'
 import { deliver, entriesOf, type Slab, transposed } from './slab.js'
 
 /** The side of the diagonal that has entries, if only one has. */
@@ -30,7 +30,7 @@ export function triangleOn(side: Side, entries: Triplets): Triplets {
 /** An entry in this rank's rows whose mirror image is listed too. Keeping to one triangle costs only a pass. */
 export async function findMirroredPair(
   batches: readonly Triplets[],
-  crew: Crew,
+  ranks: Ranks,
   pacer: Pacer,
 ): Promise<{ row: number; column: number } | undefined> {
   let [lower, upper] = [false, false]
@@ -40,10 +40,10 @@ export async function findMirroredPair(
       upper ||= colIdx[entry] > rowIdx[entry]
     }
   }
-  if ([lower, upper].map((side) => anywhere(crew.communicator, side)).includes(false)) return undefined
+  if ([lower, upper].map((side) => anywhere(ranks.communicator, side)).includes(false)) return undefined
 
-  const listed = await deliver(batches, crew, pacer)
-  const images = await deliver(batches.map(transposed), crew, pacer, { partition: listed.partition })
+  const listed = await deliver(batches, ranks, pacer)
+  const images = await deliver(batches.map(transposed), ranks, pacer, { partition: listed.partition })
   const { rowIdx, colIdx } = entriesOf(listed)
   const entry = rowIdx.findIndex(
     (row, at) => row !== colIdx[at] && locate(images, row - listed.firstRow, colIdx[at]) >= 0,

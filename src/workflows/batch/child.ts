@@ -2,10 +2,10 @@
 import { mkdir } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { Worker } from 'node:worker_threads'
-import { failureOf } from '../failure.js'
-import { type SolveFiles, solveFilesIn } from '../files.js'
-import type { Settings } from '../options.js'
-import { Workspace } from '../workspace.js'
+import type { Settings } from '../../options/schema.js'
+import { failureOf } from '../../report/failure.js'
+import { Workspace } from '../solve/cache.js'
+import { type SolveFiles, solveFilesIn } from '../solve/run.js'
 
 export interface Order {
   readonly files: SolveFiles

@@ -1,5 +1,5 @@
 // Globs and lists multiplied out.
-import { combinations, type Given, namesFile, SPELLED_OPTIONS } from '../spelling.js'
+import { combinations, type Given, namesFile, SPELLED_OPTIONS } from '../../options/command-line.js'
 import { type Entry, mistake, OUTPUT_KEYS, type Value } from './entry.js'
 import { type Input, inputsOf, placeholdersOf } from './names.js'
 

@@ -1,9 +1,9 @@
 // What a job file or a command line says of some jobs, before globs and lists are multiplied out.
 import { closest, distance } from 'fastest-levenshtein'
 import { errorAt, type Place, quote } from '../../formats/messages.js'
+import { commaList, flagName, type Given, readValue, SPELLED_OPTIONS, wordsOf } from '../../options/command-line.js'
+import { textOf } from '../../options/declare.js'
 import { KrylovError } from '../../runtime/errors.js'
-import { textOf } from '../option.js'
-import { commaList, flagName, type Given, readValue, SPELLED_OPTIONS, wordsOf } from '../spelling.js'
 
 export const OUTPUT_KEYS = ['output', 'history'] as const
 export const KEYS = [

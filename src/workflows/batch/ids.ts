@@ -1,5 +1,5 @@
 import { dirname, sep } from 'node:path'
-import { type Given, varyingKeys } from '../spelling.js'
+import { type Given, varyingKeys } from '../../options/command-line.js'
 import { type Draft, inputsIn } from './drafts.js'
 import { stemOf } from './names.js'
 

@@ -3,9 +3,9 @@ import { createHash } from 'node:crypto'
 import { statSync } from 'node:fs'
 import { relative } from 'node:path'
 import { isSpec, parseSpec } from '../../gallery/index.js'
+import { type Given, SPELLED_OPTIONS, settingsOf } from '../../options/command-line.js'
 import { Pacer } from '../../runtime/pacer.js'
-import type { SolveFiles } from '../files.js'
-import { type Given, SPELLED_OPTIONS, settingsOf } from '../spelling.js'
+import type { SolveFiles } from '../solve/run.js'
 import { type Draft, draftsOf, inputsIn } from './drafts.js'
 import { blame, checkedValue, type Entry, entryOfFlags, overlay } from './entry.js'
 import { orNothing } from './glob.js'
@@ -87,7 +87,7 @@ async function readEntries(sources: readonly string[], overrides: Entry, signal?
 
 async function checkExpressions(entries: readonly Entry[]): Promise<void> {
   for (const { text, place } of new Set(entries.flatMap((entry) => entry.get('rhs-expr') ?? []))) {
-    const { compileRhs } = await import('../expression.js')
+    const { compileRhs } = await import('../../inputs/expression.js')
     blame(place, () => compileRhs(text))
   }
 }

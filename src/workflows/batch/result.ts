@@ -1,9 +1,9 @@
 // A line of results.jsonl. Every later version must go on reading these.
 import { errorAt, printable } from '../../formats/messages.js'
-import { type Columns, optionsCell, REPORT_COLUMNS } from '../csv.js'
-import type { Failure } from '../failure.js'
-import { type Report, SCHEMA_VERSION } from '../report.js'
-import { type Given, SPELLED_OPTIONS } from '../spelling.js'
+import { type Given, SPELLED_OPTIONS } from '../../options/command-line.js'
+import { type Columns, optionsCell, REPORT_COLUMNS } from '../../report/csv.js'
+import type { Failure } from '../../report/failure.js'
+import { type Report, SCHEMA_VERSION } from '../../report/schema.js'
 import { orNothing } from './glob.js'
 import { describeJob, type Job } from './jobs.js'
 import { areWhole, type Sizes, sizesOf } from './written.js'

@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process'
+import { type Failure, failure } from '../../report/failure.js'
 import { builtFile } from '../../runtime/built.js'
-import { type Failure, failure } from '../failure.js'
 import type { Order } from './child.js'
 import { isMishap, type Outcome } from './result.js'
 

@@ -1,4 +1,16 @@
 // Who takes part in a race.
+
+import type { Method } from '../../auto/choices.js'
+import { planMethods } from '../../auto/methods.js'
+import {
+  combinations,
+  commaList,
+  type Given,
+  readValue,
+  SPELLED_OPTIONS,
+  settingsOf,
+} from '../../options/command-line.js'
+import { rtolOf } from '../../options/schema.js'
 import { PRECONDITIONERS } from '../../preconditioners/index.js'
 import { KrylovError } from '../../runtime/errors.js'
 import type { Pacer } from '../../runtime/pacer.js'
@@ -7,10 +19,6 @@ import { type Analysis, analyse } from '../../sparse/analysis.js'
 import { inspect } from '../../sparse/inspection.js'
 import type { CsrMatrix, Field } from '../../sparse/types.js'
 import { listDevices } from '../devices.js'
-import type { Method } from '../method.js'
-import { rtolOf } from '../options.js'
-import { planMethods } from '../policy.js'
-import { combinations, commaList, type Given, readValue, SPELLED_OPTIONS, settingsOf } from '../spelling.js'
 
 const MOST_ENTRIES = 1000
 

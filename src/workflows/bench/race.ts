@@ -1,14 +1,15 @@
 // One matrix, solved by every entry.
+
+import { System } from '../../engine/prepared-system.js'
+import type { LoadedMatrix, loadVectors } from '../../inputs/matrix.js'
+import { type Given, settingsOf } from '../../options/command-line.js'
+import { deadlineOf } from '../../options/schema.js'
+import { solveColumns } from '../../report/combine.js'
+import { Curve } from '../../report/curve.js'
+import { type Failure, failure, failureOf } from '../../report/failure.js'
+import type { Report } from '../../report/schema.js'
 import { Pacer } from '../../runtime/pacer.js'
-import { solveColumns } from '../columns.js'
-import { Curve } from '../curve.js'
-import { type Failure, failure, failureOf } from '../failure.js'
-import type { LoadedMatrix, loadVectors } from '../inputs.js'
-import { deadlineOf } from '../options.js'
-import type { Report } from '../report.js'
-import { type Given, settingsOf } from '../spelling.js'
-import { Stopwatch } from '../stopwatch.js'
-import { System } from '../system.js'
+import { Stopwatch } from '../../runtime/stopwatch.js'
 
 /** Without a time limit of the user's, an entry is cut off at this many times the best so far, but no sooner than this. */
 export const CUT_OFF = { factor: 10, seconds: 1 }

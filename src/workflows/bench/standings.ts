@@ -1,10 +1,11 @@
 // The result of a race, best first.
-import { type Columns, optionsCell, REPORT_COLUMNS } from '../csv.js'
-import type { Curve } from '../curve.js'
-import type { Failure } from '../failure.js'
-import type { VectorNames } from '../inputs.js'
-import type { Report } from '../report.js'
-import { commandLine, flagWords, type Given } from '../spelling.js'
+
+import type { VectorNames } from '../../inputs/matrix.js'
+import { commandLine, flagWords, type Given } from '../../options/command-line.js'
+import { type Columns, optionsCell, REPORT_COLUMNS } from '../../report/csv.js'
+import type { Curve } from '../../report/curve.js'
+import type { Failure } from '../../report/failure.js'
+import type { Report } from '../../report/schema.js'
 import { CUT_OFF, costOf, type Finish } from './race.js'
 import { type Spread, spreadOf } from './statistics.js'
 

@@ -1,5 +1,5 @@
 // The kernels that `bench --kernels` times, and the bytes that each must move. All go through the public `openBackend`.
-import type { BackendHandle, BackendVector, OpenBackend, ValueType } from '../../algebra/types.js'
+import type { BackendHandle, BackendVector, OpenBackend, ValueType } from '../../api/kernels/types.js'
 import { VALUE_TYPES } from '../../backends/handles.js'
 import type { Scope } from '../../runtime/scope.js'
 import type { BlockPattern } from '../../sparse/blocks.js'

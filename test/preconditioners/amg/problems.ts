@@ -1,6 +1,6 @@
 // Matrices that are hard for multigrid in one way each.
 import { Pacer } from '../../../src/runtime/pacer.js'
-import { assemble } from '../../../src/sparse/assemble.js'
+import { assemble } from '../../../src/sparse/assembly/assemble.js'
 import { expandRows } from '../../../src/sparse/transforms.js'
 import { randomSource } from '../../samples.js'
 

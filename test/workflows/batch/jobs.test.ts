@@ -1,9 +1,9 @@
 import { relative } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { SPELLED_OPTIONS } from '../../../src/options/command-line.js'
 import { parseShard, partOf } from '../../../src/workflows/batch/folder.js'
 import { listJobs } from '../../../src/workflows/batch/jobs.js'
 import { Queue } from '../../../src/workflows/batch/queue.js'
-import { SPELLED_OPTIONS } from '../../../src/workflows/spelling.js'
 import { folderWith } from '../../commands/folder.js'
 
 const FILES = Object.fromEntries(

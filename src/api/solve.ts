@@ -1,0 +1,198 @@
+// The public functions: they check what a program hands in, and then do what the command does.
+// Each takes all that it needs before its first `await`, as the program may then reuse its arrays.
+import { fileURLToPath } from 'node:url'
+import { type Request, System } from '../engine/prepared-system.js'
+import { loadStored } from '../inputs/matrix.js'
+import { orient, requireSquare } from '../inputs/orient.js'
+import { inventRhs } from '../inputs/rhs.js'
+import {
+  deadlineOf,
+  type Options,
+  overrideStopping,
+  resolveOptions,
+  type Settings,
+  type StoppingOptions,
+} from '../options/schema.js'
+import type { Progress, Report } from '../report/schema.js'
+import { KrylovError } from '../runtime/errors.js'
+import { Pacer } from '../runtime/pacer.js'
+import { Stopwatch } from '../runtime/stopwatch.js'
+import { wholeShare } from '../sparse/distributed/share.js'
+import {
+  joinMatrix,
+  type MatrixInput,
+  type Pattern,
+  takeMatrix,
+  takeValues,
+  takeVector,
+  type Values,
+  type VectorInput,
+} from '../sparse/input.js'
+import type { CsrMatrix, HostVector } from '../sparse/types.js'
+import { takeLists } from '../workflows/snapshot.js'
+
+/** What a report calls a matrix or vector that a program handed in. */
+const IN_MEMORY = 'memory'
+
+interface RunOptions {
+  /** Where to start; zero by default. */
+  x0?: VectorInput
+  /** Ends the iteration early, with the best x so far and the reason `interrupted`. */
+  signal?: AbortSignal
+  /** Called at the start and for every step. */
+  onProgress?: (progress: Progress) => void
+}
+
+export type SolveOptions = Options & RunOptions
+export type PrepareOptions = Options & Pick<RunOptions, 'signal'>
+export type ReadMatrixOptions = Pick<
+  PrepareOptions,
+  'format' | 'indexBase' | 'symmetry' | 'scalar' | 'variable' | 'threads' | 'signal'
+>
+export type SystemSolveOptions = StoppingOptions & RunOptions
+
+export interface SolveResult {
+  /** The best x found, interleaved if A, b or x0 is complex. */
+  x: Float64Array
+  report: Report
+}
+
+/** A matrix that has been set up once, for many right-hand sides. Calls on it run in the order they were made. */
+export interface PreparedSystem {
+  solve(b?: VectorInput, options?: SystemSolveOptions): Promise<SolveResult>
+  /**
+   * New values for the same pattern, in the order of those that `prepare` got. For a mathjs matrix that is its stored
+   * entries column by column if it is sparse, and its nonzero entries row by row if it is dense.
+   */
+  update(values: Values, options?: { keepPrecond?: boolean }): Promise<void>
+  /** Frees the backend's memory, once the calls already made have ended. */
+  dispose(): void
+}
+
+/** Reads the matrix in a file of any format, plain or gzipped, or generates a problem such as `poisson3d:64`. */
+export async function readMatrix(source: string | URL, options: ReadMatrixOptions = {}): Promise<CsrMatrix> {
+  if (typeof source !== 'string' && !(source instanceof URL && source.protocol === 'file:')) {
+    throw new KrylovError('bad-option', 'readMatrix takes a path, a file URL or a generated problem.')
+  }
+  const { signal, ...rest } = checked(options)
+  return loadStored(source instanceof URL ? fileURLToPath(source) : source, resolveOptions(rest), { signal })
+}
+
+/** Solves Ax = b. Falling short resolves with `report.converged` false; bad input throws. With no b, b = A·ones. */
+export async function solve(A: MatrixInput, b?: VectorInput, options: SolveOptions = {}): Promise<SolveResult> {
+  const started = performance.now()
+  const { x0, signal, onProgress, ...rest } = checked(options)
+  const resolved = resolveOptions(rest)
+  const stopwatch = new Stopwatch()
+  stopwatch.enter('read')
+  const { pattern, values } = takeMatrix(A)
+  requireSquare(pattern, 'The matrix')
+  const settings = takeLists(resolved, pattern.rows)
+  const task = takeTask(b, { x0, signal, onProgress }, settings, pattern.rows)
+  // Without the signal, so that even the earliest abort ends in a report.
+  const pacer = new Pacer()
+  const matrix = await toMatrix(pattern, values, settings, pacer)
+  const request = await toRequest(matrix, task, started)
+  const system = await System.open({ matrix, source: IN_MEMORY }, settings, stopwatch, pacer)
+  return run(system, request).finally(() => system.dispose())
+}
+
+/** Analyses, uploads and factors A. */
+export async function prepare(A: MatrixInput, options: PrepareOptions = {}): Promise<PreparedSystem> {
+  const { signal, ...rest } = checked(options)
+  const resolved = resolveOptions(rest)
+  const stopwatch = new Stopwatch()
+  stopwatch.enter('read')
+  const { pattern, values } = takeMatrix(A)
+  requireSquare(pattern, 'The matrix')
+  const settings = takeLists(resolved, pattern.rows)
+
+  const setupPacer = new Pacer(signal)
+  let matrix = await toMatrix(pattern, values, settings, setupPacer)
+  const system = await System.open({ matrix, source: IN_MEMORY }, settings, stopwatch, setupPacer)
+  await system.precondition(setupPacer).catch((error: unknown) => {
+    system.dispose()
+    throw error
+  })
+  stopwatch.enter()
+
+  let last: Promise<unknown> = Promise.resolve()
+  let disposed = false
+  const inTurn = <Result>(work: () => Promise<Result>): Promise<Result> => {
+    if (disposed) return Promise.reject(new KrylovError('disposed', 'This system has been disposed.'))
+    const result = last.then(work).finally(() => stopwatch.enter())
+    last = result.catch(() => {})
+    return result
+  }
+  return {
+    async solve(b, runOptions = {}) {
+      const { x0, signal, onProgress, ...stopping } = checked(runOptions)
+      const task = takeTask(b, { x0, signal, onProgress }, overrideStopping(settings, stopping), pattern.rows)
+      return inTurn(async () => run(system, await toRequest(matrix, task, performance.now())))
+    },
+    async update(newValues, updateOptions = {}) {
+      const { keepPrecond = false, ...others } = checked(updateOptions)
+      if (typeof keepPrecond !== 'boolean' || Object.keys(others).length > 0) {
+        throw new KrylovError('bad-option', 'The only option of update is keepPrecond: true or false.')
+      }
+      const taken = takeValues(pattern, newValues)
+      return inTurn(async () => {
+        const pacer = new Pacer()
+        const updated = await toMatrix(pattern, taken, settings, pacer)
+        await system.update(updated, keepPrecond, pacer)
+        matrix = updated
+        await system.precondition(pacer)
+      })
+    },
+    dispose() {
+      if (!disposed) void inTurn(async () => system.dispose())
+      disposed = true
+    },
+  }
+}
+
+/** Checks what the options' schema does not cover. */
+function checked<Given extends object>(options: Given): Given {
+  if (typeof options !== 'object' || options === null) throw new KrylovError('bad-option', 'options must be an object.')
+  const { signal, onProgress }: RunOptions = options
+  if (signal !== undefined && typeof signal?.aborted !== 'boolean') {
+    throw new KrylovError('bad-option', 'signal must be an AbortSignal.')
+  }
+  if (onProgress !== undefined && typeof onProgress !== 'function') {
+    throw new KrylovError('bad-option', 'onProgress must be a function.')
+  }
+  return options
+}
+
+async function toMatrix(pattern: Pattern, values: HostVector, settings: Settings, pacer: Pacer): Promise<CsrMatrix> {
+  return orient(await joinMatrix(pattern, values, pacer), 'The matrix', settings, pacer)
+}
+
+/** One solve as it was asked for, in arrays of our own. */
+interface Task extends Omit<RunOptions, 'x0'> {
+  readonly b?: HostVector
+  readonly x0?: HostVector
+  readonly settings: Settings
+}
+
+function takeTask(b: VectorInput | undefined, { x0, ...rest }: RunOptions, settings: Settings, rows: number): Task {
+  return {
+    ...rest,
+    b: b === undefined ? undefined : takeVector('b', b, rows),
+    x0: x0 === undefined ? undefined : takeVector('x0', x0, rows),
+    settings,
+  }
+}
+
+async function toRequest(matrix: CsrMatrix, { b, signal, ...rest }: Task, started: number): Promise<Request> {
+  return {
+    ...rest,
+    rhs: b ? { b, source: IN_MEMORY } : await inventRhs(wholeShare(matrix), new Pacer()),
+    pacer: new Pacer(signal, deadlineOf(rest.settings, started)),
+  }
+}
+
+async function run(system: System, request: Request): Promise<SolveResult> {
+  const { x, report } = await system.solve(request)
+  return { x: x.values, report }
+}

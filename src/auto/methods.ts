@@ -1,0 +1,275 @@
+// What `auto` tries, in which order, and when it gives a method up. All of it follows from counts, never from the clock.
+
+import { DEFAULTS, type Settings } from '../options/schema.js'
+import type { Ending } from '../report/schema.js'
+import type { Patience } from '../solvers/forecast.js'
+import { SOLVERS, type SolverName } from '../solvers/index.js'
+import type { Analysis } from '../sparse/analysis.js'
+import { isComplete, type Method, preconditionerKey, type Sketch, sameMethod, withChoices } from './choices.js'
+
+/** Below `modest` entries whatever works is quick, so only the surest methods are tried. Below `gpu` the CPU has finished before a GPU has started. */
+export const ENTRIES = { modest: 5e4, sizeable: 2e5, gpu: 1.5e6 }
+/** From this many rows on, a mesh is so fine that multigrid repays its set-up. */
+const MULTIGRID_ROWS = 5e5
+/** The multiplications of a complete factor that go unnoticed, and that are too many to wait for. */
+const COMPLETE_WORK = { unnoticed: 2e7, most: 3e11 }
+/** What takes as long as this many of those multiplications for each entry of the matrix. */
+const WORK = { step: 8, loose: 150, close: 1e5 }
+/** A shift that makes a singular matrix regular, and leaves its factor all but exact. */
+const NUDGE = 1e-10
+
+/** A method is given up when the steps that it still needs would take longer than the next one with its set-up. */
+const PATIENCE = {
+  glance: { grace: 4, steps: 12 },
+  jacobi: { grace: 300, steps: 3000 },
+  beforeMultigrid: { grace: 40, steps: 300 },
+  // Restarted GMRES never speeds up, so it can be judged early. The others often start on a plateau.
+  restarted: { grace: 60, steps: 400 },
+  growing: { grace: 120, steps: 500 },
+  strong: { grace: 40, steps: 400 },
+  threshold: { grace: 60, steps: 2000 },
+  last: { grace: 1000, steps: DEFAULTS.maxIter },
+} satisfies Record<string, Patience>
+/** A GPU takes this many steps in the time of one on the host, where the stronger preconditioners are built. */
+const GPU_PATIENCE = 10
+
+const SLOW: readonly Ending[] = ['too-slow', 'max-iter', 'unsuited', 'out-of-memory']
+const UNBUILT: readonly Ending[] = ['zero-pivot', 'unsuited', 'out-of-memory']
+
+interface Terms {
+  readonly role: 'named' | 'glance' | 'plain' | 'threshold' | 'complete' | 'again' | 'last'
+  /** Without it, the method runs until it stops by itself. */
+  readonly patience?: Patience
+  /** Of a threshold factor, in the units of WORK. */
+  readonly work?: number
+}
+
+export type Rung = Method & Terms
+type Step = (Sketch & Terms) | false
+
+export interface Tried {
+  readonly rung: Rung
+  readonly ending: Ending
+}
+
+export interface Situation {
+  readonly analysis: Analysis
+  readonly onGpu: boolean
+}
+
+export interface Facts extends Situation {
+  /** With more than one, a complete factor is only that of each rank's block, and takes many steps. */
+  readonly ranks: number
+  /** The multiplications of this complete factor, which are infinite if there is no memory for it. */
+  completeWork(method: Method): Promise<number>
+}
+
+/** The methods that may be tried on a CPU, in order. What the user named is in all of them. */
+export function planMethods(analysis: Analysis, settings: Settings): Method[] {
+  const rungs = planLadder({ analysis, onGpu: false }, settings).filter(({ role }) => role !== 'again')
+  return rungs.map(({ role, patience, work, ...method }) => method)
+}
+
+export function planLadder(situation: Situation, settings: Settings): Rung[] {
+  const rungs = sketchLadder(situation, settings)
+    .filter((step) => step !== false)
+    .map((step): Rung => ({ ...step, ...withChoices(step, settings) }))
+    .filter((rung, at, all) => all.findIndex((other) => sameMethod(other, rung)) === at)
+  const why = 'it was gaining, and nothing stronger is within reach'
+  const again = rungs
+    .filter(({ role }) => role === 'plain' || role === 'threshold')
+    .map((rung): Rung => ({ ...rung, role: 'again', patience: PATIENCE.last, why }))
+  const last = rungs.filter(({ role }) => role === 'last')
+  return [...rungs.filter(({ role }) => role !== 'last'), ...again.reverse(), ...last]
+}
+
+function sketchLadder(situation: Situation, settings: Settings): Step[] {
+  const { symmetry, diagonalSign } = situation.analysis
+  const { solver, precond } = settings
+  const definite = !symmetry.asymmetry && diagonalSign !== 0 && settings.scale !== 'matching'
+  const why = definite
+    ? 'the matrix looks definite'
+    : `the matrix is not ${symmetry.asymmetry ? 'symmetric or Hermitian' : 'definite: its diagonal is not of one sign'}`
+  const otherwise = definite ? 'CG failed' : why
+
+  if (precond !== 'auto') {
+    const named = { role: 'named', precond } as const
+    if (solver !== 'auto') return [{ ...named, solver, why: 'it was named' }]
+    const ilut = precond === 'ilut'
+    return [
+      definite && { ...named, solver: 'cg', why, ...(ilut && { reorder: 'amd', scale: 'diagonal' }) },
+      { ...named, solver: 'gmres', why: otherwise, ...(ilut && { reorder: 'amd', scale: 'matching' }) },
+    ]
+  }
+  if (solver === 'auto') {
+    return [
+      ...(definite ? definiteLadder(situation, settings, 'cg', why) : []),
+      ...generalLadder(situation, undefined, otherwise),
+      lastResort(symmetry.asymmetry ? 'gmres' : 'minres'),
+    ]
+  }
+  const suits = `it suits ${solver}`
+  if (!SOLVERS[solver].hermitian) return [...generalLadder(situation, solver, suits), lastResort(solver)]
+  return [
+    ...(definite || solver === 'cg' ? definiteLadder(situation, settings, solver, suits) : []),
+    lastResort(solver),
+  ]
+}
+
+/** These keep the symmetry, for a solver that relies on it. */
+function definiteLadder({ analysis, onGpu }: Situation, settings: Settings, solver: SolverName, why: string): Step[] {
+  const sizeable = analysis.entries >= ENTRIES.sizeable
+  const meshGiven = settings.coordinates !== undefined || settings.nearNullSpace !== undefined
+  const factor = { solver, precond: 'ilut', reorder: 'amd', scale: 'diagonal' } as const
+  return [
+    sizeable &&
+      !onGpu && {
+        role: 'glance',
+        solver,
+        precond: 'none',
+        patience: PATIENCE.glance,
+        why: 'a few steps may spare a set-up',
+      },
+    onGpu && sweepless(solver),
+    (meshGiven || (!onGpu && analysis.rows >= MULTIGRID_ROWS)) && multigrid(solver),
+    { role: 'plain', solver, precond: 'ic0', patience: patienceOf(solver, sizeable, onGpu), why },
+    sizeable && multigrid(solver),
+    { role: 'threshold', ...factor, work: WORK.loose, why: 'more fill should save steps' },
+    {
+      role: 'threshold',
+      ...factor,
+      work: WORK.close,
+      dropTol: 1e-5,
+      fillFactor: 30,
+      why: 'a closer factor should save steps',
+    },
+    { role: 'complete', ...factor, dropTol: 0, patience: PATIENCE.strong, why: 'a complete factor is within reach' },
+  ]
+}
+
+function generalLadder({ analysis, onGpu }: Situation, named: SolverName | undefined, why: string): Step[] {
+  const { entries, zeroDiagonals, emptyRows, diagonalSign, weakDiagonal } = analysis
+  const gaps = zeroDiagonals.length > emptyRows.length
+  const meshLike = entries >= ENTRIES.sizeable && diagonalSign !== 0
+  // BiCGStab's steps are cheaper, but a poor preconditioner upsets it more.
+  const first = named ?? (entries >= ENTRIES.modest && !gaps ? 'bicgstab' : 'gmres')
+  const solver = named ?? 'gmres'
+  // Matching and dropping would spoil the symmetry that COCG relies on.
+  const free = !SOLVERS[solver].symmetric
+  const ilu0 = { role: 'plain', solver, precond: 'ilu0', patience: patienceOf(solver, false, onGpu) } as const
+  // Where the diagonal will do, matching would only spoil the symmetry of the pattern, and so add fill.
+  const factor = { solver, precond: 'ilut', reorder: 'amd', scale: weakDiagonal ? 'matching' : 'ruiz' } as const
+  const complete = { role: 'complete', ...factor, dropTol: 0, patience: PATIENCE.strong } as const
+  return [
+    onGpu && !gaps && sweepless(first),
+    { ...ilu0, solver: first, patience: patienceOf(first, meshLike, onGpu), why },
+    { ...ilu0, why: 'GMRES is steadier' },
+    free && meshLike && multigrid(solver),
+    free && gaps && entries >= ENTRIES.modest && { ...ilu0, scale: 'matching', why: 'matching fills the diagonal' },
+    free && { role: 'threshold', ...factor, work: WORK.loose, why: 'pivoting and more fill should save steps' },
+    free && {
+      role: 'threshold',
+      ...factor,
+      work: WORK.close,
+      dropTol: 1e-5,
+      fillFactor: 30,
+      why: 'a closer factor should save steps',
+    },
+    { ...complete, why: 'a complete factor is within reach' },
+    { ...complete, scale: 'ruiz', shift: NUDGE, why: 'the matrix may be singular' },
+  ]
+}
+
+function sweepless(solver: SolverName): Step {
+  return { role: 'plain', solver, precond: 'jacobi', patience: PATIENCE.jacobi, why: 'sweeps are slow on a GPU' }
+}
+
+function multigrid(solver: SolverName): Step {
+  return { role: 'plain', solver, precond: 'amg', patience: PATIENCE.strong, why: 'its steps do not grow with a mesh' }
+}
+
+function lastResort(solver: SolverName): Step {
+  // MINRES needs a definite preconditioner, which a scaling is whatever the signs on the diagonal.
+  const cheap = solver === 'minres' ? ({ precond: 'none', scale: 'ruiz' } as const) : ({ precond: 'jacobi' } as const)
+  return { role: 'last', solver, ...cheap, patience: PATIENCE.last, why: 'it needs no factor' }
+}
+
+function patienceOf(solver: SolverName, multigridFollows: boolean, onGpu: boolean): Patience {
+  const usual = SOLVERS[solver].restarts ? PATIENCE.restarted : PATIENCE.growing
+  const { grace, steps } = multigridFollows ? PATIENCE.beforeMultigrid : usual
+  return onGpu ? { grace: 4 * grace, steps: GPU_PATIENCE * steps } : { grace, steps }
+}
+
+/** A threshold factor is kept for as long as the complete one would take. The only method there is, is never given up. */
+export async function patienceWith(rung: Rung, ladder: readonly Rung[], facts: Facts): Promise<Patience | undefined> {
+  if (rung.role === 'named' || ladder.length === 1) return undefined
+  if (rung.role === 'complete' && facts.ranks > 1) return PATIENCE.last
+  if (rung.role !== 'threshold') return rung.patience
+  const steps = (await workOfNextComplete(rung, ladder, facts)) / (WORK.step * facts.analysis.entries)
+  return { grace: PATIENCE.threshold.grace, steps: Math.min(steps, PATIENCE.threshold.steps) }
+}
+
+/** For a load that confirms x, after a solve of so many steps. Its residual may rise at first. */
+export function probingPatience(steps: number, glance: boolean): Patience {
+  return glance
+    ? { grace: 4 * PATIENCE.glance.steps, steps: 100 }
+    : { grace: Math.max(150, 2 * steps), steps: Math.max(500, 2 * steps) }
+}
+
+/** Whether another method might get further than one that ended so. A `--max-iter` that was lowered is a wish to stop. */
+export function deservesRetry(ending: Ending, { maxIter }: Settings): boolean {
+  if (ending === 'max-iter') return maxIter >= DEFAULTS.maxIter
+  return ending !== 'interrupted' && ending !== 'time-limit'
+}
+
+/** The next rung that is worth its time after those that were tried, if there is one. */
+export async function nextRung(
+  ladder: readonly Rung[],
+  tried: readonly Tried[],
+  facts: Facts,
+): Promise<Rung | undefined> {
+  for (const rung of ladder.slice(ladder.indexOf(tried[tried.length - 1].rung) + 1)) {
+    if (rung.role === 'named' || (couldHelp(rung, tried) && (await paysFor(rung, ladder, facts)))) return rung
+  }
+  return undefined
+}
+
+/** Going by how the others ended. */
+function couldHelp(rung: Rung, tried: readonly Tried[]): boolean {
+  const factored = tried.some((each) => isComplete(each.rung) && !UNBUILT.includes(each.ending))
+  const same = tried.find(
+    (each) =>
+      preconditionerKey(each.rung) === preconditionerKey(rung) &&
+      (rung.role !== 'again' || each.rung.solver === rung.solver),
+  )
+  if (rung.role === 'again') return same?.ending === 'too-slow' && !factored
+
+  // CG gives way once it has shown the matrix not to be definite, and does not while it is merely slow.
+  const byCg = tried.filter((each) => SOLVERS[each.rung.solver].hermitian)
+  const refuted = byCg.some(
+    ({ rung, ending }) => (ending === 'indefinite' || ending === 'zero-pivot') && rung.precond !== 'amg',
+  )
+  const merelySlow =
+    byCg.length > 0 && byCg.every(({ rung, ending }) => SLOW.includes(ending) || rung.precond === 'amg')
+  if (rung.role === 'last') return !merelySlow || !tried.some((each) => each.rung.role === 'again')
+  if (SOLVERS[rung.solver].hermitian ? refuted : merelySlow) return false
+
+  // Another solver does not mend a preconditioner that is weak, or that could not be built.
+  if (same && [...SLOW, ...UNBUILT].includes(same.ending)) return false
+  return !rung.shift || factored
+}
+
+/** A complete factor must be within reach, and a threshold one much cheaper than that. */
+async function paysFor(rung: Rung, ladder: readonly Rung[], facts: Facts): Promise<boolean> {
+  if (rung.role === 'complete') return (await facts.completeWork(rung)) <= COMPLETE_WORK.most
+  if (rung.role !== 'threshold') return true
+  const cost = Math.max(COMPLETE_WORK.unnoticed, (rung.work ?? 0) * facts.analysis.entries)
+  return (await workOfNextComplete(rung, ladder, facts)) > cost
+}
+
+async function workOfNextComplete(rung: Rung, ladder: readonly Rung[], facts: Facts): Promise<number> {
+  const complete = ladder
+    .slice(ladder.indexOf(rung) + 1)
+    .find((each) => isComplete(each) && each.solver === rung.solver)
+  return complete ? facts.completeWork(complete) : Number.POSITIVE_INFINITY
+}

@@ -1,0 +1,218 @@
+// The coarse matrix RAP, an aggregate at a time: its rows of RA are summed and then multiplied by P, so that neither RA
+// nor AP is ever stored. An aggregate's `width` rows of R share a pattern, and P's columns come in runs of `width`.
+// A Hermitian A is H + Hᴴ, where H is its lower triangle with half its diagonal, so RAP = RHP + (RHP)ᴴ takes less work.
+import { addMultiple, int, put, real, scaled, setInt, setReal, skip, VALUE, value } from './arrays'
+import { emit, INNER, keysOf, mark, marksOf, OUTER, sumsOf, trayOf, unmark } from './row-buffer'
+
+/** A diagonal entry that is this small beside the terms it was summed from is rounding error. */
+const CANCELLED = 1e-13
+
+/**
+ * Reads a little of each of these rows and leaves a meaningless sum at `sink`. With nothing else to do, the processor
+ * fetches many of them from memory at once.
+ */
+function fetchRows(rows: usize, count: i32, starts: usize, columns: usize, values: usize, sink: usize): void {
+  let sum = 0
+  for (let at = 0; at < count; at++) {
+    const first = int(starts, int(rows, at))
+    sum += int(columns, first) + int(skip(values, first), 0)
+  }
+  setInt(sink, 0, sum)
+}
+
+/** The inner accumulator begins with room for a column of R, and for the `sizes` of an aggregate's rows. */
+function sizesOf(tray: usize, width: i32): usize {
+  return skip(sumsOf(tray, INNER), width)
+}
+
+/**
+ * Sums an aggregate's rows of scale·RA, or of scale·RH for `half`, and returns how many columns they have. Each row's size
+ * gains Σ|rᵢ|²|aᵢᵢ|: what its diagonal entry in RAP would be if nothing cancelled.
+ */
+function restrictRows(
+  width: i32,
+  half: bool,
+  aggregate: i32,
+  tray: usize,
+  marks: usize,
+  sums: usize,
+  rStarts: usize,
+  rColumns: usize,
+  rValues: usize,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  scale: f64,
+): i32 {
+  const keys = keysOf(tray, INNER)
+  const spare = sumsOf(tray, INNER)
+  const sizes = sizesOf(tray, width)
+  const first = int(rStarts, width * aggregate)
+  const length = int(rStarts, width * aggregate + 1) - first
+  let count = 0
+  fetchRows(rColumns + 4 * <usize>first, length, starts, columns, values, keys)
+  for (let at = first; at < first + length; at++) {
+    const row = int(rColumns, at)
+    const r = scaled(scale, value(rValues, at))
+    if (width > 1) for (let i = 0; i < width; i++) put(spare, i, scaled(scale, value(rValues, at + length * i)))
+    let end = columns + 4 * <usize>int(starts, row + 1)
+    let entry = skip(values, int(starts, row))
+    for (let next = columns + 4 * <usize>int(starts, row); next < end; next += 4, entry += VALUE) {
+      const column = int(next, 0)
+      let a = value(entry, 0)
+      if (column >= row) {
+        if (column === row) {
+          const diagonal = magnitude(scaled(scale, a))
+          if (width === 1) addSize(sizes, 0, value(rValues, at), diagonal)
+          else for (let i = 0; i < width; i++) addSize(sizes, i, value(rValues, at + length * i), diagonal)
+          if (half) {
+            a = scaled(0.5, a)
+            end = next
+          }
+        } else if (half) break
+      }
+      if (width === 1) put(sums, column, plus(value(sums, column), times(r, a)))
+      else addMultiple(width, a, spare, skip(sums, width * column))
+      count = mark(marks, keys, count, column)
+    }
+  }
+  return count
+}
+
+function addSize(sizes: usize, row: i32, r: Value, diagonal: f64): void {
+  setReal(sizes, row, real(sizes, row) + realPart(times(conjugate(r), r)) * diagonal)
+}
+
+/** Multiplies the inner accumulator by P into the outer one, and clears it. Returns the outer one's count. */
+function prolongRows(
+  width: i32,
+  aggregate: i32,
+  tray: usize,
+  innerMarks: usize,
+  innerSums: usize,
+  innerCount: i32,
+  starts: usize,
+  columns: usize,
+  values: usize,
+): i32 {
+  const innerKeys = keysOf(tray, INNER)
+  const marks = marksOf(tray, OUTER)
+  const keys = keysOf(tray, OUTER)
+  const sums = sumsOf(tray, OUTER)
+  fetchRows(innerKeys, innerCount, starts, columns, values, keys)
+  let count = mark(marks, keys, 0, width * aggregate)
+  for (let at = 0; at < innerCount; at++) {
+    const row = int(innerKeys, at)
+    const left = skip(innerSums, width * row)
+    const first = value(left, 0)
+    const end = columns + 4 * <usize>int(starts, row + 1)
+    let run = skip(values, int(starts, row))
+    for (let next = columns + 4 * <usize>int(starts, row); next < end; next += 4 * width, run = skip(run, width)) {
+      const column = int(next, 0)
+      const block = skip(sums, width * column)
+      addMultiple(width, first, run, block)
+      if (width > 1) for (let i = 1; i < width; i++) addMultiple(width, value(left, i), run, skip(block, width * i))
+      count = mark(marks, keys, count, column)
+    }
+    unmark(innerMarks, row)
+    if (width === 1) put(left, 0, fromReal(0))
+    else for (let i = 0; i < width; i++) put(left, i, fromReal(0))
+  }
+  return count
+}
+
+/** An unknown that is a null vector by itself, or stands for a dependent candidate, gets a diagonal that is safe to divide by. */
+function mendDiagonal(width: i32, half: bool, aggregate: i32, tray: usize): void {
+  for (let i = 0; i < width; i++) {
+    const diagonal = skip(sumsOf(tray, OUTER), width * (width * aggregate + i) + i)
+    const size = real(sizesOf(tray, width), i)
+    setReal(sizesOf(tray, width), i, 0)
+    const found = half ? 2 * abs(realPart(value(diagonal, 0))) : magnitude(value(diagonal, 0))
+    if (found <= CANCELLED * size) put(diagonal, 0, fromReal((half ? 0.5 : 1) * (size > 0 ? size : 1)))
+  }
+}
+
+/** The rows of aggregates `begin`…`end` in RAP or, for `half`, RHP. Their rows of RA lie in columns from `firstColumn` on. */
+export function galerkin(
+  part: i32,
+  begin: i32,
+  end: i32,
+  trays: usize,
+  rStarts: usize,
+  rColumns: usize,
+  rValues: usize,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  pStarts: usize,
+  pColumns: usize,
+  pValues: usize,
+  firstColumn: i32,
+  scale: f64,
+  half: bool,
+  width: i32,
+): void {
+  const tray = trayOf(trays, part)
+  const marks = marksOf(tray, INNER) - <usize>firstColumn
+  const sums = skip(sizesOf(tray, width), width * (1 - firstColumn))
+  for (let own = begin; own < end; own++) {
+    const inner = restrictRows(
+      width,
+      half,
+      own,
+      tray,
+      marks,
+      sums,
+      rStarts,
+      rColumns,
+      rValues,
+      starts,
+      columns,
+      values,
+      scale,
+    )
+    const count = prolongRows(width, own, tray, marks, sums, inner, pStarts, pColumns, pValues)
+    mendDiagonal(width, half, own, tray)
+    if (!emit(tray, count, width, width)) return
+  }
+}
+
+/** `galerkin`, compiled for a width of 1. */
+export function galerkinScalars(
+  part: i32,
+  begin: i32,
+  end: i32,
+  trays: usize,
+  rStarts: usize,
+  rColumns: usize,
+  rValues: usize,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  pStarts: usize,
+  pColumns: usize,
+  pValues: usize,
+  firstColumn: i32,
+  scale: f64,
+  half: bool,
+): void {
+  galerkin(
+    part,
+    begin,
+    end,
+    trays,
+    rStarts,
+    rColumns,
+    rValues,
+    starts,
+    columns,
+    values,
+    pStarts,
+    pColumns,
+    pValues,
+    firstColumn,
+    scale,
+    half,
+    1,
+  )
+}

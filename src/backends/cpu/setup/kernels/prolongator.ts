@@ -1,0 +1,183 @@
+// P = (I − ωD⁻¹A)Q, kept to the aggregates of each node's strong neighbours. What a weak neighbour would add elsewhere
+// goes to the node's own aggregate, as if that reached so far, and so P still gives (I − ωD⁻¹A)B for any candidates.
+import { addMultiple, int, put, real, scaled, setInt, skip, value } from './arrays'
+import { candidate, divideByFactor, quotient } from './candidates'
+import {
+  emit,
+  endRows,
+  hasRoom,
+  isMarked,
+  keysOf,
+  mark,
+  markAmongFew,
+  marksOf,
+  nextColumns,
+  nextValues,
+  OUTER,
+  sumsOf,
+  trayOf,
+} from './row-buffer'
+import { strengthOf } from './strength'
+
+/** Rows `begin`…`end` of Q. */
+export function spanAggregates(
+  part: i32,
+  begin: i32,
+  end: i32,
+  trays: usize,
+  width: i32,
+  aggregates: usize,
+  B: usize,
+  factors: usize,
+): void {
+  const tray = trayOf(trays, part)
+  for (let row = begin; row < end && hasRoom(tray, width); row++) {
+    const own = int(aggregates, row)
+    const length = own < 0 ? 0 : width
+    for (let j = 0; j < length; j++) {
+      setInt(nextColumns(tray), j, width * own + j)
+      put(nextValues(tray), j, candidate(B, width * row + j))
+    }
+    divideByFactor(length, skip(factors, width * width * own), nextValues(tray))
+    endRows(tray, 1, length)
+  }
+}
+
+/**
+ * The rows of nodes `begin`…`end`, `size` to a node and with `width` columns to an aggregate. The first matrix is A, and
+ * the second its graph of nodes. If A is the `adjoint` of the matrix that D⁻¹ belongs to, that is conjugated.
+ */
+export function prolongate(
+  part: i32,
+  begin: i32,
+  end: i32,
+  trays: usize,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  linkStarts: usize,
+  links: usize,
+  linkValues: usize,
+  weights: usize,
+  floors: usize,
+  size: i32,
+  width: i32,
+  aggregates: usize,
+  B: usize,
+  factors: usize,
+  omega: f64,
+  inverseDiagonal: usize,
+  adjoint: bool,
+): void {
+  const tray = trayOf(trays, part)
+  const marks = marksOf(tray, OUTER)
+  const keys = keysOf(tray, OUTER)
+  const sums = sumsOf(tray, OUTER)
+  for (let node = begin; node < end; node++) {
+    const own = int(aggregates, size * node)
+    let count = own < 0 ? 0 : mark(marks, keys, 0, width * own)
+    const from = int(linkStarts, node)
+    for (let k = from, to = own < 0 ? from : int(linkStarts, node + 1); k < to; k++) {
+      const aggregate = int(aggregates, size * int(links, k))
+      if (aggregate < 0 || strengthOf(linkValues, k, weights, node, int(links, k)) < real(floors, node)) continue
+      count = mark(marks, keys, count, width * aggregate)
+    }
+
+    for (let i = 0, row = size * node; i < size && own >= 0; i++, row++) {
+      const inverse = value(inverseDiagonal, row)
+      const step = scaled(-omega, adjoint ? conjugate(inverse) : inverse)
+      const first = skip(sums, width * i)
+      smoothRow(size, width, row, step, starts, columns, values, aggregates, B, marks, first)
+      for (let at = 0; at < count; at++) {
+        const column = int(keys, at)
+        divideByFactor(width, skip(factors, width * column), skip(first, size * column))
+      }
+    }
+    if (!emit(tray, count, size, width)) return
+  }
+}
+
+/** Sums a row of B + step·AB by aggregate. */
+function smoothRow(
+  size: i32,
+  width: i32,
+  row: i32,
+  step: Value,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  aggregates: usize,
+  B: usize,
+  marks: usize,
+  sums: usize,
+): void {
+  const own = width * int(aggregates, row)
+  addMultiple(width, fromReal(1), skip(B, width * row), skip(sums, size * own))
+  for (let k = int(starts, row), to = int(starts, row + 1); k < to; k++) {
+    const column = int(columns, k)
+    const its = width * int(aggregates, column)
+    if (its < 0) continue
+    const sum = skip(sums, size * (isMarked(marks, its) ? its : own))
+    addMultiple(width, times(step, value(values, k)), skip(B, width * column), sum)
+  }
+}
+
+/** `prolongate` for one unknown a node and one candidate. A row that has no weak connection takes a single pass. */
+export function prolongateScalars(
+  part: i32,
+  begin: i32,
+  end: i32,
+  trays: usize,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  weights: usize,
+  floors: usize,
+  aggregates: usize,
+  B: usize,
+  factors: usize,
+  omega: f64,
+  inverseDiagonal: usize,
+  adjoint: bool,
+): void {
+  const tray = trayOf(trays, part)
+  const marks = marksOf(tray, OUTER)
+  const keys = keysOf(tray, OUTER)
+  const sums = sumsOf(tray, OUTER)
+  for (let row = begin; row < end; row++) {
+    const own = int(aggregates, row)
+    const from = int(starts, row)
+    const to = own < 0 ? from : int(starts, row + 1)
+    const floor = real(floors, row)
+    const weight = real(weights, row)
+    let count = own < 0 ? 0 : markAmongFew(marks, keys, 0, own)
+    let anyWeak = false
+    for (let k = from; k < to; k++) {
+      const column = int(columns, k)
+      const its = int(aggregates, column)
+      if (its < 0) continue
+      if (magnitude(value(values, k)) * weight * real(weights, column) < floor) anyWeak = true
+      else {
+        addTerm(value(values, k), B, column, skip(sums, its))
+        count = markAmongFew(marks, keys, count, its)
+      }
+    }
+    for (let k = from; k < to && anyWeak; k++) {
+      const column = int(columns, k)
+      const its = int(aggregates, column)
+      if (its < 0 || !(strengthOf(values, k, weights, row, column) < floor)) continue
+      addTerm(value(values, k), B, column, skip(sums, isMarked(marks, its) ? its : own))
+    }
+    const step = scaled(-omega, adjoint ? conjugate(value(inverseDiagonal, row)) : value(inverseDiagonal, row))
+    // The row's own aggregate is the first key.
+    for (let at = 0, start = candidate(B, row); at < count; at++, start = fromReal(0)) {
+      const its = int(keys, at)
+      put(sums, its, quotient(plus(start, times(step, value(sums, its))), value(factors, its)))
+    }
+    if (!emit(tray, count, 1, 1)) return
+  }
+}
+
+function addTerm(entry: Value, B: usize, column: i32, sum: usize): void {
+  put(sum, 0, plus(value(sum, 0), B ? times(entry, value(B, column)) : entry))
+}

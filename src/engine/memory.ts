@@ -1,0 +1,38 @@
+// What to tell someone whose system does not fit its backend.
+import type { Device } from '../backends/device.js'
+import type { Settings } from '../options/schema.js'
+import { PRECONDITIONERS } from '../preconditioners/index.js'
+import { BackendFull, KrylovError } from '../runtime/errors.js'
+import { formatBytes } from '../runtime/units.js'
+import { SOLVERS } from '../solvers/index.js'
+import { type CsrMatrix, widthOf } from '../sparse/types.js'
+
+/** Those of the outer loop, and those of a method with a short recurrence. */
+const VECTORS = 13
+
+/** Adds to a shortage of memory what the system needs and what to use instead. Other errors pass unchanged. */
+export function explainShortage(error: unknown, matrix: CsrMatrix, device: Device, settings: Settings): unknown {
+  if (!(error instanceof BackendFull)) return error
+  const { solver, precond, restart } = settings
+  const valueBytes = 8 * widthOf(matrix.field)
+  const [matrixBytes, vectorBytes] = [(4 + valueBytes) * matrix.colIdx.length, valueBytes * matrix.rows]
+  const least = matrixBytes + VECTORS * vectorBytes
+  const basis = solver !== 'auto' && SOLVERS[solver].restarts ? restart * vectorBytes : 0
+  const factor = precond === 'auto' || PRECONDITIONERS[precond].sweeps ? matrixBytes : 0
+
+  const need = [
+    `The system needs about ${formatBytes(least)}`,
+    basis > 0 && `${formatBytes(basis)} more for the basis of ${solver}`,
+    factor > 0 && `${formatBytes(factor)} or more for a factor`,
+  ]
+  const remedies = [
+    basis > 0 && 'a smaller --restart',
+    precond !== 'jacobi' && precond !== 'none' && '--precond jacobi',
+    device.kind === 'cpu' && 'a GPU backend',
+    'several ranks under mpiexec',
+  ]
+  const list = (type: Intl.ListFormatType, items: readonly (string | false)[]): string =>
+    new Intl.ListFormat('en', { type }).format(items.filter((item) => item !== false))
+  const message = `${error.message} ${list('conjunction', need)}. Use ${list('disjunction', remedies)}.`
+  return new KrylovError(error.code, message, { cause: error })
+}

@@ -1,0 +1,258 @@
+import { VALUE_TYPES, type Vector } from '../backends/handles.js'
+import { rtolOf, type Settings } from '../options/schema.js'
+import type { Preconditioner } from '../preconditioners/preconditioner.js'
+import type { Ending, Progress } from '../report/schema.js'
+import type { Pacer } from '../runtime/pacer.js'
+import { withScope } from '../runtime/scope.js'
+import type { Stopwatch } from '../runtime/stopwatch.js'
+import type { Patience } from '../solvers/forecast.js'
+import { iterate, type Stop } from '../solvers/iterate.js'
+import type { Product, Solver } from '../solvers/solver.js'
+import { exponentOf } from '../sparse/values.js'
+import type { Operator } from './normalised-matrix.js'
+import { isAtFloor, SOUND } from './rounding-floor.js'
+import { NORMS, type Norm, type Residual, type Solution } from './true-residual.js'
+
+/** Passes in a row that may fail to halve the true residual before it is taken to have stagnated. */
+const FRUITLESS_PASSES = 3
+/** A pass that follows one which fell short aims this much lower. */
+const MARGIN = 0.5
+/** Rounding x leaves about this share of the floor, which is a bound, so no pass aims lower. */
+const BELOW_FLOOR = 0.01
+/** It stands for a tolerance of 0 where that is divided by. */
+const LOWEST_TARGET = 1e-100
+/** A method whose own residual is this many times smaller than the true one has been misled by rounding. */
+const DRIFT = 2
+/** A scaled residual that lags by more than this is left to a pass of its own, and a nearer one is overtaken by a little. */
+const LONGEST_LAG = 1e6
+const LAG_MARGIN = 0.8
+/** What one pass in single precision is asked to gain at most. Past this, its residual parts from the true one. */
+const MIXED_GAIN = 1e-5
+
+interface Means {
+  readonly solver: Solver
+  readonly M: Preconditioner
+  readonly patience?: Patience
+}
+
+export interface Observers {
+  readonly pacer: Pacer
+  readonly stopwatch: Stopwatch
+  readonly onProgress?: (progress: Progress) => void
+}
+
+/** Where a refinement stands. */
+export interface Verdict
+  extends Pick<Refinement, 'best' | 'finished' | 'atFloor' | 'iterations' | 'drifted' | 'scaledSteps'> {
+  /** That of the plain residual. */
+  readonly target: number
+  readonly rhsNorm: number
+}
+
+/**
+ * The outer loop: r = b − Ax in double precision, a pass of the method on Ad = r, x += d. One pass is the textbook
+ * method. More follow where the method's own residual has drifted from the true one, the scaled one lags, or the method
+ * runs in single precision for a double answer.
+ */
+export class Refinement {
+  iterations = 0
+  /** The residual of the saved x. */
+  best: Residual
+  /** Whether the last pass saw its own residual fall to far below the true one. */
+  drifted = false
+  /** Whether any pass has been after the scaled residual. */
+  scaledSteps = false
+  /** Whether a pass has overwritten r, and not come to its end. */
+  private spoiled = false
+  private estimate!: Progress
+  private current: Residual
+
+  constructor(
+    private readonly operator: Operator,
+    private readonly solution: Solution,
+    private readonly settings: Settings,
+    private readonly observers: Observers,
+  ) {
+    this.current = solution.initial
+    this.best = solution.initial
+    this.tell('plain', solution.initial.plain)
+  }
+
+  /** Whether there is nothing more to pursue. */
+  get finished(): boolean {
+    return !this.lagging(this.best)
+  }
+
+  /** Whether the residual that falls short is as small as rounding lets it be, so that no method could do better. */
+  get atFloor(): boolean {
+    const { best, solution } = this
+    const norm = this.lagging(best)
+    return !!norm && best.plain <= Math.max(solution.targets.plain, SOUND) && isAtFloor(best, norm)
+  }
+
+  get verdict(): Verdict {
+    const { best, finished, atFloor, iterations, drifted, scaledSteps, solution } = this
+    const { targets, rhsNorm } = solution
+    return { best, finished, atFloor, iterations, drifted, scaledSteps, target: targets.plain, rhsNorm }
+  }
+
+  /** ‖M⁻¹r‖/‖x‖ for the best x. It would be the error if M were A, and is seldom more. */
+  async errorHint(M: Preconditioner): Promise<number> {
+    const { operator, solution, best } = this
+    const { hardware, workingSpace: space, nullSpace } = operator
+    await this.returnToBest()
+    const scale = 2 ** exponentOf(best.plain * solution.unit('plain'))
+    return withScope(async (scope) => {
+      const [r, z] = [0, 1].map(() => hardware.worker.vector(scope, space))
+      hardware.checker.axpby(1 / scale, solution.r, 0, solution.r)
+      await hardware.toWorker(solution.r, r)
+      ;(nullSpace?.clearing(M) ?? M).apply(r, z)
+      return scale * (await solution.shareOfX(z))
+    })
+  }
+
+  /** Goes on from the best x with this method until it has finished or can do no more, and says why it ended. */
+  async run(solver: Solver, preconditioner: Preconditioner, patience?: Patience): Promise<Ending> {
+    const { solution } = this
+    const M = this.operator.nullSpace?.clearing(preconditioner) ?? preconditioner
+    await this.returnToBest()
+    const lastIteration = this.iterations + this.settings.maxIter
+    let mark = this.shortfall(this.current)
+
+    for (let pass = 0, fruitless = 0; fruitless < FRUITLESS_PASSES; pass++) {
+      if (this.iterations === lastIteration) return 'max-iter'
+      const stop =
+        this.observers.pacer.halt ?? (await this.pass({ solver, M, patience }, pass ? MARGIN : 1, lastIteration))
+      this.current = await solution.check()
+      this.spoiled = false
+      this.drifted = this.estimate.relativeResidual < this.current[this.estimate.norm] / DRIFT
+      if (this.beatsBest(this.current)) {
+        this.best = this.current
+        solution.save()
+      }
+      if (this.finished) return this.best.plain <= rtolOf(this.settings) ? 'rtol' : 'atol'
+      if (stop !== 'target' && stop !== 'stagnation') return stop
+
+      const shortfall = this.shortfall(this.current)
+      if (!Number.isFinite(shortfall)) return 'non-finite'
+      if (shortfall <= mark / 2) [mark, fruitless] = [shortfall, 0]
+      else fruitless += isAtFloor(this.current, this.lagging(this.current) ?? 'plain') ? FRUITLESS_PASSES : 1
+    }
+    return 'stagnation'
+  }
+
+  /** Leaves the solution with the best x and its r. */
+  private async returnToBest(): Promise<void> {
+    if (this.current === this.best && !this.spoiled) return
+    this.solution.restore()
+    this.current = await this.solution.check()
+    this.spoiled = false
+  }
+
+  private pass({ solver, M, patience }: Means, margin: number, lastIteration: number): Promise<Stop> {
+    const { operator, solution, current } = this
+    const { hardware, workingSpace: space, nullSpace } = operator
+    const backend = hardware.worker
+    const { pacer, stopwatch } = this.observers
+    const lagging = this.lagging(current) ?? 'plain'
+    const norm = lagging === 'plain' ? lagging : 'scaled'
+    this.scaledSteps ||= norm === 'scaled'
+    this.spoiled = true
+
+    // The pass solves for r/scale, whose norm is near 1 however small r has become.
+    const scale = 2 ** exponentOf(current[norm] * solution.unit(norm))
+    const unit = solution.unit(norm) / scale
+    const initial = current[norm] * unit
+    const target = Math.max(margin * (solution.targets[lagging] ?? 0), BELOW_FLOOR * (current.floor?.[lagging] ?? 0))
+    const gain = Math.min(target / current[lagging], current.floor ? MARGIN : 1)
+    const { epsilon } = VALUE_TYPES[space.type]
+    return withScope(async (scope) => {
+      const d = backend.vector(scope, space)
+      const reordered = norm === 'plain' ? M.reordered : undefined
+      const given = space.type === operator.exactSpace.type ? solution.r : backend.vector(scope, space)
+      hardware.checker.axpby(1 / scale, solution.r, 0, solution.r)
+      await hardware.toWorker(solution.r, given)
+      const b = reordered ? backend.vector(scope, space) : given
+      if (reordered) backend.multiply(reordered.into, given, b)
+      const inUsersOrder = (v: Vector): Vector => {
+        if (reordered) backend.multiply(reordered.back, v, given)
+        return reordered ? given : v
+      }
+      const weights = norm === 'scaled' ? await operator.workingWeights(scope) : undefined
+      const restart = Math.min(this.settings.restart, operator.share.partition.rows)
+      const matrix = reordered?.A ?? operator.working
+      const product: Product = {
+        apply: (x, y) => backend.multiply(matrix, x, y),
+        applyDot: (x, y, out) => backend.multiplyDot(matrix, x, y, out),
+      }
+      const system = { A: nullSpace?.leaks ? nullSpace.clearing(product) : product, M: reordered?.M ?? M }
+      const iteration = solver({ backend, scope, ...system, b, x: d, weights, restart })
+      const closeLag = (residual: number): Promise<number | undefined> => {
+        inUsersOrder(b)
+        return this.closeLag(residual, scale)
+      }
+
+      const stop = await iterate(backend, scope, iteration, {
+        initial,
+        target: initial * (hardware.precision === 'mixed' ? equalShare(gain) : Math.max(gain, epsilon)),
+        maxSteps: lastIteration - this.iterations,
+        patience,
+        lowerTarget: norm === 'plain' && this.mayLag ? closeLag : undefined,
+        pacer,
+        onStart: () => stopwatch.enter('solve'),
+        onStep: (residual) => {
+          this.iterations++
+          this.tell(norm, residual / unit)
+        },
+      })
+      await solution.correct(scale, inUsersOrder(d))
+      return stop
+    })
+  }
+
+  /** Whether the scaled residual is wanted, may differ from the plain one, and can be had from the method's own. */
+  private get mayLag(): boolean {
+    const { hardware, analysis } = this.operator
+    const { scaled, peak } = this.solution.targets
+    const differs = peak !== undefined || (scaled !== undefined && analysis.rowMaxRange[0] < analysis.rowMaxRange[1])
+    return differs && hardware.precision === 'double'
+  }
+
+  /** Where the scaled residual lags, the lower target that should bring it in. A new pass would lose the Krylov space. */
+  private async closeLag(residual: number, scale: number): Promise<number | undefined> {
+    const lag = scale * this.shortfall({ ...(await this.solution.sharesOfR()), plain: 0 })
+    if (!(lag > 1 && lag < LONGEST_LAG)) return undefined
+    this.scaledSteps = true
+    return (LAG_MARGIN * residual) / lag
+  }
+
+  /** The first norm in which this residual is above its target. */
+  private lagging(residual: Residual): Norm | undefined {
+    return NORMS.find(
+      (norm) => norm in this.solution.targets && !(residual[norm] <= Number(this.solution.targets[norm])),
+    )
+  }
+
+  /** The most that a residual is over its target, as a factor. */
+  private shortfall(residual: Readonly<Record<Norm, number>>): number {
+    const targets = Object.entries(this.solution.targets)
+    return Math.max(...targets.map(([norm, target]) => residual[norm as Norm] / Math.max(target, LOWEST_TARGET)))
+  }
+
+  /** The plain residual decides, except between two that meet the tolerance. */
+  private beatsBest(residual: Residual): boolean {
+    const [{ best }, target] = [this, this.solution.targets.plain]
+    if (residual.plain <= target && best.plain <= target) return this.shortfall(residual) < this.shortfall(best)
+    return residual.plain < best.plain
+  }
+
+  private tell(norm: Progress['norm'], relativeResidual: number): void {
+    this.estimate = { iteration: this.iterations, relativeResidual, norm, target: this.solution.targets.plain }
+    this.observers.onProgress?.(this.estimate)
+  }
+}
+
+/** The gain for each of the fewest single-precision passes that together make `gain`. */
+function equalShare(gain: number): number {
+  return gain > 0 ? gain ** (1 / Math.ceil(Math.log(gain) / Math.log(MIXED_GAIN))) : MIXED_GAIN
+}

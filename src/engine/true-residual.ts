@@ -1,0 +1,308 @@
+import type { Backend } from '../backends/backend.js'
+import { type Scalar, scalarAt, type Vector } from '../backends/handles.js'
+import { mapInBackground } from '../runtime/huge-pages.js'
+import { type Scope, withScope } from '../runtime/scope.js'
+import { exactResidual } from '../sparse/distributed/exact-residual.js'
+import { type HostVector, widthOf } from '../sparse/types.js'
+import { exponentOf } from '../sparse/values.js'
+import type { Operator } from './normalised-matrix.js'
+import { epsilonOf } from './rounding-floor.js'
+
+/** Between this and its inverse, the square of a vector's largest entry is safe to add up. */
+const SAFE_SIZE = 1e120
+/** Undoing a normalisation by more than this power of two could overflow, or cost x digits. */
+const SAFE_EXPONENT = 500
+
+/** A random load seldom has less than its largest entry over this along a given direction. */
+const DILUTION = 30
+/** A residual this many times what rounding could have made of it is taken as it was computed. */
+const ABOVE_ROUNDING = 16
+
+/** ‖r‖₂, ‖Dr‖₂ and ‖Dr‖∞, with D = 1/(each row's largest magnitude). */
+export const NORMS = ['plain', 'scaled', 'peak'] as const
+export type Norm = (typeof NORMS)[number]
+
+/** What the relative residuals must fall to. */
+export type Targets = { readonly plain: number } & Readonly<Partial<Record<Norm, number>>>
+
+/** All in the operator's field. */
+export interface Aim {
+  readonly b: HostVector
+  readonly x0?: HostVector
+  readonly targets: Targets
+  /** A norm of the residual that is small enough too, in the user's units. */
+  readonly atol?: number
+  /** Whether to count what Ax has along a null space that leaks. */
+  readonly whole?: boolean
+}
+
+/** The true residual of some x, relative to b. */
+export interface Residual extends Readonly<Record<Norm, number>> {
+  readonly backwardError: number
+  /** ‖Dr‖∞/‖x‖∞ */
+  readonly perUnitOfX: number
+  /** ε·|A||x|, which rounding x alone can leave. It is absent where that is too small to matter. */
+  readonly floor?: Readonly<Record<Norm, number>>
+}
+
+/** a/b, where nothing out of nothing is 0. */
+function ratio(a: number, b: number): number {
+  return a === 0 ? 0 : a / b
+}
+
+/**
+ * One right-hand side and its current x, on the backend, in double precision and in the operator's normalised units.
+ * Every claim about a residual comes from `check`.
+ */
+export class Solution {
+  /** b − Ax as of the start or the last `check`. Anyone may overwrite it. */
+  readonly r: Vector
+  /** That of the x it started with. */
+  initial!: Residual
+  targets!: Targets
+  private readonly backend: Backend
+  private readonly b: Vector
+  private readonly x: Vector
+  /** Absent for as long as the saved x is zero. */
+  private saved: Vector | undefined
+  private readonly sums: Scalar
+  private readonly result: HostVector
+  private readonly mapped: Promise<unknown> | undefined
+  private rhs = { exponent: 0, largest: 0, plain: 0, scaled: 0, peak: 0 }
+
+  private constructor(
+    private readonly scope: Scope,
+    private readonly operator: Operator,
+    private readonly aim: Aim,
+  ) {
+    const { hardware, exactSpace } = operator
+    const backend = hardware.checker
+    this.backend = backend
+    ;[this.b, this.x, this.r] = [0, 1, 2].map(() => backend.vector(scope, exactSpace))
+    this.sums = backend.scalars(scope, 4)
+    const { field, rows } = operator.host
+    this.result = { field, values: new Float64Array(widthOf(field) * rows) }
+    // On a GPU, mapping its pages would take longer than copying x into them, and the host has nothing else to do.
+    this.mapped = hardware.device.kind === 'gpu' ? mapInBackground(this.result.values) : undefined
+  }
+
+  /** Starts with x0 saved, or zero if there is none, b is zero, or x0 is so far off that its residual overflows. */
+  static async start(scope: Scope, operator: Operator, aim: Aim): Promise<Solution> {
+    const { b, x0, targets, atol = 0 } = aim
+    const solution = new Solution(scope, operator, aim)
+    const { backend, x } = solution
+    await backend.upload(b.values, solution.b)
+    const exponent = exponentOf(await solution.largest(solution.b))
+    backend.axpby(2 ** -exponent, solution.b, 0, solution.b)
+    solution.rhs = { exponent, ...(await solution.norms(solution.b)) }
+    const least = atol && atol / solution.rhsNorm
+    solution.targets = Object.fromEntries(
+      Object.entries(targets).map(([norm, target]) => [norm, Math.max(target, least)]),
+    ) as Targets
+
+    if (x0 && solution.rhs.plain > 0) {
+      await backend.upload(x0.values, x)
+      solution.rescaleX(-1)
+      if (!aim.whole) await solution.clearNullSpace(x)
+      solution.initial = await solution.check()
+      if (Number.isFinite(solution.initial.plain)) {
+        solution.save()
+        return solution
+      }
+    }
+    backend.zero(x)
+    backend.copy(solution.b, solution.r)
+    const all = Number(solution.rhs.plain > 0)
+    solution.initial = { plain: all, scaled: all, peak: all, backwardError: all, perUnitOfX: all && all / 0 }
+    return solution
+  }
+
+  /** ‖b‖₂ in the user's units. */
+  get rhsNorm(): number {
+    return this.rhs.plain * 2 ** this.rhs.exponent
+  }
+
+  /** The norm of b in normalised units, by which a relative residual becomes the norm of `r`. */
+  unit(norm: Norm): number {
+    return this.rhs[norm]
+  }
+
+  async check(): Promise<Residual> {
+    const { backend, operator, rhs, x, r } = this
+    if (Math.abs(rhs.exponent - operator.exponent) > SAFE_EXPONENT) {
+      // Judge the x that the user will get.
+      this.rescaleX(1)
+      this.rescaleX(-1)
+    }
+    backend.residual(operator.exact, this.b, x, r)
+    const largestOfX = await this.largest(x)
+    const rounded = await this.measureR(largestOfX)
+    if (this.isBeyondDoubt(rounded, largestOfX)) return rounded
+
+    const { field } = operator.host
+    const [b, values] = [await backend.download(this.b), await backend.download(x)]
+    const exact = await exactResidual(operator.share, operator.scale, { field, values: b }, { field, values })
+    const terms = await operator.normsOf(exact.terms)
+    const epsilon = epsilonOf(operator.hardware.precision)
+    const floor = Object.fromEntries(NORMS.map((norm) => [norm, ratio(epsilon * terms[norm], rhs[norm])]))
+    await backend.upload(exact.r.values, r)
+    return { ...(await this.measureR(largestOfX)), floor: floor as Record<Norm, number> }
+  }
+
+  private async measureR(largestOfX: number): Promise<Residual> {
+    const { operator, rhs, r } = this
+    if (operator.nullSpace?.leaks && !this.aim.whole) await this.clearNullSpace(r)
+    const { largest, plain, scaled, peak } = await this.norms(r)
+    const size = Math.abs(operator.scale) * operator.analysis.infinityNorm * largestOfX + rhs.largest
+    // An unknown whose column is empty could be NaN without the residual showing it.
+    const taint = Number.isNaN(size) ? size : 0
+    return {
+      plain: ratio(plain, rhs.plain) + taint,
+      scaled: ratio(scaled, rhs.scaled) + taint,
+      peak: ratio(peak, rhs.peak) + taint,
+      backwardError: ratio(largest, size),
+      perUnitOfX: ratio(peak, largestOfX),
+    }
+  }
+
+  /** Whether each residual meets its target whatever rounding did to it, or is far above what rounding can leave. */
+  private isBeyondDoubt(residual: Residual, largestOfX: number): boolean {
+    const { analysis, scale, hardware } = this.operator
+    const { rows, entries, infinityNorm } = analysis
+    // Bounds on the norms of |A||x|, for a largest x of 1.
+    const terms = {
+      plain: Math.sqrt(rows) * Math.abs(scale) * infinityNorm,
+      scaled: entries / Math.sqrt(rows),
+      peak: entries / rows,
+    }
+    return NORMS.every((norm) => {
+      const [target, size] = [this.targets[norm], ratio(terms[norm] * largestOfX, this.rhs[norm])]
+      if (target === undefined || !Number.isFinite(residual[norm])) return true
+      if (residual[norm] <= target && !this.aim.whole) return residual[norm] + Number.EPSILON * size <= target
+      return !this.aim.whole && residual[norm] >= ABOVE_ROUNDING * epsilonOf(hardware.precision) * size
+    })
+  }
+
+  private async clearNullSpace(v: Vector): Promise<void> {
+    if (!this.operator.nullSpace) return
+    const values = await this.backend.download(v)
+    this.operator.nullSpace.clear(values)
+    await this.backend.upload(values, v)
+  }
+
+  /** x += factor·d, for a d of the worker. It overwrites r. */
+  async correct(factor: number, d: Vector): Promise<void> {
+    const { backend, x, r } = this
+    const { hardware, workingSpace } = this.operator
+    if (hardware.precision !== 'double') await hardware.toChecker(d, r)
+    backend.axpby(factor, hardware.precision === 'double' ? d : r, 1, x)
+    await this.clearNullSpace(x)
+    if (hardware.precision !== 'single') return
+    await withScope(async (scope) => {
+      const rounded = backend.vector(scope, workingSpace)
+      backend.copy(x, rounded)
+      backend.copy(rounded, x)
+    })
+  }
+
+  save(): void {
+    this.saved ??= this.backend.vector(this.scope, this.x.space)
+    this.backend.copy(this.x, this.saved)
+  }
+
+  restore(): void {
+    if (this.saved) this.backend.copy(this.saved, this.x)
+    else this.backend.zero(this.x)
+  }
+
+  /** The saved x in the user's units. */
+  async download(): Promise<HostVector> {
+    this.restore()
+    this.rescaleX(1)
+    await this.mapped
+    await this.backend.read(this.x, this.result.values)
+    this.restore()
+    return this.result
+  }
+
+  /** The norms of whatever r holds, relative to those of b. */
+  async sharesOfR(): Promise<Record<Norm, number>> {
+    const { plain, scaled, peak } = await this.norms(this.r)
+    return {
+      plain: ratio(plain, this.rhs.plain),
+      scaled: ratio(scaled, this.rhs.scaled),
+      peak: ratio(peak, this.rhs.peak),
+    }
+  }
+
+  /**
+   * What the saved x shows of ‖(DA)⁻¹‖∞, for a b that loads every row. Where x changes sign, only a part of b was along it,
+   * which the Rayleigh quotient makes up for. It overwrites r.
+   */
+  async amplification(): Promise<number> {
+    const { backend, sums, x, r, rhs } = this
+    this.restore()
+    backend.pointwise(this.operator.rowWeights, this.b, r)
+    const [{ largest, euclidean }] = await this.sizesOf(x, r)
+    backend.dot(x, r, sums)
+    const along = Math.hypot(...(await backend.readScalars(sums, 1)))
+    return Math.max(ratio(largest, rhs.peak), euclidean * Math.min(ratio(euclidean, along), DILUTION / rhs.peak))
+  }
+
+  /** ‖d‖₂/‖x‖₂ for a d of the worker. It overwrites r. */
+  async shareOfX(d: Vector): Promise<number> {
+    await this.operator.hardware.toChecker(d, this.r)
+    const [ofD, ofX] = await this.sizesOf(this.r, this.x)
+    return ratio(ofD.euclidean, ofX.euclidean)
+  }
+
+  /** Takes x to the user's units (1) or back (−1). The factor may be past a double's range, so it goes in two halves. */
+  private rescaleX(direction: 1 | -1): void {
+    const exponent = direction * (this.rhs.exponent - this.operator.exponent)
+    const half = Math.trunc(exponent / 2)
+    this.backend.axpby(this.operator.sign * 2 ** half, this.x, 0, this.x)
+    this.backend.axpby(2 ** (exponent - half), this.x, 0, this.x)
+  }
+
+  private async largest(v: Vector): Promise<number> {
+    this.backend.maxAbs(v, this.sums)
+    return (await this.backend.readScalars(this.sums, 1))[0]
+  }
+
+  private norms(v: Vector): Promise<Record<Norm | 'largest', number>> {
+    return withScope(async (scope) => {
+      const weighted = this.backend.vector(scope, v.space)
+      this.backend.pointwise(this.operator.rowWeights, v, weighted)
+      const [{ largest, euclidean }, scaled] = await this.sizesOf(v, weighted)
+      return { largest, plain: euclidean, scaled: scaled.euclidean, peak: scaled.largest }
+    })
+  }
+
+  /** Of two vectors, in one trip to the backend unless their squares are unsafe. */
+  private async sizesOf(...vectors: [Vector, Vector]): Promise<{ largest: number; euclidean: number }[]> {
+    const { backend, sums } = this
+    vectors.forEach((v, at) => {
+      backend.maxAbs(v, scalarAt(sums, 2 * at))
+      backend.dot(v, v, scalarAt(sums, 2 * at + 1))
+    })
+    const parts = await backend.readScalars(sums, 4)
+    const sizes = []
+    for (const [at, v] of vectors.entries()) {
+      const [largest, , squares] = parts.subarray(4 * at)
+      const unsafe = largest > SAFE_SIZE || (largest > 0 && largest < 1 / SAFE_SIZE)
+      sizes.push({ largest, euclidean: unsafe ? await this.rescaledNorm(v, largest) : Math.sqrt(squares) })
+    }
+    return sizes
+  }
+
+  private rescaledNorm(v: Vector, largest: number): Promise<number> {
+    const { backend, sums } = this
+    const scale = 2 ** exponentOf(largest)
+    return withScope(async (scope) => {
+      const scaled = backend.vector(scope, v.space)
+      backend.axpby(1 / scale, v, 0, scaled)
+      backend.dot(scaled, scaled, sums)
+      return scale * Math.sqrt((await backend.readScalars(sums, 1))[0])
+    })
+  }
+}

@@ -1,0 +1,77 @@
+// What the user tells AMG of the vectors that the matrix nearly annuls: the vectors themselves, or the mesh's nodes.
+import { columnsOf, inputPlace, readFile, readVectorsFile, toDense } from '../formats/index.js'
+import type { Settings } from '../options/schema.js'
+import { type NearNullSpace, nearNullSpaceOf, rigidBodyModes } from '../preconditioners/amg/candidates.js'
+import { firstOf } from '../runtime/communicator.js'
+import { KrylovError } from '../runtime/errors.js'
+import type { Pacer } from '../runtime/pacer.js'
+import type { Share } from '../sparse/distributed/share.js'
+import { scatter } from '../sparse/distributed/whole.js'
+import { toVector, type VectorInput } from '../sparse/input.js'
+import type { CsrMatrix, HostVector } from '../sparse/types.js'
+
+const MOST_AXES = 3
+
+export function requireOneNearNullSpace({ nearNullSpace, coordinates }: Settings): void {
+  if (nearNullSpace !== undefined && coordinates !== undefined) {
+    throw new KrylovError('bad-option', 'Give either a near-null space or coordinates, not both.')
+  }
+}
+
+/** This rank's rows of it. */
+export async function loadNearNullSpace(
+  settings: Settings,
+  share: Share,
+  pacer: Pacer,
+): Promise<NearNullSpace | undefined> {
+  requireOneNearNullSpace(settings)
+  const { communicator, partition, firstRow, block } = share
+  const whole =
+    communicator.rank === 0 ? await loadWhole(settings, { ...block, rows: partition.rows }, pacer) : undefined
+  const vectors = await scatter(share, async () => whole?.vectors ?? [])
+  const nodeSize = firstOf(communicator, whole?.nodeSize)
+  const cutsNode = nodeSize !== undefined && (firstRow % nodeSize > 0 || block.rows % nodeSize > 0)
+  return vectors.length > 0 ? { nodeSize: cutsNode ? 1 : nodeSize, vectors } : undefined
+}
+
+async function loadWhole(
+  { nearNullSpace: vectors, coordinates, threads }: Settings,
+  { rows, field }: CsrMatrix,
+  pacer: Pacer,
+): Promise<NearNullSpace | undefined> {
+  if (typeof coordinates === 'string') {
+    return rigidBodyModes(await readAxes(coordinates, threads, pacer), rows, inputPlace(coordinates).name)
+  }
+  if (coordinates) return rigidBodyModes(axesOf(coordinates), rows, 'coordinates')
+  if (typeof vectors === 'string') {
+    // Only beside a complex matrix may two columns of text be one vector's parts.
+    const columns = await readVectorsFile(vectors, rows, { format: field === 'real' ? 'dense' : 'auto', threads })
+    return nearNullSpaceOf(columns, inputPlace(vectors).name)
+  }
+  const columns = vectors?.map((vector, at) => toVector(`nearNullSpace[${at}]`, vector, rows))
+  return columns && nearNullSpaceOf(columns, 'nearNullSpace')
+}
+
+/** The file has a row for each node or, as many mesh generators keep them, a column. */
+async function readAxes(path: string, threads: number, pacer: Pacer): Promise<HostVector[]> {
+  const { main } = await readFile(path, { wants: 'vectors', format: 'dense', threads })
+  if (Math.min(main.rows, main.cols) > MOST_AXES) {
+    const cause = `is ${main.rows} × ${main.cols}, but coordinates are a row for each node, of 1 to ${MOST_AXES} numbers.`
+    throw new KrylovError('bad-vector', `${inputPlace(path).name} ${cause}`)
+  }
+  const table = await toDense(main, inputPlace(path), pacer)
+  const { rows, cols, field, values } = table
+  if (cols <= MOST_AXES) return columnsOf(table)
+  return Array.from({ length: rows }, (_, axis) => ({ field, values: values.filter((_, at) => at % rows === axis) }))
+}
+
+function axesOf(points: readonly ArrayLike<number>[]): HostVector[] {
+  const dimensions = points[0]?.length
+  const odd = points.findIndex((point) => !(point?.length <= MOST_AXES) || point.length !== dimensions)
+  if (odd >= 0) {
+    const rule = `each node has the same 1 to ${MOST_AXES} coordinates`
+    throw new KrylovError('bad-vector', `coordinates[${odd}] is not a position such as [x, y, z]: ${rule}.`)
+  }
+  const along = (axis: number): VectorInput => points.map((point) => point[axis])
+  return Array.from({ length: dimensions }, (_, axis) => toVector('coordinates', along(axis), points.length))
+}

@@ -1,0 +1,188 @@
+// Every option of a solve, declared once. The command's flags and the library's types come from here.
+import { availableParallelism } from 'node:os'
+import * as z from 'zod'
+import { MAX_THREADS } from '../backends/device.js'
+import { MAX_COLUMNS } from '../backends/handles.js'
+import { BACKEND_NAMES } from '../backends/index.js'
+import { PRECONDITIONERS } from '../preconditioners/index.js'
+import { KrylovError } from '../runtime/errors.js'
+import { SOLVERS } from '../solvers/index.js'
+import { MAX_BLOCK_SIZE } from '../sparse/blocks.js'
+import type { VectorInput } from '../sparse/input.js'
+import { ORDERINGS } from '../sparse/orderings/index.js'
+import { SCALINGS } from '../sparse/scalings/index.js'
+import { INPUT } from '../workflows/input-options.js'
+import { choice, option, textOf, toggle } from './declare.js'
+
+const PRECISIONS = ['double', 'single', 'mixed'] as const
+
+/** Those that the policy refers to. */
+export const DEFAULTS = { maxIter: 10_000, dropTol: 1e-3, fillFactor: 10 }
+
+export type SolvePrecision = (typeof PRECISIONS)[number]
+
+function namesOf<Name extends string>(table: Record<Name, unknown>): Name[] {
+  return Object.keys(table) as Name[]
+}
+
+const AT_LEAST_ZERO = 'a number of at least 0'
+
+/** Options that may change from one right-hand side to the next. */
+const STOPPING = {
+  rtol: option(
+    z.number().min(0).optional(),
+    'TOL',
+    AT_LEAST_ZERO,
+    'Stop at |b - Ax| <= rtol |b|. [default: 1e-8, or 1e-5 in single precision]',
+  ),
+  atol: option(z.number().min(0).default(0), 'TOL', AT_LEAST_ZERO, 'Also stop at |b - Ax| <= atol.'),
+  norm: choice(['auto', 'plain', 'scaled'], 'With scaled, the residual with rows scaled alike must meet rtol too.'),
+  maxIter: option(
+    z.int().min(0).default(DEFAULTS.maxIter),
+    'N',
+    'a whole number of at least 0',
+    'Steps for each attempt.',
+  ),
+  timeLimit: option(
+    z.number().min(0).optional(),
+    'SECONDS',
+    AT_LEAST_ZERO,
+    'Stop after this long, keeping the best x.',
+  ),
+  estimateError: toggle('Spend a second, loose solve on estimating the error of x.'),
+  projectRhs: toggle('For a singular symmetric A: take out the part of b that no x can reach.'),
+}
+
+const METHOD = {
+  solver: choice(['auto', ...namesOf(SOLVERS)], 'The Krylov method.'),
+  precond: choice(['auto', ...namesOf(PRECONDITIONERS)], 'The preconditioner.'),
+  reorder: choice(['auto', ...namesOf(ORDERINGS)], 'The order of the unknowns in the preconditioner.'),
+  scale: choice(['auto', ...namesOf(SCALINGS)], 'How A is scaled for the preconditioner.'),
+  restart: option(
+    z.int().min(1).max(MAX_COLUMNS).default(30),
+    'N',
+    `a whole number from 1 to ${MAX_COLUMNS}`,
+    'Steps in a GMRES cycle.',
+  ),
+  shift: option(
+    z.union([z.literal('auto'), z.number().min(0)]).default('auto'),
+    'auto|ALPHA',
+    `auto or ${AT_LEAST_ZERO}`,
+    'Factor A + ALPHA diag(A). With auto, only after a bad pivot.',
+  ),
+  fillLevel: option(z.int().min(0).default(1), 'K', 'a whole number of at least 0', 'The fill that iluk keeps.'),
+  dropTol: option(
+    z.number().min(0).max(1).optional(),
+    'TOL',
+    'a number from 0 to 1',
+    `ilut drops entries below TOL times their row. With 0 it is a complete factor. [default: ${DEFAULTS.dropTol}]`,
+  ),
+  fillFactor: option(
+    z.number().min(1).optional(),
+    'F',
+    'a number of at least 1',
+    `ilut keeps at most F times the entries of A. [default: ${DEFAULTS.fillFactor}, or all with --drop-tol 0]`,
+  ),
+  omega: option(z.number().gt(0).lt(2).default(1), 'W', 'a number between 0 and 2', 'The relaxation of ssor.'),
+  nullSpace: option(
+    z.union([z.string().min(1), z.array(z.custom<VectorInput>()).min(1)]).default('auto'),
+    'NAME|FILE',
+    'auto, none, constant, or a file of columns (in the library, also a list of vectors)',
+    'What x is kept orthogonal to: none, constant, or the columns of FILE. With auto, the constant if it is null.',
+  ),
+  amgThreshold: option(
+    z.number().min(0).max(1).default(0.03),
+    'THETA',
+    'a number from 0 to 1',
+    'For amg: a connection is strong from THETA sqrt(|a_ii a_jj|) upwards.',
+  ),
+  nearNullSpace: option(
+    z.union([z.string().min(1), z.array(z.custom<VectorInput>()).min(1)]).optional(),
+    'FILE',
+    'a file of columns (in the library, also a list of vectors)',
+    'For amg: vectors that A nearly annuls. [default: a constant for each unknown of a block]',
+  ),
+  coordinates: option(
+    z.union([z.string().min(1), z.array(z.custom<ArrayLike<number>>()).min(1)]).optional(),
+    'FILE',
+    'a file with a row for each node (in the library, also a list of [x, y, z])',
+    'For amg: where the nodes are, which gives the rigid-body modes of elasticity.',
+  ),
+  precision: option(
+    z.enum(PRECISIONS).optional(),
+    PRECISIONS.join('|'),
+    `one of ${PRECISIONS.join(', ')}`,
+    'With mixed, single inside and a double answer. [default: double, or mixed on a device without it]',
+  ),
+  blockSize: option(
+    z.union([z.literal('auto'), z.int().min(1).max(MAX_BLOCK_SIZE)]).default('auto'),
+    'auto|N',
+    `auto or a whole number from 1 to ${MAX_BLOCK_SIZE}`,
+    'Store and precondition the matrix in blocks of N by N.',
+  ),
+  transpose: choice(['none', 'plain', 'conjugate'], 'Solve with the transpose or the conjugate transpose of A.'),
+}
+
+const HARDWARE = {
+  backend: choice(['auto', ...BACKEND_NAMES], 'Where to run. With auto, on a GPU if that pays.'),
+  device: option(z.int().min(0).optional(), 'INDEX', 'a whole number of at least 0', 'An index from `krylov devices`.'),
+  threads: option(
+    z.int().min(1).max(MAX_THREADS).optional(),
+    'N',
+    `a whole number from 1 to ${MAX_THREADS}`,
+    'Threads of the cpu backend. [default: the cores available]',
+  ),
+}
+
+export const OPTION_GROUPS = { METHOD, STOPPING, HARDWARE, INPUT }
+
+const stoppingSchema = z.strictObject(STOPPING)
+const schema = z.strictObject({ ...METHOD, ...STOPPING, ...HARDWARE, ...INPUT })
+
+export type StoppingOptions = z.input<typeof stoppingSchema>
+export type Options = z.input<typeof schema>
+/** Options with every default filled in, but that of `rtol`. */
+export type Settings = z.output<typeof schema> & { threads: number }
+
+/** `spell` gives an option's name as the user wrote it. */
+export function resolveOptions(options: unknown, spell = (name: string): string => name): Settings {
+  const parsed = parse(schema, options, spell)
+  return { ...parsed, threads: parsed.threads ?? Math.min(availableParallelism(), MAX_THREADS) }
+}
+
+/** The tolerance that was given, or the default. Only the latter gives way to rounding. */
+export function rtolOf({ rtol, precision }: Settings): number {
+  return rtol ?? (precision === 'single' ? 1e-5 : 1e-8)
+}
+
+/** The settings with these stopping options in place of their own. */
+export function overrideStopping(settings: Settings, options: StoppingOptions): Settings {
+  parse(stoppingSchema, options, (name) => name)
+  return { ...settings, ...Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) }
+}
+
+/** When a solve that `started` at this time of `performance.now()` must end. */
+export function deadlineOf({ timeLimit }: Settings, started: number): number | undefined {
+  return timeLimit === undefined ? undefined : started + 1000 * timeLimit
+}
+
+function parse<Schema extends z.ZodObject>(
+  objectSchema: Schema,
+  options: unknown,
+  spell: (name: string) => string,
+): z.output<Schema> {
+  const result = objectSchema.safeParse(options)
+  if (result.success) return result.data
+  const [issue] = result.error.issues
+  if (issue.code === 'unrecognized_keys') {
+    const known = Object.keys(objectSchema.shape).join(', ')
+    throw new KrylovError('bad-option', `There is no option ${JSON.stringify(issue.keys[0])} here. There are ${known}.`)
+  }
+  const name = String(issue.path[0])
+  const given = (options as Record<string, unknown>)[name]
+  const shown = typeof given === 'string' ? JSON.stringify(given) : String(given)
+  throw new KrylovError(
+    'bad-option',
+    `${spell(name)} must be ${textOf(objectSchema.shape[name]).expects}, not ${shown}.`,
+  )
+}

@@ -1,0 +1,143 @@
+// One level's set-up, on matrices large enough for several stripes, against what defines it.
+import { describe, expect, it } from 'vitest'
+import { aggregate, coarseCandidates } from '../../src/backends/cpu/setup/aggregate.js'
+import { Workspace } from '../../src/backends/cpu/setup/context.js'
+import { coarsen } from '../../src/backends/cpu/setup/galerkin.js'
+import { measure } from '../../src/backends/cpu/setup/measure.js'
+import { smoothed, tentative } from '../../src/backends/cpu/setup/prolongators.js'
+import { stripesOf } from '../../src/backends/cpu/setup/window.js'
+import { coordinatesOf } from '../../src/gallery/index.js'
+import { readMatrix } from '../../src/index.js'
+import { candidatesOf, rigidBodyModes } from '../../src/preconditioners/amg/candidates.js'
+import { Pacer } from '../../src/runtime/pacer.js'
+import { withScope } from '../../src/runtime/scope.js'
+import { diffusion, noise, shuffled, withPhases } from '../preconditioners/amg/problems.js'
+
+const OMEGA = 0.6
+
+/** Ax on plain arrays, interleaved if A is complex. */
+function product({ rows, field, rowPtr, colIdx, values }, x) {
+  const y = new Float64Array(field === 'real' ? rows : 2 * rows)
+  for (let row = 0; row < rows; row++) {
+    for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) {
+      const j = colIdx[k]
+      if (field === 'real') y[row] += values[k] * x[j]
+      else {
+        y[2 * row] += values[2 * k] * x[2 * j] - values[2 * k + 1] * x[2 * j + 1]
+        y[2 * row + 1] += values[2 * k] * x[2 * j + 1] + values[2 * k + 1] * x[2 * j]
+      }
+    }
+  }
+  return y
+}
+
+const largest = (x) => x.reduce((most, value) => Math.max(most, Math.abs(value)), 0)
+const distance = (x, y) => largest(x.map((value, at) => value - y[at])) / largest(y)
+const bytesOf = ({ rowPtr, colIdx, values }) =>
+  Buffer.concat([rowPtr, colIdx, values].map((array) => new Uint8Array(array.slice().buffer)))
+
+function oneLevel(
+  { A, hermitian = true, nodeSize = 1, vectors = undefined },
+  threads,
+  { budget = 4 * A.colIdx.length, residentBytes, omega = OMEGA } = {},
+) {
+  return withScope(async (scope) => {
+    const workspace = new Workspace(scope, A.field, threads, new Pacer(), undefined, residentBytes)
+    const candidates = candidatesOf(A.rows, A.field, nodeSize, vectors)
+    const measured = await measure(workspace, scope, { host: A, scale: 1, hermitian }, 0.04)
+    const aggregation = await aggregate(workspace, scope, measured, candidates, 0.04)
+    const inverseD = workspace.values(measured.inverseDiagonal, A.rows).slice()
+    const owners = { transfers: scope, coarse: scope, passing: scope }
+    const prolongators = omega
+      ? await smoothed(workspace, owners, measured, aggregation, omega, 4 * A.colIdx.length)
+      : await tentative(workspace, scope, A, aggregation)
+    const coarsening = await coarsen(workspace, owners, measured, prolongators, budget)
+    const { width, B } = aggregation
+    const values = B ? workspace.values(B, width * A.rows) : new Float64Array(A.rows).fill(1)
+    return (
+      coarsening && {
+        ...coarsening,
+        inverseD,
+        candidates: { width, values },
+        next: coarseCandidates(workspace, aggregation),
+      }
+    )
+  })
+}
+
+const PROBLEMS = {
+  'weak connections': async () => ({ A: await diffusion([40, 40, 40], (_, axis) => (axis === 2 ? 1e-2 : 1)) }),
+  'no band': async () => ({ A: await shuffled(await readMatrix('poisson3d:40')) }),
+  convection: async () => ({ A: await readMatrix('convdiff3d:44'), hermitian: false }),
+  'complex values': async () => {
+    const { A, smooth } = withPhases(await readMatrix('poisson2d:240'))
+    return { A, vectors: [{ field: 'complex', values: smooth }] }
+  },
+  'rigid-body modes': async () => {
+    const A = await readMatrix('elasticity3d:13')
+    return { A, ...rigidBodyModes(coordinatesOf('elasticity3d:13'), A.rows, 'the nodes') }
+  },
+}
+
+describe.each(Object.keys(PROBLEMS))('with %s', (name) => {
+  it('gives RAP and a P that smooths the candidates, to the same bits on more threads and on the host', async () => {
+    const problem = await PROBLEMS[name]()
+    const { A } = problem
+    const parts = A.field === 'real' ? 1 : 2
+    expect([...stripesOf(A)].length).toBeGreaterThan(1)
+    const level = await oneLevel(problem, 1)
+    const { P, R, coarse, inverseD, candidates, next } = level
+
+    const x = noise(parts * coarse.rows)
+    expect(distance(product(coarse, x), product(R, product(A, product(P, x))))).toBeLessThan(1e-13)
+    for (const { rowPtr, colIdx } of [P, R, coarse]) {
+      const starts = new Set(rowPtr)
+      expect(colIdx.every((column, k) => starts.has(k) || colIdx[k - 1] < column)).toBe(true)
+    }
+
+    for (let column = 0; column < candidates.width; column++) {
+      const of = ({ values, width }) => values.filter((_, at) => Math.floor(at / parts) % width === column)
+      const [B, AB] = [of(candidates), product(A, of(candidates))]
+      const expected = B.map((value, at) => value - OMEGA * inverseD[at - (at % parts)] * AB[at])
+      expect(distance(product(P, of(next)), expected)).toBeLessThan(1e-11)
+    }
+
+    for (const other of [await oneLevel(problem, 3), await oneLevel(problem, 2, { residentBytes: 0 })]) {
+      for (const matrix of ['P', 'R', 'coarse'])
+        expect(bytesOf(other[matrix]).equals(bytesOf(level[matrix]))).toBe(true)
+    }
+  })
+
+  it('gives RAP and a P with orthonormal columns when nothing is smoothed', async () => {
+    const problem = await PROBLEMS[name]()
+    const { P, R, coarse } = await oneLevel(problem, 2, { omega: 0 })
+    const x = noise((P.field === 'real' ? 1 : 2) * coarse.rows)
+    expect(distance(product(coarse, x), product(R, product(problem.A, product(P, x))))).toBeLessThan(1e-13)
+    expect(distance(product(R, product(P, x)), x)).toBeLessThan(1e-9)
+  })
+})
+
+it('gives up on a coarse matrix that is one entry over its budget', async () => {
+  const A = await readMatrix('poisson3d:12')
+  const entries = (await oneLevel({ A }, 1)).coarse.colIdx.length
+  expect(await oneLevel({ A }, 1, { budget: entries })).toBeDefined()
+  expect(await oneLevel({ A }, 1, { budget: entries - 1 })).toBeUndefined()
+})
+
+it('takes rigid motions to be null vectors of an elastic body, away from its clamp', async () => {
+  const A = await readMatrix('elasticity3d:3')
+  const { vectors } = rigidBodyModes(coordinatesOf('elasticity3d:3'), A.rows, 'the nodes')
+  expect(vectors).toHaveLength(6)
+  for (const { values } of vectors) expect(largest(product(A, values).subarray(3 * 16))).toBeLessThan(1e-14)
+})
+
+it.each([
+  [2, 2, 3],
+  [3, 2, 3],
+  [3, 1, 1],
+  [3, 4, 7],
+  [3, 6, 6],
+])('gives %i axes and %i unknowns a node %i modes', (axes, nodeSize, modes) => {
+  const positions = Array.from({ length: axes }, () => ({ field: 'real', values: noise(5) }))
+  expect(rigidBodyModes(positions, 5 * nodeSize, 'the nodes')).toMatchObject({ nodeSize, vectors: { length: modes } })
+})
