@@ -12,7 +12,7 @@ const ENTRIES = [
   'workflows/batch/child',
   'preconditioners/index', // A test steps in here.
   // The ranks that test/mpi starts call or step into these.
-  ...['workflows/solve/launch', 'workflows/solve/ranks', 'options/schema'],
+  ...['workflows/solve/ranks', 'options/schema'],
   ...['backends/cpu/backend', 'runtime/errors'],
   ...readdirSync('src/commands').map((file) => `commands/${file.replace(/\.ts$/, '')}`),
 ]

@@ -1,28 +1,33 @@
-// Fails if a file under src/ imports from a layer that it must not know.
+// Fails if a file under src/ imports from a layer that it must not know, or if imports run in a circle.
 import { readdirSync, readFileSync } from 'node:fs'
 import { dirname, join, sep } from 'node:path'
 import ts from 'typescript'
 
-const BELOW_BACKENDS = ['sparse', 'runtime']
-const BELOW_WORKFLOWS = ['algebra', 'solvers', 'preconditioners', 'backends', 'formats', 'gallery', ...BELOW_BACKENDS]
-
-/** What each layer may import besides itself. */
-const ALLOWED = {
-  'index.ts': ['workflows', 'algebra', ...BELOW_BACKENDS],
-  commands: ['cli', 'output', 'workflows', 'gallery', 'runtime'],
-  cli: ['output', 'workflows', 'runtime'],
-  output: ['workflows', 'runtime'],
-  workflows: BELOW_WORKFLOWS,
-  algebra: ['backends', ...BELOW_BACKENDS],
-  solvers: ['preconditioners', 'backends', ...BELOW_BACKENDS],
-  preconditioners: ['backends', ...BELOW_BACKENDS],
-  backends: BELOW_BACKENDS,
-  formats: BELOW_BACKENDS,
-  gallery: BELOW_BACKENDS,
-  sparse: ['runtime'],
-  runtime: [],
-}
-
+/** A layer may import itself and those after it. */
+const LAYERS = [
+  'commands',
+  'cli',
+  'output',
+  'index.ts',
+  'workflows',
+  'api',
+  'report',
+  'inputs',
+  'engine',
+  'auto',
+  'options',
+  'preconditioners',
+  'solvers',
+  'operators',
+  'backends',
+  'formats',
+  'gallery',
+  'sparse',
+  'runtime',
+]
+/** The layers from this one on take data, and so know nothing of where it came from. */
+const FIRST_WITHOUT_FILES = LAYERS.indexOf('engine')
+const SOURCES_OF_DATA = ['formats', 'gallery']
 const TERMINAL_PACKAGES = ['@oclif/core', 'chalk', 'cli-progress']
 const TERMINAL_LAYERS = ['commands', 'cli', 'output']
 
@@ -33,16 +38,38 @@ function isAllowed(file, specifier) {
   if (target === layer) return true
   // Only the backends' own table knows one backend from another.
   if (target === 'backends' && inside.length > 1) return false
-  return ALLOWED[layer]?.includes(target) ?? false
+  const at = LAYERS.indexOf(layer)
+  if (at >= FIRST_WITHOUT_FILES && SOURCES_OF_DATA.includes(target)) return false
+  return at >= 0 && LAYERS.indexOf(target) > at
+}
+
+/** One cycle for each import that leads back to a file whose own imports are still being followed. */
+function cyclesOf(imports) {
+  const cycles = []
+  const seen = new Set()
+  const visit = (file, path) => {
+    if (path.includes(file)) cycles.push([...path.slice(path.indexOf(file)), file])
+    if (seen.has(file)) return
+    seen.add(file)
+    for (const specifier of imports.get(file) ?? []) {
+      if (specifier.startsWith('.')) visit(join(dirname(file), specifier).replace(/\.js$/, '.ts'), [...path, file])
+    }
+  }
+  for (const file of imports.keys()) visit(file, [])
+  return cycles
 }
 
 const root = process.argv[2] ?? 'src'
 const files = readdirSync(root, { recursive: true }).filter((file) => file.endsWith('.ts'))
-const faults = files.flatMap((file) =>
-  ts
-    .preProcessFile(readFileSync(join(root, file), 'utf8'))
-    .importedFiles.filter(({ fileName }) => !isAllowed(file, fileName))
-    .map(({ fileName }) => `${join(root, file)} must not import ${fileName}`),
-)
+const importsOf = (file) => ts.preProcessFile(readFileSync(join(root, file), 'utf8')).importedFiles
+const imports = new Map(files.sort().map((file) => [file, new Set(importsOf(file).map(({ fileName }) => fileName))]))
+const faults = [
+  ...files.flatMap((file) =>
+    [...imports.get(file)]
+      .filter((specifier) => !isAllowed(file, specifier))
+      .map((specifier) => `${join(root, file)} must not import ${specifier}`),
+  ),
+  ...cyclesOf(imports).map((cycle) => `A cycle: ${cycle.join(' -> ')}`),
+]
 console.log(faults.join('\n') || `Imports point one way in all ${files.length} files.`)
 process.exitCode = faults.length > 0 ? 1 : 0

@@ -16,7 +16,8 @@ export type {
   SystemSolveOptions,
 } from './api/solve.js'
 export { prepare, readMatrix, solve } from './api/solve.js'
-export type { Progress, Report } from './report/schema.js'
+export type { Progress } from './engine/refinement.js'
+export type { Report } from './report/schema.js'
 export { KrylovError } from './runtime/errors.js'
 export type { BsrInput, BsrMatrix } from './sparse/bsr.js'
 export type { CsrInput, MatrixInput, TripletInput, VectorInput } from './sparse/input.js'

@@ -1,10 +1,13 @@
 // The public functions: they check what a program hands in, and then do what the command does.
 // Each takes all that it needs before its first `await`, as the program may then reuse its arrays.
+
 import { fileURLToPath } from 'node:url'
-import { type Request, System } from '../engine/prepared-system.js'
+import { PreparedSystem as Engine } from '../engine/prepared-system.js'
+import type { Progress } from '../engine/refinement.js'
 import { loadStored } from '../inputs/matrix.js'
+import { loadSystem } from '../inputs/null-spaces.js'
 import { orient, requireSquare } from '../inputs/orient.js'
-import { inventRhs } from '../inputs/rhs.js'
+import { inventRhs, type RightHandSide } from '../inputs/rhs.js'
 import {
   deadlineOf,
   type Options,
@@ -13,7 +16,8 @@ import {
   type Settings,
   type StoppingOptions,
 } from '../options/schema.js'
-import type { Progress, Report } from '../report/schema.js'
+import { buildReport } from '../report/build.js'
+import type { Report } from '../report/schema.js'
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { Stopwatch } from '../runtime/stopwatch.js'
@@ -29,7 +33,7 @@ import {
   type VectorInput,
 } from '../sparse/input.js'
 import type { CsrMatrix, HostVector } from '../sparse/types.js'
-import { takeLists } from '../workflows/snapshot.js'
+import { takeLists } from './lists.js'
 
 /** What a report calls a matrix or vector that a program handed in. */
 const IN_MEMORY = 'memory'
@@ -92,9 +96,9 @@ export async function solve(A: MatrixInput, b?: VectorInput, options: SolveOptio
   // Without the signal, so that even the earliest abort ends in a report.
   const pacer = new Pacer()
   const matrix = await toMatrix(pattern, values, settings, pacer)
-  const request = await toRequest(matrix, task, started)
-  const system = await System.open({ matrix, source: IN_MEMORY }, settings, stopwatch, pacer)
-  return run(system, request).finally(() => system.dispose())
+  const rhs = await rhsOf(matrix, task)
+  const system = await open(matrix, settings, stopwatch, pacer)
+  return run(system, rhs, task, stopwatch, started).finally(() => system.dispose())
 }
 
 /** Analyses, uploads and factors A. */
@@ -109,7 +113,7 @@ export async function prepare(A: MatrixInput, options: PrepareOptions = {}): Pro
 
   const setupPacer = new Pacer(signal)
   let matrix = await toMatrix(pattern, values, settings, setupPacer)
-  const system = await System.open({ matrix, source: IN_MEMORY }, settings, stopwatch, setupPacer)
+  const system = await open(matrix, settings, stopwatch, setupPacer)
   await system.precondition(setupPacer).catch((error: unknown) => {
     system.dispose()
     throw error
@@ -128,7 +132,7 @@ export async function prepare(A: MatrixInput, options: PrepareOptions = {}): Pro
     async solve(b, runOptions = {}) {
       const { x0, signal, onProgress, ...stopping } = checked(runOptions)
       const task = takeTask(b, { x0, signal, onProgress }, overrideStopping(settings, stopping), pattern.rows)
-      return inTurn(async () => run(system, await toRequest(matrix, task, performance.now())))
+      return inTurn(async () => run(system, await rhsOf(matrix, task), task, stopwatch, performance.now()))
     },
     async update(newValues, updateOptions = {}) {
       const { keepPrecond = false, ...others } = checked(updateOptions)
@@ -184,15 +188,27 @@ function takeTask(b: VectorInput | undefined, { x0, ...rest }: RunOptions, setti
   }
 }
 
-async function toRequest(matrix: CsrMatrix, { b, signal, ...rest }: Task, started: number): Promise<Request> {
-  return {
-    ...rest,
-    rhs: b ? { b, source: IN_MEMORY } : await inventRhs(wholeShare(matrix), new Pacer()),
-    pacer: new Pacer(signal, deadlineOf(rest.settings, started)),
-  }
+async function open(matrix: CsrMatrix, settings: Settings, stopwatch: Stopwatch, pacer: Pacer): Promise<Engine> {
+  return Engine.open(await loadSystem(wholeShare(matrix), settings, pacer), settings, stopwatch, pacer)
 }
 
-async function run(system: System, request: Request): Promise<SolveResult> {
-  const { x, report } = await system.solve(request)
-  return { x: x.values, report }
+async function rhsOf(matrix: CsrMatrix, { b, x0 }: Task): Promise<RightHandSide> {
+  return { ...(b ? { b, source: IN_MEMORY } : await inventRhs(wholeShare(matrix), new Pacer())), x0 }
+}
+
+async function run(
+  system: Engine,
+  rhs: RightHandSide,
+  task: Task,
+  stopwatch: Stopwatch,
+  started: number,
+): Promise<SolveResult> {
+  const { settings, signal, onProgress } = task
+  const facts = await system.solve([rhs], {
+    settings,
+    onProgress,
+    pacer: new Pacer(signal, deadlineOf(settings, started)),
+  })
+  const report = buildReport(facts, { source: IN_MEMORY, columns: [rhs], seconds: stopwatch.collect() })
+  return { x: facts[0].x.values, report }
 }

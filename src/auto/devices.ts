@@ -6,9 +6,9 @@ import { PRECONDITIONERS } from '../preconditioners/index.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { sweepDepth } from '../sparse/analysis.js'
-import { type BlockPattern, detectBlockSize } from '../sparse/blocks.js'
+import { detectBlockSize } from '../sparse/blocks.js'
 import type { CsrMatrix } from '../sparse/types.js'
-import { isAutomatic, type Method } from './choices.js'
+import { isAutomatic } from './choices.js'
 import { ENTRIES } from './methods.js'
 
 /** One level of a sweep takes a GPU as long as this many entries take the CPU. OpenCL needs a launch for each level. */
@@ -20,29 +20,18 @@ export interface BlockPlan {
   readonly onlyIfFull: boolean
 }
 
-/** The blocks to store the matrix in, if any. A named method gets unasked only those that leave its factor the same. */
+/** The blocks to store the matrix in. A named method gets unasked only those that leave its factor the same. */
 export async function planBlocks(
   matrix: CsrMatrix,
   device: Device,
   settings: Settings,
   pacer: Pacer,
-): Promise<BlockPlan | undefined> {
+): Promise<BlockPlan> {
   const { blockSize } = settings
   const size = blockSize !== 'auto' ? blockSize : device.blocks ? await detectBlockSize(matrix, pacer) : 1
-  if (size === 1) return undefined
-  if (!device.blocks) throw new KrylovError('bad-option', `${device.name} has no block kernels. Use --block-size 1.`)
+  if (size > 1 && !device.blocks)
+    throw new KrylovError('bad-option', `${device.name} has no block kernels. Use --block-size 1.`)
   return { size, onlyIfFull: blockSize === 'auto' && !isAutomatic(settings) }
-}
-
-/** The blocks that a preconditioner works in. Block Jacobi is another method than Jacobi, so it must be asked for. */
-export function preconditionerBlocks(
-  { precond, reorder, scale }: Method,
-  { blocks, host }: { readonly blocks: BlockPattern | undefined; readonly host: CsrMatrix },
-  { blockSize }: Settings,
-): BlockPattern | undefined {
-  if (!blocks || !PRECONDITIONERS[precond].blocks || (precond === 'jacobi' && blockSize === 'auto')) return undefined
-  // Matching breaks blocks up, and one that overhangs the matrix cannot leave its end.
-  return scale === 'matching' || (reorder !== 'none' && host.rows % blocks.size > 0) ? undefined : blocks
 }
 
 /** Refuses a backend that was asked for and is absent, before any time is spent on reading. */

@@ -1,11 +1,12 @@
 // What `auto` tries, in which order, and when it gives a method up. All of it follows from counts, never from the clock.
 
-import { DEFAULTS, type Settings } from '../options/schema.js'
-import type { Ending } from '../report/schema.js'
+import { DEFAULT_MAX_ITER, type Settings } from '../options/schema.js'
+import type { Cost } from '../preconditioners/preconditioner.js'
+import type { Ending } from '../solvers/endings.js'
 import type { Patience } from '../solvers/forecast.js'
 import { SOLVERS, type SolverName } from '../solvers/index.js'
 import type { Analysis } from '../sparse/analysis.js'
-import { isComplete, type Method, preconditionerKey, type Sketch, sameMethod, withChoices } from './choices.js'
+import { isComplete, type Method, type Sketch, samePreconditioner, withChoices } from './choices.js'
 
 /** Below `modest` entries whatever works is quick, so only the surest methods are tried. Below `gpu` the CPU has finished before a GPU has started. */
 export const ENTRIES = { modest: 5e4, sizeable: 2e5, gpu: 1.5e6 }
@@ -15,12 +16,15 @@ const MULTIGRID_ROWS = 5e5
 const COMPLETE_WORK = { unnoticed: 2e7, most: 3e11 }
 /** What takes as long as this many of those multiplications for each entry of the matrix. */
 const WORK = { step: 8, loose: 150, close: 1e5 }
+/** The parameters of a closer threshold factor, and of a complete one. */
+const CLOSE = { dropTol: 1e-5, fillFactor: 30 }
+const COMPLETE = { dropTol: 0 }
 /** A shift that makes a singular matrix regular, and leaves its factor all but exact. */
 const NUDGE = 1e-10
 
 /** A method is given up when the steps that it still needs would take longer than the next one with its set-up. */
 const PATIENCE = {
-  glance: { grace: 4, steps: 12 },
+  trial: { grace: 4, steps: 12 },
   jacobi: { grace: 300, steps: 3000 },
   beforeMultigrid: { grace: 40, steps: 300 },
   // Restarted GMRES never speeds up, so it can be judged early. The others often start on a plateau.
@@ -28,7 +32,7 @@ const PATIENCE = {
   growing: { grace: 120, steps: 500 },
   strong: { grace: 40, steps: 400 },
   threshold: { grace: 60, steps: 2000 },
-  last: { grace: 1000, steps: DEFAULTS.maxIter },
+  last: { grace: 1000, steps: DEFAULT_MAX_ITER },
 } satisfies Record<string, Patience>
 /** A GPU takes this many steps in the time of one on the host, where the stronger preconditioners are built. */
 const GPU_PATIENCE = 10
@@ -37,18 +41,18 @@ const SLOW: readonly Ending[] = ['too-slow', 'max-iter', 'unsuited', 'out-of-mem
 const UNBUILT: readonly Ending[] = ['zero-pivot', 'unsuited', 'out-of-memory']
 
 interface Terms {
-  readonly role: 'named' | 'glance' | 'plain' | 'threshold' | 'complete' | 'again' | 'last'
+  readonly role: 'named' | 'trial' | 'plain' | 'threshold' | 'complete' | 'again' | 'last'
   /** Without it, the method runs until it stops by itself. */
   readonly patience?: Patience
   /** Of a threshold factor, in the units of WORK. */
   readonly work?: number
 }
 
-export type Rung = Method & Terms
-type Step = (Sketch & Terms) | false
+export type Candidate = Method & Terms
+type Draft = (Sketch & Terms) | false
 
 export interface Tried {
-  readonly rung: Rung
+  readonly method: Candidate
   readonly ending: Ending
 }
 
@@ -57,33 +61,36 @@ export interface Situation {
   readonly onGpu: boolean
 }
 
-export interface Facts extends Situation {
+export interface Estimates extends Situation {
   /** With more than one, a complete factor is only that of each rank's block, and takes many steps. */
   readonly ranks: number
-  /** The multiplications of this complete factor, which are infinite if there is no memory for it. */
-  completeWork(method: Method): Promise<number>
+  /** That of a complete factor is infinite if there is no memory for it. */
+  costOf(method: Method): Promise<Cost>
 }
 
 /** The methods that may be tried on a CPU, in order. What the user named is in all of them. */
 export function planMethods(analysis: Analysis, settings: Settings): Method[] {
-  const rungs = planLadder({ analysis, onGpu: false }, settings).filter(({ role }) => role !== 'again')
-  return rungs.map(({ role, patience, work, ...method }) => method)
+  const planned = planCandidates({ analysis, onGpu: false }, settings).filter(({ role }) => role !== 'again')
+  return planned.map(({ role, patience, work, ...method }) => method)
 }
 
-export function planLadder(situation: Situation, settings: Settings): Rung[] {
-  const rungs = sketchLadder(situation, settings)
-    .filter((step) => step !== false)
-    .map((step): Rung => ({ ...step, ...withChoices(step, settings) }))
-    .filter((rung, at, all) => all.findIndex((other) => sameMethod(other, rung)) === at)
+export function planCandidates(situation: Situation, settings: Settings): Candidate[] {
+  const planned = sketchCandidates(situation, settings)
+    .filter((draft) => draft !== false)
+    .map((draft): Candidate => ({ ...draft, ...withChoices(draft, settings) }))
+    .filter(
+      (method, at, all) =>
+        all.findIndex((other) => other.solver === method.solver && samePreconditioner(other, method)) === at,
+    )
   const why = 'it was gaining, and nothing stronger is within reach'
-  const again = rungs
+  const again = planned
     .filter(({ role }) => role === 'plain' || role === 'threshold')
-    .map((rung): Rung => ({ ...rung, role: 'again', patience: PATIENCE.last, why }))
-  const last = rungs.filter(({ role }) => role === 'last')
-  return [...rungs.filter(({ role }) => role !== 'last'), ...again.reverse(), ...last]
+    .map((method): Candidate => ({ ...method, role: 'again', patience: PATIENCE.last, why }))
+  const last = planned.filter(({ role }) => role === 'last')
+  return [...planned.filter(({ role }) => role !== 'last'), ...again.reverse(), ...last]
 }
 
-function sketchLadder(situation: Situation, settings: Settings): Step[] {
+function sketchCandidates(situation: Situation, settings: Settings): Draft[] {
   const { symmetry, diagonalSign } = situation.analysis
   const { solver, precond } = settings
   const definite = !symmetry.asymmetry && diagonalSign !== 0 && settings.scale !== 'matching'
@@ -103,31 +110,31 @@ function sketchLadder(situation: Situation, settings: Settings): Step[] {
   }
   if (solver === 'auto') {
     return [
-      ...(definite ? definiteLadder(situation, settings, 'cg', why) : []),
-      ...generalLadder(situation, undefined, otherwise),
+      ...(definite ? definiteMethods(situation, settings, 'cg', why) : []),
+      ...generalMethods(situation, undefined, otherwise),
       lastResort(symmetry.asymmetry ? 'gmres' : 'minres'),
     ]
   }
   const suits = `it suits ${solver}`
-  if (!SOLVERS[solver].hermitian) return [...generalLadder(situation, solver, suits), lastResort(solver)]
+  if (!SOLVERS[solver].hermitian) return [...generalMethods(situation, solver, suits), lastResort(solver)]
   return [
-    ...(definite || solver === 'cg' ? definiteLadder(situation, settings, solver, suits) : []),
+    ...(definite || solver === 'cg' ? definiteMethods(situation, settings, solver, suits) : []),
     lastResort(solver),
   ]
 }
 
 /** These keep the symmetry, for a solver that relies on it. */
-function definiteLadder({ analysis, onGpu }: Situation, settings: Settings, solver: SolverName, why: string): Step[] {
+function definiteMethods({ analysis, onGpu }: Situation, settings: Settings, solver: SolverName, why: string): Draft[] {
   const sizeable = analysis.entries >= ENTRIES.sizeable
   const meshGiven = settings.coordinates !== undefined || settings.nearNullSpace !== undefined
   const factor = { solver, precond: 'ilut', reorder: 'amd', scale: 'diagonal' } as const
   return [
     sizeable &&
       !onGpu && {
-        role: 'glance',
+        role: 'trial',
         solver,
         precond: 'none',
-        patience: PATIENCE.glance,
+        patience: PATIENCE.trial,
         why: 'a few steps may spare a set-up',
       },
     onGpu && sweepless(solver),
@@ -139,15 +146,20 @@ function definiteLadder({ analysis, onGpu }: Situation, settings: Settings, solv
       role: 'threshold',
       ...factor,
       work: WORK.close,
-      dropTol: 1e-5,
-      fillFactor: 30,
+      parameters: CLOSE,
       why: 'a closer factor should save steps',
     },
-    { role: 'complete', ...factor, dropTol: 0, patience: PATIENCE.strong, why: 'a complete factor is within reach' },
+    {
+      role: 'complete',
+      ...factor,
+      parameters: COMPLETE,
+      patience: PATIENCE.strong,
+      why: 'a complete factor is within reach',
+    },
   ]
 }
 
-function generalLadder({ analysis, onGpu }: Situation, named: SolverName | undefined, why: string): Step[] {
+function generalMethods({ analysis, onGpu }: Situation, named: SolverName | undefined, why: string): Draft[] {
   const { entries, zeroDiagonals, emptyRows, diagonalSign, weakDiagonal } = analysis
   const gaps = zeroDiagonals.length > emptyRows.length
   const meshLike = entries >= ENTRIES.sizeable && diagonalSign !== 0
@@ -159,7 +171,7 @@ function generalLadder({ analysis, onGpu }: Situation, named: SolverName | undef
   const ilu0 = { role: 'plain', solver, precond: 'ilu0', patience: patienceOf(solver, false, onGpu) } as const
   // Where the diagonal will do, matching would only spoil the symmetry of the pattern, and so add fill.
   const factor = { solver, precond: 'ilut', reorder: 'amd', scale: weakDiagonal ? 'matching' : 'ruiz' } as const
-  const complete = { role: 'complete', ...factor, dropTol: 0, patience: PATIENCE.strong } as const
+  const complete = { role: 'complete', ...factor, parameters: COMPLETE, patience: PATIENCE.strong } as const
   return [
     onGpu && !gaps && sweepless(first),
     { ...ilu0, solver: first, patience: patienceOf(first, meshLike, onGpu), why },
@@ -171,8 +183,7 @@ function generalLadder({ analysis, onGpu }: Situation, named: SolverName | undef
       role: 'threshold',
       ...factor,
       work: WORK.close,
-      dropTol: 1e-5,
-      fillFactor: 30,
+      parameters: CLOSE,
       why: 'a closer factor should save steps',
     },
     { ...complete, why: 'a complete factor is within reach' },
@@ -180,15 +191,15 @@ function generalLadder({ analysis, onGpu }: Situation, named: SolverName | undef
   ]
 }
 
-function sweepless(solver: SolverName): Step {
+function sweepless(solver: SolverName): Draft {
   return { role: 'plain', solver, precond: 'jacobi', patience: PATIENCE.jacobi, why: 'sweeps are slow on a GPU' }
 }
 
-function multigrid(solver: SolverName): Step {
+function multigrid(solver: SolverName): Draft {
   return { role: 'plain', solver, precond: 'amg', patience: PATIENCE.strong, why: 'its steps do not grow with a mesh' }
 }
 
-function lastResort(solver: SolverName): Step {
+function lastResort(solver: SolverName): Draft {
   // MINRES needs a definite preconditioner, which a scaling is whatever the signs on the diagonal.
   const cheap = solver === 'minres' ? ({ precond: 'none', scale: 'ruiz' } as const) : ({ precond: 'jacobi' } as const)
   return { role: 'last', solver, ...cheap, patience: PATIENCE.last, why: 'it needs no factor' }
@@ -201,75 +212,83 @@ function patienceOf(solver: SolverName, multigridFollows: boolean, onGpu: boolea
 }
 
 /** A threshold factor is kept for as long as the complete one would take. The only method there is, is never given up. */
-export async function patienceWith(rung: Rung, ladder: readonly Rung[], facts: Facts): Promise<Patience | undefined> {
-  if (rung.role === 'named' || ladder.length === 1) return undefined
-  if (rung.role === 'complete' && facts.ranks > 1) return PATIENCE.last
-  if (rung.role !== 'threshold') return rung.patience
-  const steps = (await workOfNextComplete(rung, ladder, facts)) / (WORK.step * facts.analysis.entries)
+export async function patienceWith(
+  method: Candidate,
+  candidates: readonly Candidate[],
+  estimates: Estimates,
+): Promise<Patience | undefined> {
+  if (method.role === 'named' || candidates.length === 1) return undefined
+  if (method.role === 'complete' && estimates.ranks > 1) return PATIENCE.last
+  if (method.role !== 'threshold') return method.patience
+  const steps = (await workOfNextComplete(method, candidates, estimates)) / (WORK.step * estimates.analysis.entries)
   return { grace: PATIENCE.threshold.grace, steps: Math.min(steps, PATIENCE.threshold.steps) }
 }
 
 /** For a load that confirms x, after a solve of so many steps. Its residual may rise at first. */
-export function probingPatience(steps: number, glance: boolean): Patience {
-  return glance
-    ? { grace: 4 * PATIENCE.glance.steps, steps: 100 }
+export function probingPatience({ role }: Candidate, steps: number): Patience {
+  return role === 'trial'
+    ? { grace: 4 * PATIENCE.trial.steps, steps: 100 }
     : { grace: Math.max(150, 2 * steps), steps: Math.max(500, 2 * steps) }
 }
 
 /** Whether another method might get further than one that ended so. A `--max-iter` that was lowered is a wish to stop. */
 export function deservesRetry(ending: Ending, { maxIter }: Settings): boolean {
-  if (ending === 'max-iter') return maxIter >= DEFAULTS.maxIter
+  if (ending === 'max-iter') return maxIter >= DEFAULT_MAX_ITER
   return ending !== 'interrupted' && ending !== 'time-limit'
 }
 
-/** The next rung that is worth its time after those that were tried, if there is one. */
-export async function nextRung(
-  ladder: readonly Rung[],
+/** The next method that is worth its time after those that were tried, if there is one. */
+export async function nextCandidate(
+  candidates: readonly Candidate[],
   tried: readonly Tried[],
-  facts: Facts,
-): Promise<Rung | undefined> {
-  for (const rung of ladder.slice(ladder.indexOf(tried[tried.length - 1].rung) + 1)) {
-    if (rung.role === 'named' || (couldHelp(rung, tried) && (await paysFor(rung, ladder, facts)))) return rung
+  estimates: Estimates,
+): Promise<Candidate | undefined> {
+  for (const method of candidates.slice(candidates.indexOf(tried[tried.length - 1].method) + 1)) {
+    if (method.role === 'named' || (couldHelp(method, tried) && (await paysFor(method, candidates, estimates))))
+      return method
   }
   return undefined
 }
 
 /** Going by how the others ended. */
-function couldHelp(rung: Rung, tried: readonly Tried[]): boolean {
-  const factored = tried.some((each) => isComplete(each.rung) && !UNBUILT.includes(each.ending))
+function couldHelp(method: Candidate, tried: readonly Tried[]): boolean {
+  const factored = tried.some((each) => isComplete(each.method) && !UNBUILT.includes(each.ending))
   const same = tried.find(
     (each) =>
-      preconditionerKey(each.rung) === preconditionerKey(rung) &&
-      (rung.role !== 'again' || each.rung.solver === rung.solver),
+      samePreconditioner(each.method, method) && (method.role !== 'again' || each.method.solver === method.solver),
   )
-  if (rung.role === 'again') return same?.ending === 'too-slow' && !factored
+  if (method.role === 'again') return same?.ending === 'too-slow' && !factored
 
   // CG gives way once it has shown the matrix not to be definite, and does not while it is merely slow.
-  const byCg = tried.filter((each) => SOLVERS[each.rung.solver].hermitian)
+  const byCg = tried.filter((each) => SOLVERS[each.method.solver].hermitian)
   const refuted = byCg.some(
-    ({ rung, ending }) => (ending === 'indefinite' || ending === 'zero-pivot') && rung.precond !== 'amg',
+    ({ method, ending }) => (ending === 'indefinite' || ending === 'zero-pivot') && method.precond !== 'amg',
   )
   const merelySlow =
-    byCg.length > 0 && byCg.every(({ rung, ending }) => SLOW.includes(ending) || rung.precond === 'amg')
-  if (rung.role === 'last') return !merelySlow || !tried.some((each) => each.rung.role === 'again')
-  if (SOLVERS[rung.solver].hermitian ? refuted : merelySlow) return false
+    byCg.length > 0 && byCg.every(({ method, ending }) => SLOW.includes(ending) || method.precond === 'amg')
+  if (method.role === 'last') return !merelySlow || !tried.some((each) => each.method.role === 'again')
+  if (SOLVERS[method.solver].hermitian ? refuted : merelySlow) return false
 
   // Another solver does not mend a preconditioner that is weak, or that could not be built.
   if (same && [...SLOW, ...UNBUILT].includes(same.ending)) return false
-  return !rung.shift || factored
+  return !method.shift || factored
 }
 
 /** A complete factor must be within reach, and a threshold one much cheaper than that. */
-async function paysFor(rung: Rung, ladder: readonly Rung[], facts: Facts): Promise<boolean> {
-  if (rung.role === 'complete') return (await facts.completeWork(rung)) <= COMPLETE_WORK.most
-  if (rung.role !== 'threshold') return true
-  const cost = Math.max(COMPLETE_WORK.unnoticed, (rung.work ?? 0) * facts.analysis.entries)
-  return (await workOfNextComplete(rung, ladder, facts)) > cost
+async function paysFor(method: Candidate, candidates: readonly Candidate[], estimates: Estimates): Promise<boolean> {
+  if (method.role === 'complete') return (await estimates.costOf(method)).setup <= COMPLETE_WORK.most
+  if (method.role !== 'threshold') return true
+  const cost = Math.max(COMPLETE_WORK.unnoticed, (method.work ?? 0) * estimates.analysis.entries)
+  return (await workOfNextComplete(method, candidates, estimates)) > cost
 }
 
-async function workOfNextComplete(rung: Rung, ladder: readonly Rung[], facts: Facts): Promise<number> {
-  const complete = ladder
-    .slice(ladder.indexOf(rung) + 1)
-    .find((each) => isComplete(each) && each.solver === rung.solver)
-  return complete ? facts.completeWork(complete) : Number.POSITIVE_INFINITY
+async function workOfNextComplete(
+  method: Candidate,
+  candidates: readonly Candidate[],
+  estimates: Estimates,
+): Promise<number> {
+  const complete = candidates
+    .slice(candidates.indexOf(method) + 1)
+    .find((each) => isComplete(each) && each.solver === method.solver)
+  return complete ? (await estimates.costOf(complete)).setup : Number.POSITIVE_INFINITY
 }

@@ -1,6 +1,5 @@
 import type { Pacer } from '../runtime/pacer.js'
 import type { Scope } from '../runtime/scope.js'
-import type { WasmMemory } from '../runtime/wasm-memory.js'
 import { type BlockPattern, blockPattern } from '../sparse/blocks.js'
 import { type Inspection, inspect, type RowMeasures } from '../sparse/inspection.js'
 import { type CsrMatrix, widthOf } from '../sparse/types.js'
@@ -22,6 +21,7 @@ import {
   type Vector,
 } from './handles.js'
 import type { HostTasks } from './host-tasks.js'
+import type { SetupKernels, SetupRequest } from './setup.js'
 import type { ViewKernels } from './views.js'
 
 export type BinaryOperator = '+' | '-' | '*' | '/'
@@ -50,8 +50,6 @@ export abstract class Backend {
   readonly views?: ViewKernels
   /** With these and `views`, it can be one rank of many. */
   readonly hostTasks?: HostTasks
-  /** Where its handles lie, if set-up on the host can work there too. See `Matrix.inPlace`. */
-  readonly memory?: WasmMemory
 
   /** Readies the kernels of a value type and block size. It must come before any other use of them, or of scalars. */
   abstract load(type: ValueType, blockSize?: number): Promise<void>
@@ -125,6 +123,11 @@ export abstract class Backend {
   abstract factorize(source: Source, shift: number, factor: Factor, pacer: Pacer): Promise<number | undefined>
   /** z = (LDU)⁻¹r */
   abstract solveFactor(factor: Factor, r: Vector, z: Vector): void
+
+  /** The kernels that build multigrid, for as long as `scope`. A backend that has none borrows the CPU's. */
+  async setup(scope: Scope, request: SetupRequest): Promise<SetupKernels> {
+    return (await import('./cpu/setup/index.js')).borrowedSetup(this, scope, request)
+  }
 
   // Scalars. New ones are zero.
 

@@ -13,6 +13,8 @@ export interface Device {
   readonly kind: 'cpu' | 'gpu'
   /** Absent where the driver does not tell. */
   readonly memoryBytes?: number
+  /** The bytes that a backend on it can be counted on to hold. */
+  readonly capacity: number
   /** Whether it has double precision. Without it, residuals are checked on the host. */
   readonly doubles: boolean
   /** Whether it has kernels for block matrices. */

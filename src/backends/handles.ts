@@ -1,3 +1,4 @@
+import type { Communicator } from '../runtime/communicator.js'
 import type { BlockPattern } from '../sparse/blocks.js'
 import type { CsrMatrix, Field } from '../sparse/types.js'
 
@@ -18,8 +19,11 @@ export function valueTypeOf(field: Field, precision: Precision): ValueType {
 
 /** What vectors must share to be combined. They are always in the user's order; a factor keeps its own inside. */
 export interface Space {
+  /** Of this rank's part, if it spans several. */
   readonly length: number
   readonly type: ValueType
+  /** Those that each have a part of it, and so of any sum over it. */
+  readonly ranks?: Communicator
 }
 
 export interface Vector {
@@ -84,10 +88,6 @@ export interface Matrix {
   readonly rows: number
   readonly cols: number
   readonly type: ValueType
-  /** Whether it uses the source's own arrays, which lay in the backend's memory and must stay for as long as it does. */
-  readonly inPlace?: boolean
-  /** If it spans several ranks: this rank's diagonal block, as a matrix of the local backend. */
-  readonly interior?: Matrix
 }
 
 /** A `given` factor was built on the host: its source holds L below the diagonal, D⁻¹ on it and U above it. */

@@ -1,6 +1,4 @@
 import { KrylovError } from '../runtime/errors.js'
-import type { Share } from '../sparse/distributed/share.js'
-import type { Backend } from './backend.js'
 import type { Device, Survey } from './device.js'
 import type { Launch } from './mpi/launcher.js'
 import type { World } from './mpi/world.js'
@@ -54,9 +52,4 @@ export async function findDevice(name: BackendName, index?: number): Promise<Dev
 /** Loads and starts MPI. */
 export async function joinRanks(launch: Launch): Promise<World> {
   return (await import('./mpi/world.js')).World.join(launch)
-}
-
-/** The backend that spans all the ranks which share a matrix. For one rank, that is its own. */
-export async function acrossRanks(local: Backend, share: Share): Promise<Backend> {
-  return share.communicator.size === 1 ? local : (await import('./mpi/backend.js')).joinBackends(local, share)
 }

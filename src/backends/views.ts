@@ -1,4 +1,4 @@
-// The general kernels behind `openBackend`. The solvers need none of them, so a backend may do without.
+// The general kernels behind `openBackend` and the ranks' halos. The solvers need none of them, so a backend may do without.
 import type { Scope } from '../runtime/scope.js'
 import type { Space, Vector } from './handles.js'
 
@@ -13,6 +13,11 @@ export interface View {
 /** With `indices`, a vector of 32-bit integers, the view's values at those places. */
 export interface IndexedView extends View {
   readonly indices?: Vector
+}
+
+/** The space of a complex vector's real and imaginary parts. */
+export function partsOf({ length, type }: Space): Space {
+  return { length: 2 * length, type: type === 'c64' ? 'f32' : 'f64' }
 }
 
 export function wholeOf(vector: Vector): View {
@@ -50,7 +55,10 @@ export interface ViewKernels {
   /** Resolves when all work enqueued so far is done. */
   finish(): Promise<void>
 
-  /** y = x for `count` values, bit for bit. */
+  /** A complex vector's memory as a real vector of twice the length. */
+  asReals(x: Vector): Vector
+
+  /** y = x for `count` values, bit for bit. It can be recorded. */
   move(count: number, x: IndexedView, y: IndexedView): void
   /** y = αx + βy + γz for `count` values. A term whose weight is 0 is not read, and an absent x is 1. */
   combine(

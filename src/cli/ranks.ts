@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util'
 import { Flags } from '@oclif/core'
 import chalk from 'chalk'
 import { causeOf, KrylovError } from '../runtime/errors.js'
-import { joinRanks, launchOf, type World } from '../workflows/solve/launch.js'
+import { joinRanks, launchOf, type World } from '../workflows/solve/ranks.js'
 import { EXIT, reportFailure } from './failure.js'
 
 /** A launcher may kill all processes as soon as one has failed, and so must not see a silent one fail first. */

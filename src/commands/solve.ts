@@ -7,7 +7,7 @@ import { textStream } from '../cli/streams.js'
 import type { LoadedMatrix } from '../inputs/matrix.js'
 import { printReport, printWarnings } from '../output/summary.js'
 import { Curve } from '../report/curve.js'
-import type { World } from '../workflows/solve/launch.js'
+import { solveOnRanks, type World } from '../workflows/solve/ranks.js'
 import { type Listeners, solveFiles } from '../workflows/solve/run.js'
 import { isWritten } from '../workflows/solve/saving.js'
 
@@ -79,7 +79,7 @@ export default class Solve extends KrylovCommand {
       },
       onWrite: bar?.close,
     }
-    const solve = world ? (await import('../workflows/solve/ranks.js')).solveOnRanks.bind(undefined, world) : solveFiles
+    const solve = world ? solveOnRanks.bind(undefined, world) : solveFiles
     const report = await solve(files, settings, listeners).finally(bar?.close)
     // The first rank speaks for all.
     if (!report) return 0

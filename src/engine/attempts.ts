@@ -1,179 +1,174 @@
-// Carries out the policy. Every decision to try another method is taken here.
-
+// Carries out what `auto` decides. Every move to another method is made here.
+import { type Method, recipeOf } from '../auto/choices.js'
 import {
+  type Candidate,
   deservesRetry,
   ENTRIES,
-  type Facts,
-  nextRung,
+  type Estimates,
+  nextCandidate,
   patienceWith,
-  planLadder,
+  planCandidates,
   probingPatience,
-  type Rung,
   type Situation,
   type Tried,
 } from '../auto/methods.js'
 import type { Settings } from '../options/schema.js'
-import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
-import { onEachBlock } from '../preconditioners/per-rank.js'
-import type { Ending } from '../report/schema.js'
-import { apart, total } from '../runtime/communicator.js'
+import type { BadPivot, Factored, Facts, Recipe, Unsuited } from '../preconditioners/preconditioner.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
 import type { Stopwatch } from '../runtime/stopwatch.js'
+import type { Ending } from '../solvers/endings.js'
 import type { Patience } from '../solvers/forecast.js'
 import { SOLVERS } from '../solvers/index.js'
-import type { Conditioning } from './conditioning.js'
-import type { Operator } from './normalised-matrix.js'
-import { type Built, Preconditioning } from './preconditioner-cache.js'
+import type { System } from './null-space.js'
+import { PreconditionerCache } from './preconditioner-cache.js'
 import type { Refinement } from './refinement.js'
 
 /** One method's turn at one right-hand side. */
-export interface Outcome extends Tried {
-  /** Absent if the set-up did not end. Only that of the last outcome may still be applied. */
-  readonly built?: Built
+export interface Attempt extends Tried {
+  /** Of its preconditioner, if that was built. */
+  readonly facts?: Facts
+  /** Why it could not be. */
+  readonly failure?: BadPivot | Unsuited
+  /** Why there was no memory for it. */
+  readonly refusal?: KrylovError
   readonly iterations: number
   /** Of the best x so far. */
   readonly relativeResidual: number
   /** Whether it found a better x. */
   readonly gained: boolean
-  /** Why there was no memory for it. */
-  readonly refusal?: KrylovError
 }
 
 /** The methods for one matrix. One that has been given up stays so for later right-hand sides, unless all have. */
-export class Ladder {
-  /** What its methods have found out about the matrix. */
-  conditioning: Conditioning | undefined
-  private operator!: Operator
-  private rungs: Rung[] = []
-  private current!: Rung
+export class Attempts {
+  private system!: System
+  private candidates: Candidate[] = []
+  private current!: Candidate
   private givenUp: Tried[] = []
-  private readonly preconditioning: Preconditioning
+  private readonly cache: PreconditionerCache
 
   constructor(
     private readonly settings: Settings,
-    nearNullSpace: NearNullSpace | undefined,
     private readonly stopwatch: Stopwatch,
   ) {
-    this.preconditioning = new Preconditioning(settings, nearNullSpace)
+    this.cache = new PreconditionerCache(settings.threads)
   }
 
-  /** The method that the next right-hand side starts with. */
-  get method(): Rung {
+  /** The one that the next right-hand side starts with. */
+  get method(): Candidate {
     return this.current
   }
 
-  /** Takes a new matrix and, if asked and it can, goes on with the method and the preconditioner of the old one. */
-  lean(operator: Operator, keepPreconditioner: boolean): void {
-    this.operator = operator
-    this.conditioning = undefined
-    this.preconditioning.forgetValues()
-    if (keepPreconditioner && this.preconditioning.ready) {
-      operator.unstage()
+  /** Takes a new matrix, with as much of the old one's set-up as it may keep. With its preconditioner stays its method. */
+  setSystem(system: System, keep: { preconditioner?: boolean; plan?: boolean } = {}): void {
+    this.system = system
+    if (keep.preconditioner && this.cache.ready) {
+      this.cache.keepPreconditioner(keep.plan)
+      system.matrix.block.dropTemporaries()
       return
     }
-    this.preconditioning.clear()
-    this.rungs = planLadder(this.situation, this.settings)
+    if (keep.plan) this.cache.keepPlan()
+    else this.cache.clear()
+    this.candidates = planCandidates(this.situation, this.settings)
     this.rewind()
   }
 
   /** Starts the next right-hand side as if it were the first. A preconditioner that it comes to is not built again. */
   rewind(): void {
     this.givenUp = []
-    this.conditioning = undefined
-    this.current = this.rungs[0]
+    this.current = this.candidates[0]
   }
 
-  /** Builds the first preconditioner ahead of any right-hand side. A glance, which is to spare that, is passed over. */
+  /** Builds the first preconditioner ahead of any right-hand side. Skips the unpreconditioned trial: set-up was asked for. */
   async prepare(pacer: Pacer): Promise<void> {
-    this.rungs = this.rungs.filter(({ role }) => role !== 'glance')
-    if (this.current.role === 'glance') this.rewind()
-    this.stopwatch.enter('setup')
+    this.candidates = this.candidates.filter(({ role }) => role !== 'trial')
+    if (this.current.role === 'trial') this.rewind()
     await this.build(this.current, pacer)
   }
 
   /** Tries the methods in turn until the refinement has finished, or none is left that could help. */
-  async climb(refinement: Refinement, settings: Settings, pacer: Pacer): Promise<Outcome[]> {
-    const outcomes: Outcome[] = []
+  async run(refinement: Refinement, settings: Settings, pacer: Pacer): Promise<Attempt[]> {
+    const attempts: Attempt[] = []
     while (!refinement.finished) {
-      const outcome = await this.attempt(this.current, refinement, pacer)
-      outcomes.push(outcome)
-      if (refinement.finished || !deservesRetry(outcome.ending, settings) || refinement.atFloor) break
+      const attempt = await this.attempt(this.current, refinement, pacer)
+      attempts.push(attempt)
+      if (refinement.finished || !deservesRetry(attempt.ending, settings) || refinement.atFloor) break
 
-      const tried = [...this.givenUp, outcome]
+      const tried = [...this.givenUp, attempt]
       this.stopwatch.enter('setup')
-      const next = await nextRung(this.rungs, tried, this.factsFor(pacer)).catch(unlessHalted)
-      if (pacer.halt) return outcomes.with(-1, { ...outcome, ending: pacer.halt })
+      const next = await nextCandidate(this.candidates, tried, this.estimates(pacer)).catch(unlessHalted)
+      if (pacer.halt) return attempts.with(-1, { ...attempt, ending: pacer.halt })
       if (!next) {
-        if (outcomes.every(({ refusal }) => refusal)) throw outcome.refusal
+        if (attempts.every(({ refusal }) => refusal)) throw attempt.refusal
         this.rewind()
         break
       }
       ;[this.givenUp, this.current] = [tried, next]
     }
-    return outcomes
+    return attempts
   }
 
   /** One more run of a method, to its end, which changes nothing of what is tried next. */
-  async repeat(rung: Rung, refinement: Refinement, pacer: Pacer): Promise<void> {
-    await this.attempt({ ...rung, role: 'named' }, refinement, pacer)
+  async repeat(method: Candidate, refinement: Refinement, pacer: Pacer): Promise<void> {
+    await this.attempt({ ...method, role: 'named' }, refinement, pacer)
   }
 
-  /** A run of the method in use, which may take a few times its `usualSteps`. A glance gives way to the method after it. */
+  /** A run of the method in use, which may take a few times its `usualSteps`. A trial gives way to the method after it. */
   async probe(refinement: Refinement, usualSteps: number, pacer: Pacer): Promise<void> {
-    if (this.current.role === 'glance')
-      await this.attempt(this.current, refinement, pacer, probingPatience(usualSteps, true))
-    if (refinement.finished) return
-    if (this.current.role === 'glance') this.current = this.rungs[this.rungs.indexOf(this.current) + 1]
-    await this.attempt(this.current, refinement, pacer, probingPatience(usualSteps, false))
+    const run = () => this.attempt(this.current, refinement, pacer, probingPatience(this.current, usualSteps))
+    if (!refinement.finished) await run()
+    if (refinement.finished || this.current.role !== 'trial') return
+    this.current = this.candidates[this.candidates.indexOf(this.current) + 1]
+    await run()
   }
 
   dispose(): void {
-    this.preconditioning.clear()
+    this.cache.clear()
   }
 
   private get situation(): Situation {
-    const { analysis, hardware } = this.operator
-    return { analysis, onGpu: hardware.device.kind === 'gpu' && analysis.entries >= ENTRIES.gpu }
+    const { analysis, backends } = this.system.matrix
+    return { analysis, onGpu: backends.device.kind === 'gpu' && analysis.entries >= ENTRIES.gpu }
   }
 
-  private factsFor(pacer: Pacer): Facts {
-    const { operator, preconditioning } = this
-    const { communicator } = operator.share
-    return {
-      ...this.situation,
-      ranks: communicator.size,
-      completeWork: async (method) =>
-        total(communicator, await apart(communicator, () => preconditioning.completeWork(operator, method, pacer.own))),
-    }
+  private estimates(pacer: Pacer): Estimates {
+    const { matrix } = this.system
+    const costOf = (method: Method) => this.cache.costOf(matrix, this.recipeOf(method), pacer)
+    return { ...this.situation, ranks: matrix.share.communicator.size, costOf }
   }
 
-  private build(rung: Rung, pacer: Pacer): Promise<Built> {
-    return onEachBlock(this.operator.share, () => this.preconditioning.build(this.operator, rung, pacer.own))
+  private recipeOf(method: Method): Recipe {
+    const { matrix, nullSpace } = this.system
+    return recipeOf(method, matrix.block, this.settings, !nullSpace && matrix.share.communicator.size === 1)
   }
 
-  private async attempt(rung: Rung, refinement: Refinement, pacer: Pacer, limit?: Patience): Promise<Outcome> {
+  private build(method: Method, pacer: Pacer): Promise<Factored> {
+    this.stopwatch.enter('setup')
+    return this.cache.get(this.system.matrix, this.recipeOf(method), pacer)
+  }
+
+  private async attempt(method: Candidate, refinement: Refinement, pacer: Pacer, limit?: Patience): Promise<Attempt> {
     const before = { iterations: refinement.iterations, best: refinement.best }
-    let built: Built | undefined
-    const outcome = (ending: Ending, refusal?: KrylovError): Outcome => ({
-      ...{ rung, ending, built, refusal },
+    let facts: Facts | undefined
+    const ended = (ending: Ending, more?: Pick<Attempt, 'failure' | 'refusal'>): Attempt => ({
+      ...{ method, ending, facts, ...more },
       iterations: refinement.iterations - before.iterations,
       relativeResidual: refinement.best.plain,
       gained: refinement.best !== before.best,
     })
     try {
-      this.stopwatch.enter('setup')
-      built = await this.build(rung, pacer)
-      if (!('apply' in built)) return outcome('badRow' in built ? 'zero-pivot' : 'unsuited')
-      const patience = limit ?? (await patienceWith(rung, this.rungs, this.factsFor(pacer)))
-      return outcome(await refinement.run(SOLVERS[rung.solver].start, built, patience))
+      const factored = await this.build(method, pacer)
+      if (!factored.ok) return ended('badRow' in factored.why ? 'zero-pivot' : 'unsuited', { failure: factored.why })
+      facts = factored.facts
+      const patience = limit ?? (await patienceWith(method, this.candidates, this.estimates(pacer)))
+      return ended(await refinement.run(SOLVERS[method.solver].start, factored.M, patience))
     } catch (error) {
       // After the set-up, the other ranks would not know that this one had given up.
-      const agreed = !built || this.operator.share.communicator.size === 1
-      if (agreed && error instanceof KrylovError && error.code === 'out-of-memory')
-        return outcome('out-of-memory', error)
+      const agreed = !facts || this.system.matrix.share.communicator.size === 1
+      const full = agreed && error instanceof KrylovError && error.code === 'out-of-memory'
+      if (full) return ended('out-of-memory', { refusal: error })
       unlessHalted(error)
-      return outcome(pacer.halt ?? 'interrupted')
+      return ended(pacer.halt ?? 'interrupted')
     }
   }
 }

@@ -6,10 +6,10 @@ import { exactResidual } from '../sparse/distributed/exact-residual.js'
 import { wholeLargest } from '../sparse/distributed/whole.js'
 import type { HostVector } from '../sparse/types.js'
 import { plusMultiple } from '../sparse/values.js'
-import type { Outcome } from './attempts.js'
+import type { Attempt } from './attempts.js'
 import { measureConditioning, solveForNoise } from './conditioning.js'
 import { epsilonOf } from './rounding-floor.js'
-import { type Context, correct, isSound, judge, type Reached, reach } from './runs.js'
+import { type Context, correct, isSound, judge, type Solved, solveFor } from './runs.js'
 import type { Aim } from './true-residual.js'
 
 /** x is confirmed once its error is below this, or this many times the tolerance. */
@@ -33,31 +33,31 @@ export interface Confirmation {
   readonly sensitivity?: number
 }
 
-export type Confirmed = Reached & { readonly confirmation: Confirmation }
+export type Confirmed = Solved & { readonly confirmation: Confirmation }
 
-export async function confirm(context: Context, aim: Aim, solved: Reached): Promise<Confirmed> {
-  const { operator, ladder, observers } = context
-  const sizeOf = ({ values }: HostVector): number => wholeLargest(operator.share, values)
+export async function confirm(context: Context, aim: Aim, solved: Solved): Promise<Confirmed> {
+  const { matrix, nullSpace, known, observers } = context
+  const sizeOf = ({ values }: HostVector): number => wholeLargest(matrix.share, values)
   const allowed = Math.max(ERROR.least, ERROR.timesTolerance * solved.target)
   if (allowed >= 1 || solved.rhsNorm === 0) return { ...solved, confirmation: { verdict: 'confirmed' } }
 
-  const conditioning = ladder.conditioning ?? (await measureConditioning(context, aim.b, solved))
+  const conditioning = known.conditioning ?? (await measureConditioning(context, aim.b, solved))
   const { amplification, singular } = conditioning
-  if (singular !== undefined && !observers.pacer.halt) ladder.conditioning = conditioning
+  if (singular !== undefined && !observers.pacer.halt) known.conditioning = conditioning
   if (singular) return { ...solved, confirmation: { verdict: 'singular' } }
   const bound = amplification * (solved.best.perUnitOfX + ROUNDING * Number.EPSILON)
   if (bound <= allowed) return { ...solved, confirmation: { verdict: 'confirmed' } }
 
   const enough = (MARGIN * allowed) / amplification
-  const farAboveRounding = enough > 100 * ROUNDING * epsilonOf(operator.hardware.precision)
+  const farAboveRounding = enough > 100 * ROUNDING * epsilonOf(matrix.backends.precision)
   const { corrected, failed } = await (farAboveRounding ? goOn : correctApart)(context, aim, solved, enough)
   const misled = sizeOf(plusMultiple(corrected.x, -1, solved.x)) > allowed * sizeOf(corrected.x)
   if (failed) return { ...corrected, confirmation: { verdict: inconclusive(context, failed), misled } }
-  if (ROUNDING * Number.EPSILON * amplification <= UNDETERMINED || operator.nullSpace?.twoSided === false) {
+  if (ROUNDING * Number.EPSILON * amplification <= UNDETERMINED || nullSpace?.twoSided === false) {
     return { ...corrected, confirmation: { verdict: 'confirmed', misled } }
   }
 
-  const noise = await solveForNoise(context, (await exactResidual(operator.share, 1, aim.b, corrected.x)).terms)
+  const noise = await solveForNoise(context, (await exactResidual(matrix.share, 1, aim.b, corrected.x)).terms)
   if (!isSound(noise)) return { ...corrected, confirmation: { verdict: inconclusive(context, noise), misled } }
   const sensitivity = sizeOf(noise.x) / sizeOf(corrected.x)
   const verdict = sensitivity <= UNDETERMINED ? 'confirmed' : 'undetermined'
@@ -66,24 +66,27 @@ export async function confirm(context: Context, aim: Aim, solved: Reached): Prom
 
 /** The solve with its corrections, and the one of those that fell short, if any did. */
 interface Corrected {
-  readonly corrected: Reached
-  readonly failed?: Reached
+  readonly corrected: Solved
+  readonly failed?: Solved
 }
 
 /** Takes the residual of x itself down to where ‖Dr‖∞/‖x‖∞ is `enough`. */
-async function goOn(context: Context, { b }: Aim, solved: Reached, enough: number): Promise<Corrected> {
+async function goOn(context: Context, { b }: Aim, solved: Solved, enough: number): Promise<Corrected> {
   const { x, best, target, iterations } = solved
   const targets = { plain: target, peak: (best.peak * enough) / best.perUnitOfX }
-  const reached = await reach(context, { b, x0: x, targets, within: { iterations, share: 1, target } })
+  const reached = await solveFor(context, { b, x0: x, targets, within: { iterations, share: 1, target } })
   return { corrected: { ...reached, ...together(solved, reached) }, failed: isSound(reached) ? undefined : reached }
 }
 
 /** The same where rounding x would leave more than that, so that only the residual of a correction can show it. */
-async function correctApart(context: Context, aim: Aim, solved: Reached, enough: number): Promise<Corrected> {
-  const { share, nullSpace } = context.operator
+async function correctApart(context: Context, aim: Aim, solved: Solved, enough: number): Promise<Corrected> {
+  const {
+    matrix: { share },
+    nullSpace,
+  } = context
   // Rounding puts a part of r outside a singular matrix's range, and only Aᴴ's null space could take that out.
   const depth = nullSpace?.twoSided === false ? 1 : DEPTH
-  let [all, failed]: [Reached, Reached?] = [solved]
+  let [all, failed]: [Solved, Solved?] = [solved]
   for (let round = 0, done = false; !done && round < MOST_CORRECTIONS; round++) {
     const size = wholeLargest(share, all.x.values)
     const { x, reached } = await correct(context, { b: aim.b, x: all.x, enough: enough * size, depth, after: all })
@@ -92,8 +95,8 @@ async function correctApart(context: Context, aim: Aim, solved: Reached, enough:
       break
     }
     const sound = isSound(reached)
-    const outcomes = reached.outcomes.map((outcome) => ({ ...outcome, gained: sound && outcome.gained }))
-    all = { ...all, ...together(all, { ...reached, outcomes }), x: sound ? x : all.x }
+    const tried = reached.tried.map((attempt) => ({ ...attempt, gained: sound && attempt.gained }))
+    all = { ...all, ...together(all, { ...reached, tried }), x: sound ? x : all.x }
     const enoughGained = reached.finished && wholeLargest(share, x.values) > size / 2
     failed = enoughGained ? undefined : reached
     done = enoughGained || !sound
@@ -104,19 +107,19 @@ async function correctApart(context: Context, aim: Aim, solved: Reached, enough:
 }
 
 /** The steps and attempts of two solves, as those of one. A method that went on counts once. */
-function together(first: Reached, second: Reached): Pick<Reached, 'iterations' | 'outcomes' | 'scaledSteps'> {
-  const [last, next] = [first.outcomes.at(-1), second.outcomes.at(0)]
-  const outcomes: Outcome[] = [...first.outcomes, ...second.outcomes]
-  if (last && last.rung === next?.rung) {
+function together(first: Solved, second: Solved): Pick<Solved, 'iterations' | 'tried' | 'scaledSteps'> {
+  const [last, next] = [first.tried.at(-1), second.tried.at(0)]
+  const tried: Attempt[] = [...first.tried, ...second.tried]
+  if (last && last.method === next?.method) {
     const joined = { ...next, iterations: last.iterations + next.iterations, gained: last.gained || next.gained }
-    outcomes.splice(first.outcomes.length - 1, 2, joined)
+    tried.splice(first.tried.length - 1, 2, joined)
   }
-  return { iterations: first.iterations + second.iterations, outcomes, scaledSteps: first.scaledSteps }
+  return { iterations: first.iterations + second.iterations, tried, scaledSteps: first.scaledSteps }
 }
 
 /** A solve that fell short is the matrix's fault only if a complete factor in double precision had its turn. */
-function inconclusive({ operator, observers }: Context, failed: Reached): Confirmation['verdict'] {
-  const factored = failed.outcomes.some(({ rung, iterations }) => isComplete(rung) && iterations > 0)
-  const strongest = factored && operator.share.communicator.size === 1 && operator.hardware.precision === 'double'
+function inconclusive({ matrix, observers }: Context, failed: Solved): Confirmation['verdict'] {
+  const factored = failed.tried.some(({ method, iterations }) => isComplete(method) && iterations > 0)
+  const strongest = factored && matrix.share.communicator.size === 1 && matrix.backends.precision === 'double'
   return strongest && !observers.pacer.halt ? 'undetermined' : 'unconfirmed'
 }

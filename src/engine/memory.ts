@@ -1,24 +1,35 @@
-// What to tell someone whose system does not fit its backend.
+// How much memory a solve needs, how much a factor may take, and what to tell someone whose system does not fit.
+
 import type { Device } from '../backends/device.js'
 import type { Settings } from '../options/schema.js'
 import { PRECONDITIONERS } from '../preconditioners/index.js'
 import { BackendFull, KrylovError } from '../runtime/errors.js'
 import { formatBytes } from '../runtime/units.js'
 import { SOLVERS } from '../solvers/index.js'
-import { type CsrMatrix, widthOf } from '../sparse/types.js'
+import { entryBytes, machineMemory } from '../sparse/assembly/memory.js'
+import { type CsrMatrix, type Field, widthOf } from '../sparse/types.js'
 
 /** Those of the outer loop, and those of a method with a short recurrence. */
 const VECTORS = 13
+/** A factor is on the host several times over while it grows and is sorted, and must leave room for all else. */
+const SHARE_OF_HOST = 1 / 8
+const SHARE_OF_DEVICE = 1 / 2
+
+/** The entries that a factor may have. */
+export function factorBudget({ capacity }: Device, field: Field): number {
+  return Math.min(SHARE_OF_HOST * machineMemory(), SHARE_OF_DEVICE * capacity) / entryBytes(field)
+}
 
 /** Adds to a shortage of memory what the system needs and what to use instead. Other errors pass unchanged. */
 export function explainShortage(error: unknown, matrix: CsrMatrix, device: Device, settings: Settings): unknown {
   if (!(error instanceof BackendFull)) return error
   const { solver, precond, restart } = settings
-  const valueBytes = 8 * widthOf(matrix.field)
-  const [matrixBytes, vectorBytes] = [(4 + valueBytes) * matrix.colIdx.length, valueBytes * matrix.rows]
+  const { sweeps, diagonal } = precond === 'auto' ? { sweeps: true, diagonal: false } : PRECONDITIONERS[precond]
+  const matrixBytes = entryBytes(matrix.field) * matrix.colIdx.length
+  const vectorBytes = 8 * widthOf(matrix.field) * matrix.rows
   const least = matrixBytes + VECTORS * vectorBytes
   const basis = solver !== 'auto' && SOLVERS[solver].restarts ? restart * vectorBytes : 0
-  const factor = precond === 'auto' || PRECONDITIONERS[precond].sweeps ? matrixBytes : 0
+  const factor = sweeps ? matrixBytes : 0
 
   const need = [
     `The system needs about ${formatBytes(least)}`,
@@ -27,7 +38,7 @@ export function explainShortage(error: unknown, matrix: CsrMatrix, device: Devic
   ]
   const remedies = [
     basis > 0 && 'a smaller --restart',
-    precond !== 'jacobi' && precond !== 'none' && '--precond jacobi',
+    !diagonal && '--precond jacobi',
     device.kind === 'cpu' && 'a GPU backend',
     'several ranks under mpiexec',
   ]

@@ -1,16 +1,18 @@
 import type { Backend } from '../backends/backend.js'
 import type { Scalar, Vector } from '../backends/handles.js'
+import { type LinearOperator, operatorOn } from '../operators/operator.js'
 import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Scope } from '../runtime/scope.js'
 import { ownUnusedUnknowns } from '../sparse/distributed/analysis.js'
 import { exactResidual } from '../sparse/distributed/exact-residual.js'
 import type { FloatingParts } from '../sparse/distributed/floating-parts.js'
+import { floatingParts } from '../sparse/distributed/floating-parts.js'
 import { ownRows, wholeLargest } from '../sparse/distributed/whole.js'
 import { NullBasis } from '../sparse/null-basis.js'
 import { type HostVector, widthOf } from '../sparse/types.js'
 import { inField, magnitudeAt } from '../sparse/values.js'
-import type { Operator } from './normalised-matrix.js'
+import type { NormalisedMatrix } from './normalised-matrix.js'
 
 /** The share of each row's largest entry that a null vector leaves: at most, as files round, and by assembly alone. */
 const LEFT = { printed: 1e-5, assembled: 1e-11 }
@@ -18,6 +20,26 @@ const LEFT = { printed: 1e-5, assembled: 1e-11 }
 const MOST_IN_STEPS = 12
 
 export type NullSpaceChoice = 'auto' | 'none' | 'constant' | readonly HostVector[]
+
+/** A matrix and what is known of its null vectors. */
+export interface System {
+  readonly matrix: NormalisedMatrix
+  readonly nullSpace: NullSpace | undefined
+  /** Unless the null space was named. */
+  readonly floating: FloatingParts | undefined
+}
+
+export async function loadNullSpace(
+  scope: Scope,
+  matrix: NormalisedMatrix,
+  choice: NullSpaceChoice,
+  modes?: NearNullSpace,
+): Promise<System> {
+  const floating = choice === 'auto' ? floatingParts(matrix.share) : undefined
+  // Complex vectors are of use only once the matrix has been loaded as complex too.
+  const fits = typeof choice === 'string' || choice.every(({ field }) => field === 'real' || matrix.field === field)
+  return { matrix, floating, nullSpace: fits ? await NullSpace.of(scope, matrix, choice, floating, modes) : undefined }
+}
 
 /** Vectors that the matrix takes to zero. */
 export class NullSpace {
@@ -29,35 +51,35 @@ export class NullSpace {
   private readonly coefficient: Scalar
 
   private constructor(
-    private readonly operator: Operator,
+    private readonly matrix: NormalisedMatrix,
     scope: Scope,
     readonly origin: 'detected' | 'constant' | 'given',
     floating?: FloatingParts,
   ) {
-    const { share, host, hardware } = operator
-    const labels = floating?.labels ?? new Int32Array(host.rows)
-    this.basis = new NullBasis(share.communicator, host.field, labels, floating?.parts.length ?? 1)
-    this.backend = hardware.worker
+    const { share, field, backends } = matrix
+    const labels = floating?.labels ?? new Int32Array(share.block.rows)
+    this.basis = new NullBasis(share.communicator, field, labels, floating?.parts.length ?? 1)
+    this.backend = backends.main
     this.coefficient = this.backend.scalars(scope)
   }
 
   /** `modes` may have a free body's translations and rotations. */
-  static async load(
+  static async of(
     scope: Scope,
-    operator: Operator,
+    matrix: NormalisedMatrix,
     choice: NullSpaceChoice,
+    floating: FloatingParts | undefined,
     modes: NearNullSpace | undefined,
   ): Promise<NullSpace | undefined> {
-    const { floating } = operator
     if (choice === 'none' || (choice === 'auto' && !floating)) return undefined
     const origin = choice === 'auto' ? 'detected' : choice === 'constant' ? choice : 'given'
-    const space = new NullSpace(operator, scope, origin, floating)
+    const space = new NullSpace(matrix, scope, origin, floating)
     if (floating) await space.addFloating(floating, modes)
-    else await space.addNamed(typeof choice === 'string' ? [constantVector(operator)] : choice)
+    else await space.addNamed(typeof choice === 'string' ? [constantVector(matrix)] : choice)
     // Without Aᴴ's null space, an x that is kept from a direction which A does not quite annul cannot meet b.
     if (space.dimension === 0 || (floating && !space.exact && !space.twoSided)) return undefined
     for (const values of space.dimension <= MOST_IN_STEPS ? space.basis.vectors() : []) {
-      const vector = space.backend.vector(scope, operator.workingSpace)
+      const vector = space.backend.vector(scope, matrix.working.domain)
       space.backend.write(values, vector)
       space.inSteps.push(vector)
     }
@@ -70,7 +92,7 @@ export class NullSpace {
 
   /** Whether it is the null space of Aᴴ as well, so that b must be clear of it. */
   get twoSided(): boolean {
-    const { asymmetry, kind } = this.operator.analysis.symmetry
+    const { asymmetry, kind } = this.matrix.analysis.symmetry
     return !asymmetry || (kind === 'symmetric' && this.origin !== 'given')
   }
 
@@ -90,17 +112,15 @@ export class NullSpace {
   }
 
   /** The same map with its results cleared, so that no iterate drifts along the null space. */
-  clearing({ apply }: { apply(x: Vector, y: Vector): void }): { apply(x: Vector, y: Vector): void } {
+  clearing(operator: LinearOperator): LinearOperator {
     const { backend, coefficient } = this
-    return {
-      apply: (x, y) => {
-        apply(x, y)
-        for (const vector of this.inSteps) {
-          backend.dot(vector, y, coefficient)
-          backend.axpby({ minus: coefficient }, vector, 1, y)
-        }
-      },
-    }
+    return operatorOn(operator.domain, (x, y) => {
+      operator.apply(x, y)
+      for (const vector of this.inSteps) {
+        backend.dot(vector, y, coefficient)
+        backend.axpby({ minus: coefficient }, vector, 1, y)
+      }
+    })
   }
 
   private async addNamed(columns: readonly HostVector[]): Promise<void> {
@@ -119,9 +139,9 @@ export class NullSpace {
 
   /** A constant on each part, and those of its rigid-body modes that A annuls. Rotations are only as exact as coordinates. */
   private async addFloating({ parts, labels }: FloatingParts, modes: NearNullSpace | undefined): Promise<void> {
-    const width = widthOf(this.operator.host.field)
+    const width = widthOf(this.matrix.field)
     this.exact = parts.every(({ digits }) => !digits)
-    const { field } = this.operator.host
+    const { field } = this.matrix
     this.basis.add(
       inField<HostVector>({ field: 'real', values: new Float64Array(labels.length).fill(1) }, field).values,
     )
@@ -137,18 +157,18 @@ export class NullSpace {
   }
 
   private normalised(column: HostVector): Float64Array {
-    const { host, share } = this.operator
+    const { field, share } = this.matrix
     const size = wholeLargest(share, column.values) || 1
-    return inField(column, host.field).values.map((value) => value / size)
+    return inField(column, field).values.map((value) => value / size)
   }
 
   /** On each part, the largest share of a row's largest entry that is left of A times the vector. */
   private async leftOf(values: Float64Array): Promise<Float64Array> {
-    const { share, scale, host } = this.operator
+    const { share, scale, field } = this.matrix
     const { labels, parts } = this.basis
-    const zero = { field: host.field, values: new Float64Array(values.length) }
-    const { r } = await exactResidual(share, scale, zero, { field: host.field, values })
-    const weights = await this.operator.hostWeights()
+    const zero = { field, values: new Float64Array(values.length) }
+    const { r } = await exactResidual(share, scale, zero, { field, values })
+    const weights = await this.matrix.hostWeights()
     const left = new Float64Array(parts)
     for (const [row, part] of labels.entries()) {
       if (part >= 0) left[part] = Math.max(left[part], weights[row] * magnitudeAt(r, row))
@@ -158,14 +178,14 @@ export class NullSpace {
 }
 
 /** An unused unknown is left out, so that it stays 0. */
-function constantVector({ host, share, analysis }: Operator): HostVector {
-  const values = new Float64Array(host.rows).fill(1)
+function constantVector({ share, analysis }: NormalisedMatrix): HostVector {
+  const values = new Float64Array(share.block.rows).fill(1)
   for (const unknown of ownUnusedUnknowns(share, analysis)) values[unknown] = 0
   return { field: 'real', values }
 }
 
 /** b without what no x can reach: what lies on empty rows, or along a null space of Aᴴ. Without either, b itself. */
-export function reachablePart({ analysis, share, nullSpace }: Operator, b: HostVector): HostVector {
+export function reachablePart({ matrix: { analysis, share }, nullSpace }: System, b: HostVector): HostVector {
   if (analysis.emptyRows.length === 0 && !nullSpace?.twoSided) return b
   const values = b.values.slice()
   const width = widthOf(b.field)

@@ -1,78 +1,85 @@
-import { planBlocks, planDevices } from '../auto/devices.js'
+// The engine's front: it takes a matrix and right-hand sides as data, and returns x and the facts about it.
+import { planDevices } from '../auto/devices.js'
 import type { Device } from '../backends/device.js'
-import { loadNullSpace } from '../inputs/matrix.js'
-import { loadNearNullSpace } from '../inputs/null-spaces.js'
-import type { RightHandSide } from '../inputs/rhs.js'
 import type { Settings } from '../options/schema.js'
 import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
-import { writeReport } from '../report/build.js'
-import type { Report, Warning } from '../report/schema.js'
+import { SetupMatrix } from '../preconditioners/setup-matrix.js'
 import { causeOf, KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
+import { Scope } from '../runtime/scope.js'
 import type { Stopwatch } from '../runtime/stopwatch.js'
 import { type Share, wholeShare } from '../sparse/distributed/share.js'
-import type { CsrMatrix, HostVector } from '../sparse/types.js'
+import { sameArrays } from '../sparse/transforms.js'
+import type { CsrMatrix, Field, HostVector } from '../sparse/types.js'
 import { inField } from '../sparse/values.js'
-import { Ladder } from './attempts.js'
-import { Hardware } from './backends.js'
+import { Attempts } from './attempts.js'
+import { Backends } from './backends.js'
 import { explainShortage } from './memory.js'
-import { Operator } from './normalised-matrix.js'
-import type { NullSpaceChoice } from './null-space.js'
-import type { Observers } from './refinement.js'
-import { pursue } from './solve-rhs.js'
+import { NormalisedMatrix } from './normalised-matrix.js'
+import { loadNullSpace, type NullSpaceChoice, type System } from './null-space.js'
+import type { Progress } from './refinement.js'
+import type { Known } from './runs.js'
+import { type Result, solveRhs } from './solve-rhs.js'
 
-/** A square matrix as it is to be solved with, and its name for the report. */
-export interface NamedMatrix {
-  readonly matrix: CsrMatrix
-  readonly source: string
-  /** Under MPI, what `matrix` is the diagonal block of. */
-  readonly share?: Share
+/** A square matrix, or this rank's share of it, and what the user knows of its null vectors. */
+export interface SystemData {
+  readonly share: Share
+  readonly nullSpace: NullSpaceChoice
+  readonly nearNullSpace?: NearNullSpace
 }
 
-export interface Request extends Omit<Observers, 'stopwatch'> {
-  readonly rhs: RightHandSide
+export interface Column {
+  readonly b: HostVector
   readonly x0?: HostVector
+}
+
+export interface Run {
   /** The system's own, but for the stopping options. */
   readonly settings: Settings
+  readonly pacer: Pacer
+  readonly onProgress?: (progress: Progress) => void
 }
 
-export interface Answer {
-  readonly x: HostVector
-  readonly report: Report
-  /** Whether x is better than what it started as. */
-  readonly progressed: boolean
+/** All that is known of one right-hand side's solve. `matrix` is in A's own field. */
+export interface SolveFacts extends Result, System {
+  readonly b: HostVector
+  readonly settings: Settings
+  /** The GPUs that failed or had no room, and so were passed over. */
+  readonly passedOver: readonly { device: Device; error: KrylovError }[]
+}
+
+/** The system in one field, with its methods and what they have found out. */
+interface Loaded extends System {
+  readonly scope: Scope
+  readonly attempts: Attempts
+  known: Known
 }
 
 /** A matrix set up on a backend, with the preconditioner in use, ready for any number of right-hand sides. */
-export class System {
-  private hardware!: Hardware
-  private operator!: Operator
-  private readonly ladder: Ladder
-  private readonly warnings: Warning[] = []
+export class PreparedSystem {
+  private backends!: Backends
+  private own!: Loaded
+  /** A real matrix once more, for a complex b. */
+  private complex: Loaded | undefined
+  private readonly passedOver: SolveFacts['passedOver'][number][] = []
 
   private constructor(
-    private named: NamedMatrix,
+    private data: SystemData,
     private readonly settings: Settings,
-    private readonly nullSpace: NullSpaceChoice,
-    private readonly nearNullSpace: NearNullSpace | undefined,
     private readonly stopwatch: Stopwatch,
-  ) {
-    this.ladder = new Ladder(settings, nearNullSpace, stopwatch)
-  }
+  ) {}
 
-  static async open(named: NamedMatrix, settings: Settings, stopwatch: Stopwatch, pacer: Pacer): Promise<System> {
-    const share = named.share ?? wholeShare(named.matrix)
-    const nullSpace = await loadNullSpace(settings, share)
-    const system = new System(named, settings, nullSpace, await loadNearNullSpace(settings, share, pacer), stopwatch)
+  static async open(data: SystemData, settings: Settings, stopwatch: Stopwatch, pacer: Pacer): Promise<PreparedSystem> {
+    const system = new PreparedSystem(data, settings, stopwatch)
     stopwatch.enter('init')
-    const devices = await planDevices(named.matrix, settings, pacer)
+    const devices = await planDevices(data.share.block, settings, pacer)
     for (const device of devices) {
       try {
         await system.settleOn(device, pacer)
         break
       } catch (error) {
         if (device === devices.at(-1) || !(error instanceof KrylovError) || causeOf(error) !== 'machine') throw error
-        system.warnings.push({ code: 'gpu-unused', message: `${device.name} was passed over. ${error.message}` })
+        system.passedOver.push({ device, error })
       }
     }
     return system
@@ -80,72 +87,124 @@ export class System {
 
   /** Builds the preconditioner of the method in use, unless that has been done. */
   precondition(pacer: Pacer): Promise<void> {
-    return this.ladder.prepare(pacer).catch(this.fail)
+    return this.own.attempts.prepare(pacer).catch(this.fail)
   }
 
   /** Lets the next right-hand side start with the first method again, as it would on a new system. */
   rewind(): void {
-    this.ladder.rewind()
-  }
-
-  /** Takes a matrix of the same size. If this fails, the system keeps the one it had. */
-  async update(matrix: CsrMatrix, keepPreconditioner: boolean, pacer: Pacer): Promise<void> {
-    await this.load(matrix, keepPreconditioner, pacer)
-    this.named = { ...this.named, matrix }
-  }
-
-  async solve(request: Request): Promise<Answer> {
-    const { rhs, x0, settings, pacer, onProgress } = request
-    const { stopwatch, named, ladder } = this
-    stopwatch.enter('setup')
-    const field = this.fieldWith(named.matrix, rhs.b, x0)
-    if (field !== this.operator.host.field) await this.load(inField(named.matrix, field), false, new Pacer())
-    const { operator } = this
-    const observers = { pacer, stopwatch, onProgress }
-    const context = { operator, ladder, settings, observers, quietSteps: 0 }
-    const result = await pursue(context, inField(rhs.b, field), x0 && inField(x0, field)).catch(this.fail)
-    const report = writeReport(named, operator, request, result, stopwatch.collect())
-    const progressed = result.outcomes.some(({ gained }) => gained)
-    return { x: result.x, progressed, report: { ...report, warnings: [...this.warnings, ...report.warnings] } }
-  }
-
-  dispose(): void {
-    this.ladder.dispose()
-    this.operator.dispose()
-    this.hardware.close()
-  }
-
-  private readonly fail = (error: unknown): never => {
-    throw explainShortage(error, this.named.matrix, this.hardware.device, this.settings)
-  }
-
-  private fieldWith(...holders: (HostVector | undefined)[]): HostVector['field'] {
-    const all = [...holders, ...(typeof this.nullSpace === 'string' ? [] : this.nullSpace)]
-    return all.some((each) => each?.field === 'complex') ? 'complex' : 'real'
-  }
-
-  private async settleOn(device: Device, pacer: Pacer): Promise<void> {
-    this.stopwatch.enter('init')
-    this.hardware = await Hardware.open(device, this.settings, this.named.share)
-    try {
-      await this.load(this.named.matrix, false, pacer)
-    } catch (error) {
-      this.hardware.close()
-      throw explainShortage(error, this.named.matrix, device, this.settings)
+    for (const loaded of this.complex ? [this.own, this.complex] : [this.own]) {
+      loaded.attempts.rewind()
+      loaded.known = {}
     }
   }
 
-  private async load(given: CsrMatrix, keepPreconditioner: boolean, pacer: Pacer): Promise<void> {
-    const { hardware, settings, stopwatch } = this
-    const old: Operator | undefined = this.operator
-    stopwatch.enter('setup')
-    const matrix = inField(given, this.fieldWith(given))
-    const blocks = await planBlocks(matrix, hardware.device, settings, pacer)
-    this.operator = await Operator.load(hardware, matrix, blocks, this.nullSpace, this.nearNullSpace, stopwatch, pacer)
-    old?.dispose()
+  /** Takes new values, and keeps what was worked out from the pattern. If this fails, the system keeps the ones it had. */
+  async update(host: CsrMatrix, keepPreconditioner: boolean, pacer: Pacer): Promise<void> {
+    const old = this.own.matrix
+    const data = { ...this.data, share: wholeShare(host) }
+    const samePattern = host.field === old.field && sameArrays(host, old.share.block, ['rowPtr', 'colIdx'])
+    const loaded = await this.load(data, host.field, this.own.attempts, pacer, samePattern ? old.block : undefined)
+    this.unload()
+    this.own = loaded
+    this.data = data
 
+    const { matrix } = loaded
+    // Empty rows, and a symmetry that is not exact, change the pattern that is factored.
+    const structureOf = ({ analysis }: NormalisedMatrix): string => [analysis.symmetry.exact, analysis.emptyRows].join()
+    const plan = samePattern && structureOf(matrix) === structureOf(old)
+    if (!plan) matrix.block.ofPattern = new Map()
     // A change of normalisation does no harm, as a constant factor in M cancels, but a change of sign or field does.
-    const stillFits = old?.sign === this.operator.sign && old.host.field === matrix.field
-    this.ladder.lean(this.operator, keepPreconditioner && stillFits)
+    const preconditioner = keepPreconditioner && matrix.sign === old.sign && matrix.field === old.field
+    loaded.attempts.setSystem(loaded, { plan, preconditioner })
+  }
+
+  /** In turn. After an interruption, each column that is left gets its x0 back. */
+  async solve(columns: readonly Column[], { settings, pacer, onProgress }: Run): Promise<SolveFacts[]> {
+    const { stopwatch, passedOver } = this
+    const all: SolveFacts[] = []
+    for (const { b, x0 } of columns) {
+      stopwatch.enter('setup')
+      const loaded = await this.loadedFor(b, x0).catch(this.fail)
+      const { field } = loaded.matrix
+      const context = { ...loaded, settings, observers: { pacer, stopwatch, onProgress }, quietSteps: 0 }
+      const result = await solveRhs(context, inField(b, field), x0 && inField(x0, field)).catch(this.fail)
+      const { nullSpace, floating } = loaded
+      all.push({ ...result, matrix: this.own.matrix, nullSpace, floating, b, settings, passedOver })
+    }
+    return all
+  }
+
+  dispose(): void {
+    this.own.attempts.dispose()
+    this.unload()
+    this.backends.close()
+  }
+
+  private readonly fail = (error: unknown): never => {
+    throw explainShortage(error, this.data.share.block, this.backends.device, this.settings)
+  }
+
+  private async settleOn(device: Device, pacer: Pacer): Promise<void> {
+    const { data, settings, stopwatch } = this
+    stopwatch.enter('init')
+    this.backends = await Backends.open(device, settings, data.share.communicator)
+    try {
+      this.own = await this.load(data, data.share.block.field, new Attempts(settings, stopwatch), pacer)
+      this.own.attempts.setSystem(this.own)
+    } catch (error) {
+      this.backends.close()
+      this.fail(error)
+    }
+  }
+
+  /** A complex b is solved for with the real matrix's own preconditioner, wherever a backend can part a vector in two. */
+  private async loadedFor(...vectors: (HostVector | undefined)[]): Promise<Loaded> {
+    const { data, own, settings, stopwatch } = this
+    const all = [...vectors, ...(typeof data.nullSpace === 'string' ? [] : data.nullSpace)]
+    if (own.matrix.field === 'complex' || all.every((each) => each?.field !== 'complex')) return own
+    if (!this.complex) {
+      const attempts = this.backends.main.views ? own.attempts : new Attempts(settings, stopwatch)
+      this.complex = await this.load(data, 'complex', attempts, new Pacer())
+      if (attempts === own.attempts) this.complex.matrix.block.dropTemporaries()
+      else {
+        attempts.setSystem(this.complex)
+        this.complex.scope.defer(() => attempts.dispose())
+      }
+    }
+    return this.complex
+  }
+
+  private async load(
+    data: SystemData,
+    field: Field,
+    attempts: Attempts,
+    pacer: Pacer,
+    before?: SetupMatrix,
+  ): Promise<Loaded> {
+    const { backends, settings, stopwatch } = this
+    const { share, nearNullSpace } = data
+    const scope = new Scope()
+    stopwatch.enter('setup')
+    try {
+      const definition = { host: inField(share.block, field), nearNullSpace, firstRow: share.firstRow }
+      const block = new SetupMatrix(
+        definition,
+        backends.local,
+        backends.precision === 'double' ? 'double' : 'single',
+        scope,
+      )
+      block.ofPattern = new Map(before?.ofPattern)
+      const matrix = await NormalisedMatrix.load(scope, block, share, { backends, settings, stopwatch, pacer })
+      return { ...(await loadNullSpace(scope, matrix, data.nullSpace, nearNullSpace)), scope, attempts, known: {} }
+    } catch (error) {
+      scope.clear()
+      throw error
+    }
+  }
+
+  private unload(): void {
+    this.complex?.scope.clear()
+    this.complex = undefined
+    this.own.scope.clear()
   }
 }

@@ -1,17 +1,19 @@
 import { VALUE_TYPES, type Vector } from '../backends/handles.js'
+import { forComplex } from '../operators/complex.js'
+import type { Preconditioner } from '../operators/operator.js'
 import { rtolOf, type Settings } from '../options/schema.js'
-import type { Preconditioner } from '../preconditioners/preconditioner.js'
-import type { Ending, Progress } from '../report/schema.js'
 import type { Pacer } from '../runtime/pacer.js'
-import { withScope } from '../runtime/scope.js'
+import { type Scope, withScope } from '../runtime/scope.js'
 import type { Stopwatch } from '../runtime/stopwatch.js'
+import type { Ending } from '../solvers/endings.js'
 import type { Patience } from '../solvers/forecast.js'
 import { iterate, type Stop } from '../solvers/iterate.js'
-import type { Product, Solver } from '../solvers/solver.js'
+import type { Solver } from '../solvers/solver.js'
 import { exponentOf } from '../sparse/values.js'
-import type { Operator } from './normalised-matrix.js'
+import { NORMS, type Norm, type Residual } from './norms.js'
+import type { System } from './null-space.js'
 import { isAtFloor, SOUND } from './rounding-floor.js'
-import { NORMS, type Norm, type Residual, type Solution } from './true-residual.js'
+import type { Solution } from './true-residual.js'
 
 /** Passes in a row that may fail to halve the true residual before it is taken to have stagnated. */
 const FRUITLESS_PASSES = 3
@@ -29,10 +31,20 @@ const LAG_MARGIN = 0.8
 /** What one pass in single precision is asked to gain at most. Past this, its residual parts from the true one. */
 const MIXED_GAIN = 1e-5
 
-interface Means {
+interface Iterating {
   readonly solver: Solver
   readonly M: Preconditioner
   readonly patience?: Patience
+}
+
+/** The state after a step, or at the start when `iteration` is 0. */
+export interface Progress {
+  readonly iteration: number
+  /** The method's own estimate, relative to b in the same `norm`. */
+  readonly relativeResidual: number
+  readonly norm: 'plain' | 'scaled'
+  /** What `relativeResidual` must fall to. */
+  readonly target: number
 }
 
 export interface Observers {
@@ -42,7 +54,7 @@ export interface Observers {
 }
 
 /** Where a refinement stands. */
-export interface Verdict
+export interface Standing
   extends Pick<Refinement, 'best' | 'finished' | 'atFloor' | 'iterations' | 'drifted' | 'scaledSteps'> {
   /** That of the plain residual. */
   readonly target: number
@@ -64,11 +76,12 @@ export class Refinement {
   scaledSteps = false
   /** Whether a pass has overwritten r, and not come to its end. */
   private spoiled = false
+  private lastUsed: Preconditioner | undefined
   private estimate!: Progress
   private current: Residual
 
   constructor(
-    private readonly operator: Operator,
+    private readonly system: System,
     private readonly solution: Solution,
     private readonly settings: Settings,
     private readonly observers: Observers,
@@ -78,7 +91,7 @@ export class Refinement {
     this.tell('plain', solution.initial.plain)
   }
 
-  /** Whether there is nothing more to pursue. */
+  /** Whether there is nothing more to do. */
   get finished(): boolean {
     return !this.lagging(this.best)
   }
@@ -90,39 +103,51 @@ export class Refinement {
     return !!norm && best.plain <= Math.max(solution.targets.plain, SOUND) && isAtFloor(best, norm)
   }
 
-  get verdict(): Verdict {
+  get standing(): Standing {
     const { best, finished, atFloor, iterations, drifted, scaledSteps, solution } = this
     const { targets, rhsNorm } = solution
     return { best, finished, atFloor, iterations, drifted, scaledSteps, target: targets.plain, rhsNorm }
   }
 
-  /** ‖M⁻¹r‖/‖x‖ for the best x. It would be the error if M were A, and is seldom more. */
-  async errorHint(M: Preconditioner): Promise<number> {
-    const { operator, solution, best } = this
-    const { hardware, workingSpace: space, nullSpace } = operator
+  /** ‖M⁻¹r‖/‖x‖ for the best x and the last M. It would be the error if M were A, and is seldom more. */
+  async errorHint(): Promise<number | undefined> {
+    const { solution, best, lastUsed } = this
+    const { backends, working } = this.system.matrix
+    if (!lastUsed) return undefined
     await this.returnToBest()
     const scale = 2 ** exponentOf(best.plain * solution.unit('plain'))
     return withScope(async (scope) => {
-      const [r, z] = [0, 1].map(() => hardware.worker.vector(scope, space))
-      hardware.checker.axpby(1 / scale, solution.r, 0, solution.r)
-      await hardware.toWorker(solution.r, r)
-      ;(nullSpace?.clearing(M) ?? M).apply(r, z)
+      const [r, z] = [0, 1].map(() => backends.main.vector(scope, working.domain))
+      backends.checker.axpby(1 / scale, solution.r, 0, solution.r)
+      await backends.toMain(solution.r, r)
+      this.adapted(scope, lastUsed).apply(r, z)
       return scale * (await solution.shareOfX(z))
     })
   }
 
   /** Goes on from the best x with this method until it has finished or can do no more, and says why it ended. */
-  async run(solver: Solver, preconditioner: Preconditioner, patience?: Patience): Promise<Ending> {
+  run(solver: Solver, M: Preconditioner, patience?: Patience): Promise<Ending> {
+    this.lastUsed = M
+    return withScope((scope) => this.runPasses({ solver, M: this.adapted(scope, M), patience }))
+  }
+
+  /** M for this system's vectors, which may be complex, and clear of its null space. */
+  private adapted(scope: Scope, M: Preconditioner): Preconditioner {
+    const { matrix, nullSpace } = this.system
+    const space = matrix.working.domain
+    const inField = M.domain.type === space.type ? M : forComplex(M, space, matrix.backends.local.main, scope)
+    return nullSpace?.clearing(inField) ?? inField
+  }
+
+  private async runPasses(method: Iterating): Promise<Ending> {
     const { solution } = this
-    const M = this.operator.nullSpace?.clearing(preconditioner) ?? preconditioner
     await this.returnToBest()
     const lastIteration = this.iterations + this.settings.maxIter
     let mark = this.shortfall(this.current)
 
     for (let pass = 0, fruitless = 0; fruitless < FRUITLESS_PASSES; pass++) {
       if (this.iterations === lastIteration) return 'max-iter'
-      const stop =
-        this.observers.pacer.halt ?? (await this.pass({ solver, M, patience }, pass ? MARGIN : 1, lastIteration))
+      const stop = this.observers.pacer.halt ?? (await this.pass(method, pass ? MARGIN : 1, lastIteration))
       this.current = await solution.check()
       this.spoiled = false
       this.drifted = this.estimate.relativeResidual < this.current[this.estimate.norm] / DRIFT
@@ -149,10 +174,12 @@ export class Refinement {
     this.spoiled = false
   }
 
-  private pass({ solver, M, patience }: Means, margin: number, lastIteration: number): Promise<Stop> {
-    const { operator, solution, current } = this
-    const { hardware, workingSpace: space, nullSpace } = operator
-    const backend = hardware.worker
+  private pass({ solver, M, patience }: Iterating, margin: number, lastIteration: number): Promise<Stop> {
+    const { system, solution, current } = this
+    const { matrix, nullSpace } = system
+    const { backends, working } = matrix
+    const space = working.domain
+    const backend = backends.main
     const { pacer, stopwatch } = this.observers
     const lagging = this.lagging(current) ?? 'plain'
     const norm = lagging === 'plain' ? lagging : 'scaled'
@@ -169,24 +196,19 @@ export class Refinement {
     return withScope(async (scope) => {
       const d = backend.vector(scope, space)
       const reordered = norm === 'plain' ? M.reordered : undefined
-      const given = space.type === operator.exactSpace.type ? solution.r : backend.vector(scope, space)
-      hardware.checker.axpby(1 / scale, solution.r, 0, solution.r)
-      await hardware.toWorker(solution.r, given)
+      const given = space.type === matrix.exact.domain.type ? solution.r : backend.vector(scope, space)
+      backends.checker.axpby(1 / scale, solution.r, 0, solution.r)
+      await backends.toMain(solution.r, given)
       const b = reordered ? backend.vector(scope, space) : given
-      if (reordered) backend.multiply(reordered.into, given, b)
+      if (reordered) reordered.into.apply(given, b)
       const inUsersOrder = (v: Vector): Vector => {
-        if (reordered) backend.multiply(reordered.back, v, given)
+        if (reordered) reordered.back.apply(v, given)
         return reordered ? given : v
       }
-      const weights = norm === 'scaled' ? await operator.workingWeights(scope) : undefined
-      const restart = Math.min(this.settings.restart, operator.share.partition.rows)
-      const matrix = reordered?.A ?? operator.working
-      const product: Product = {
-        apply: (x, y) => backend.multiply(matrix, x, y),
-        applyDot: (x, y, out) => backend.multiplyDot(matrix, x, y, out),
-      }
-      const system = { A: nullSpace?.leaks ? nullSpace.clearing(product) : product, M: reordered?.M ?? M }
-      const iteration = solver({ backend, scope, ...system, b, x: d, weights, restart })
+      const weights = norm === 'scaled' ? await matrix.workingWeights(scope) : undefined
+      const restart = Math.min(this.settings.restart, matrix.share.partition.rows)
+      const A = nullSpace?.leaks ? nullSpace.clearing(working) : (reordered?.A ?? working)
+      const iteration = solver({ backend, scope, A, M: reordered?.M ?? M, b, x: d, weights, restart })
       const closeLag = (residual: number): Promise<number | undefined> => {
         inUsersOrder(b)
         return this.closeLag(residual, scale)
@@ -194,7 +216,7 @@ export class Refinement {
 
       const stop = await iterate(backend, scope, iteration, {
         initial,
-        target: initial * (hardware.precision === 'mixed' ? equalShare(gain) : Math.max(gain, epsilon)),
+        target: initial * (backends.precision === 'mixed' ? equalShare(gain) : Math.max(gain, epsilon)),
         maxSteps: lastIteration - this.iterations,
         patience,
         lowerTarget: norm === 'plain' && this.mayLag ? closeLag : undefined,
@@ -212,10 +234,10 @@ export class Refinement {
 
   /** Whether the scaled residual is wanted, may differ from the plain one, and can be had from the method's own. */
   private get mayLag(): boolean {
-    const { hardware, analysis } = this.operator
+    const { backends, analysis } = this.system.matrix
     const { scaled, peak } = this.solution.targets
     const differs = peak !== undefined || (scaled !== undefined && analysis.rowMaxRange[0] < analysis.rowMaxRange[1])
-    return differs && hardware.precision === 'double'
+    return differs && backends.precision === 'double'
   }
 
   /** Where the scaled residual lags, the lower target that should bring it in. A new pass would lose the Krylov space. */

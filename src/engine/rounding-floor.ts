@@ -1,6 +1,6 @@
 // How small rounding lets a residual be.
 import type { SolvePrecision } from '../options/schema.js'
-import type { Norm, Residual } from './true-residual.js'
+import type { Norm, Residual } from './norms.js'
 
 /** A residual within this many times its floor is as small as rounding lets it be. */
 const NEAR_FLOOR = 4

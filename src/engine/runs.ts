@@ -1,20 +1,31 @@
 // One solve with the methods of a matrix: for the user's right-hand side, or for one that a check of x needs.
 
 import type { Settings } from '../options/schema.js'
-import type { Progress } from '../report/schema.js'
 import { withScope } from '../runtime/scope.js'
 import { exactResidual } from '../sparse/distributed/exact-residual.js'
 import type { HostVector } from '../sparse/types.js'
 import { plusMultiple } from '../sparse/values.js'
-import type { Ladder, Outcome } from './attempts.js'
-import type { Operator } from './normalised-matrix.js'
-import { reachablePart } from './null-space.js'
-import { type Observers, Refinement, type Verdict } from './refinement.js'
+import type { Attempt, Attempts } from './attempts.js'
+import { reachablePart, type System } from './null-space.js'
+import { type Observers, type Progress, Refinement, type Standing } from './refinement.js'
 import { type Aim, Solution } from './true-residual.js'
 
-export interface Context {
-  readonly operator: Operator
-  readonly ladder: Ladder
+/** What holds for all right-hand sides of a matrix. */
+export interface Conditioning {
+  /** An estimate of ‖(DA)⁻¹‖∞, which is infinite if the method in use could not make one. */
+  readonly amplification: number
+  /** Whether there are null vectors beside those that are known. It is undefined if no method could tell. */
+  readonly singular: boolean | undefined
+}
+
+/** What earlier right-hand sides have found out. */
+export interface Known {
+  conditioning?: Conditioning
+}
+
+export interface Context extends System {
+  readonly attempts: Attempts
+  readonly known: Known
   readonly settings: Settings
   readonly observers: Observers
   /** The steps of the solves that go unreported. */
@@ -30,40 +41,38 @@ export interface Goal extends Aim {
   readonly hint?: boolean
 }
 
-export interface Reached extends Verdict {
+export interface Solved extends Standing {
   readonly x: HostVector
-  readonly outcomes: readonly Outcome[]
+  readonly tried: readonly Attempt[]
   /** A cheap guess at ‖x − x*‖/‖x‖. */
   readonly errorHint?: number
 }
 
 /** Tries the methods in turn. */
-export function reach(context: Context, goal: Goal): Promise<Reached> {
-  const { ladder, settings, observers } = context
+export function solveFor(context: Context, goal: Goal): Promise<Solved> {
+  const { attempts, settings, observers } = context
   return refining(context, goal, async (refinement, solution) => {
-    const outcomes = await ladder.climb(refinement, settings, observers.pacer)
+    const tried = await attempts.run(refinement, settings, observers.pacer)
     observers.stopwatch.enter('solve')
-    const built = outcomes.at(-1)?.built
-    const M = goal.hint && refinement.finished && built && 'apply' in built ? built : undefined
     const share = goal.within?.share ?? 1
     return {
-      ...refinement.verdict,
-      errorHint: M && (await refinement.errorHint(M)),
+      ...refinement.standing,
+      errorHint: goal.hint && refinement.finished ? await refinement.errorHint() : undefined,
       x: await solution.download(),
-      outcomes: outcomes.map((outcome) => ({ ...outcome, relativeResidual: share * outcome.relativeResidual })),
+      tried: tried.map((attempt) => ({ ...attempt, relativeResidual: share * attempt.relativeResidual })),
     }
   })
 }
 
 /** Whether it got to its targets, or as near as rounding allows. */
-export function isSound({ finished, atFloor }: Verdict): boolean {
+export function isSound({ finished, atFloor }: Standing): boolean {
   return finished || atFloor
 }
 
 /** What the x0 given is worth, with no step taken. */
-export function judge(context: Context, aim: Aim): Promise<Verdict & { x: HostVector }> {
-  return refining(context, { ...aim, quiet: true }, async ({ verdict }, solution) => ({
-    ...verdict,
+export function judge(context: Context, aim: Aim): Promise<Standing & { x: HostVector }> {
+  return refining(context, { ...aim, quiet: true }, async ({ standing }, solution) => ({
+    ...standing,
     x: await solution.download(),
   }))
 }
@@ -73,11 +82,11 @@ export function judge(context: Context, aim: Aim): Promise<Verdict & { x: HostVe
  * load out of every method's reach.
  */
 export function probe(context: Context, aim: Aim, usualSteps: number): Promise<number> {
-  const { ladder, observers } = context
+  const { attempts, observers } = context
   return refining(context, { ...aim, quiet: true }, async (refinement, solution) => {
-    await ladder.probe(refinement, usualSteps, observers.pacer)
+    await attempts.probe(refinement, usualSteps, observers.pacer)
     observers.stopwatch.enter('solve')
-    return isSound(refinement.verdict) ? solution.amplification() : Number.POSITIVE_INFINITY
+    return isSound(refinement.standing) ? solution.amplification() : Number.POSITIVE_INFINITY
   })
 }
 
@@ -88,24 +97,24 @@ export interface Correction {
   readonly enough: number
   readonly depth: number
   /** The solve whose steps it continues. Without one, its own go unreported. */
-  readonly after?: Reached
+  readonly after?: Solved
 }
 
 /** Solves Ad = b − Ax and gives x + d. As d is kept apart, its residual can fall below the floor that x has. */
-export async function correct(context: Context, correction: Correction): Promise<{ x: HostVector; reached?: Reached }> {
-  const { operator } = context
+export async function correct(context: Context, correction: Correction): Promise<{ x: HostVector; reached?: Solved }> {
+  const { matrix } = context
   const { b, x, enough, depth, after } = correction
-  const exact = await exactResidual(operator.share, 1, b, x)
-  const r = reachablePart(operator, exact.r)
-  const [norms, terms] = [await operator.normsOf(r), await operator.normsOf(exact.terms)]
+  const exact = await exactResidual(matrix.share, 1, b, x)
+  const r = reachablePart(context, exact.r)
+  const [norms, terms] = [await matrix.normsOf(r), await matrix.normsOf(exact.terms)]
   const deepest = depth * Number.EPSILON
-  const peak = Math.max(enough / Math.abs(operator.scale), deepest * terms.peak) / norms.peak
+  const peak = Math.max(enough / Math.abs(matrix.scale), deepest * terms.peak) / norms.peak
   if (!(peak < 1)) return { x }
   const targets = { plain: Math.max(peak, (deepest * terms.plain) / norms.plain), peak }
   const within = after && { iterations: after.iterations, share: norms.plain / after.rhsNorm, target: after.target }
-  const reached = await reach(context, { b: r, targets, within, quiet: !after })
+  const reached = await solveFor(context, { b: r, targets, within, quiet: !after })
   const sum = plusMultiple(x, 1, reached.x)
-  const single = after && operator.hardware.precision === 'single'
+  const single = after && matrix.backends.precision === 'single'
   return { x: single ? { ...sum, values: sum.values.map(Math.fround) } : sum, reached }
 }
 
@@ -114,7 +123,7 @@ export function refining<Result>(
   goal: Goal,
   work: (refinement: Refinement, solution: Solution) => Promise<Result>,
 ): Promise<Result> {
-  const { operator, settings, observers } = context
+  const { settings, observers } = context
   const { quiet, within } = goal
   const onProgress = (progress: Progress): void => {
     if (quiet && progress.iteration > 0) context.quietSteps++
@@ -124,7 +133,7 @@ export function refining<Result>(
     observers.onProgress?.({ ...progress, iteration: iterations + progress.iteration, relativeResidual, target })
   }
   return withScope(async (scope) => {
-    const solution = await Solution.start(scope, operator, goal)
-    return work(new Refinement(operator, solution, settings, { ...observers, onProgress }), solution)
+    const solution = await Solution.start(scope, context, goal)
+    return work(new Refinement(context, solution, settings, { ...observers, onProgress }), solution)
   })
 }

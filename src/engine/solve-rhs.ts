@@ -1,7 +1,7 @@
 // The work on one right-hand side: what of it can be reached, the attempts, and how far off x may still be.
 
 import { isAutomatic } from '../auto/choices.js'
-import type { Rung } from '../auto/methods.js'
+import type { Candidate } from '../auto/methods.js'
 import { rtolOf } from '../options/schema.js'
 import { KrylovError } from '../runtime/errors.js'
 import { exactResidual } from '../sparse/distributed/exact-residual.js'
@@ -9,10 +9,11 @@ import { wholeNorm } from '../sparse/distributed/whole.js'
 import type { HostVector } from '../sparse/types.js'
 import { plusMultiple } from '../sparse/values.js'
 import { type Confirmation, confirm } from './confirmation.js'
+import type { Targets } from './norms.js'
 import { reachablePart } from './null-space.js'
 import { HIGHEST_FLOOR, isAtFloor } from './rounding-floor.js'
-import { type Context, judge, type Reached, reach, refining } from './runs.js'
-import type { Aim, Targets } from './true-residual.js'
+import { type Context, judge, refining, type Solved, solveFor } from './runs.js'
+import type { Aim } from './true-residual.js'
 
 /** A part of b that is out of reach, and below this share of the tolerance, does not disturb the iteration. */
 const NEGLIGIBLE = 0.01
@@ -21,11 +22,11 @@ const NOTHING = 16 * Number.EPSILON
 /** What the solve of Ad = r must gain for d to show the size of the error. */
 const LOOSE = 1e-4
 
-export interface Result extends Reached {
+export interface Result extends Solved {
   /** The tolerance that x meets, if any. */
   readonly success?: 'rtol' | 'atol' | 'rounding'
   /** The method that the first attempt had, or would have had. */
-  readonly first: Rung
+  readonly first: Candidate
   /** The share of b's norm that no x can reach. */
   readonly outside: number
   readonly confirmation?: Confirmation
@@ -33,16 +34,16 @@ export interface Result extends Reached {
   readonly errorEstimate?: number
 }
 
-/** b and x0 are in the operator's field. */
-export async function pursue(context: Context, b: HostVector, x0?: HostVector): Promise<Result> {
-  const { operator, ladder, settings, observers } = context
-  const first = ladder.method
+/** b and x0 are in the matrix's field. */
+export async function solveRhs(context: Context, b: HostVector, x0?: HostVector): Promise<Result> {
+  const { nullSpace, attempts, settings, observers } = context
+  const first = attempts.method
   const scaled = settings.norm === 'scaled' || (settings.norm === 'auto' && isAutomatic(settings))
   const targetsOf = (target: number): Targets => ({ plain: target, ...(scaled && { scaled: target }) })
   const asked = { b, targets: targetsOf(rtolOf(settings)), atol: settings.atol }
   const { aim, outside, judged } = withinReach(context, asked, targetsOf)
 
-  const solved = await reach(context, { ...aim, x0, hint: !isAutomatic(settings) })
+  const solved = await solveFor(context, { ...aim, x0, hint: !isAutomatic(settings) })
   const reached = worthConfirming(context, solved) ? await confirm(context, aim, solved) : solved
   const confirmingSteps = context.quietSteps
   const errorEstimate =
@@ -58,18 +59,22 @@ export async function pursue(context: Context, b: HostVector, x0?: HostVector): 
     best,
     target,
     rhsNorm,
-    outside: operator.nullSpace?.leaks ? unreached : outside,
+    outside: nullSpace?.leaks ? unreached : outside,
   })
 }
 
 /** What to iterate on, the share of b that is left out of it, and whether x must then be judged apart. */
-function withinReach({ operator, settings }: Context, asked: Aim, targetsOf: (target: number) => Targets) {
-  const { share, nullSpace } = operator
+function withinReach(context: Context, asked: Aim, targetsOf: (target: number) => Targets) {
+  const {
+    matrix: { share },
+    nullSpace,
+    settings,
+  } = context
   if (settings.projectRhs && nullSpace?.twoSided === false) {
     const cause = 'only then does its null space tell which b have a solution'
     throw new KrylovError('bad-option', `--project-rhs needs a symmetric or Hermitian matrix: ${cause}.`)
   }
-  const b = reachablePart(operator, asked.b)
+  const b = reachablePart(context, asked.b)
   if (b === asked.b) return { aim: asked, outside: 0, judged: false }
   const size = wholeNorm(share, asked.b.values)
   const outside = wholeNorm(share, plusMultiple(asked.b, -1, b).values)
@@ -83,27 +88,27 @@ function withinReach({ operator, settings }: Context, asked: Aim, targetsOf: (ta
 }
 
 /** A method that is named in full needs it only to end at a floor: that of x, or of a printed matrix. */
-function worthConfirming(context: Context, solved: Reached): boolean {
+function worthConfirming(context: Context, solved: Solved): boolean {
   const met = solved.best.plain <= solved.target
   if (isAutomatic(context.settings)) return met || isAtFloor(solved.best, 'plain')
-  return met ? context.operator.nullSpace?.leaks === true : roundsOff(context, solved)
+  return met ? context.nullSpace?.leaks === true : roundsOff(context, solved)
 }
 
 /** Whether the default tolerance is out of rounding's reach, and the residual near enough to stand in for it. */
-function roundsOff({ settings }: Context, { best, target }: Reached): boolean {
+function roundsOff({ settings }: Context, { best, target }: Solved): boolean {
   const scaledToo = settings.norm !== 'scaled' || best.scaled <= target || isAtFloor(best, 'scaled')
   return settings.rtol === undefined && best.plain < HIGHEST_FLOOR && isAtFloor(best, 'plain') && scaledToo
 }
 
 function withSuccess(context: Context, result: Result): Result {
-  const { operator, settings } = context
+  const { floating, settings } = context
   const { best, target, confirmation, finished } = result
   if (best.plain <= target && (settings.norm !== 'scaled' || best.scaled <= target)) {
     return { ...result, success: best.plain <= rtolOf(settings) ? 'rtol' : 'atol' }
   }
   if (confirmation?.verdict !== 'confirmed') return result
   // The entries of a printed matrix are rounded far above double precision, and its floor with them.
-  const digits = Math.min(...new Set(operator.floating?.parts.flatMap(({ digits }) => digits ?? [])))
+  const digits = Math.min(...new Set(floating?.parts.flatMap(({ digits }) => digits ?? [])))
   const printed =
     finished && settings.rtol === undefined ? (5 * 10 ** -digits * (best.floor?.plain ?? 0)) / Number.EPSILON : 0
   const floor = roundsOff(context, result) ? Math.max(best.plain, best.floor?.plain ?? 0) : printed
@@ -112,16 +117,16 @@ function withSuccess(context: Context, result: Result): Result {
 }
 
 /** ‖d‖₂/‖x‖₂ for the d of Ad = r, if a loose solve gets there. */
-async function estimateError(context: Context, b: HostVector, { x, outcomes }: Reached): Promise<number | undefined> {
-  const { operator, ladder, observers } = context
-  const rung = outcomes.findLast(({ gained }) => gained)?.rung ?? ladder.method
-  const r = reachablePart(operator, (await exactResidual(operator.share, 1, b, x)).r)
+async function estimateError(context: Context, b: HostVector, { x, tried }: Solved): Promise<number | undefined> {
+  const { matrix, attempts, observers } = context
+  const method = tried.findLast(({ gained }) => gained)?.method ?? attempts.method
+  const r = reachablePart(context, (await exactResidual(matrix.share, 1, b, x)).r)
   const goal = { b: r, targets: { plain: LOOSE, scaled: LOOSE }, quiet: true }
   return refining(context, goal, async (refinement, solution) => {
-    if (!refinement.finished) await ladder.repeat(rung, refinement, observers.pacer)
+    if (!refinement.finished) await attempts.repeat(method, refinement, observers.pacer)
     observers.stopwatch.enter('solve')
     if (Math.min(refinement.best.plain, refinement.best.scaled) > Math.sqrt(LOOSE)) return undefined
-    const size = wholeNorm(operator.share, (await solution.download()).values)
-    return size && size / wholeNorm(operator.share, x.values)
+    const size = wholeNorm(matrix.share, (await solution.download()).values)
+    return size && size / wholeNorm(matrix.share, x.values)
   })
 }

@@ -5,7 +5,9 @@ import { type Scope, withScope } from '../runtime/scope.js'
 import { exactResidual } from '../sparse/distributed/exact-residual.js'
 import { type HostVector, widthOf } from '../sparse/types.js'
 import { exponentOf } from '../sparse/values.js'
-import type { Operator } from './normalised-matrix.js'
+import type { NormalisedMatrix } from './normalised-matrix.js'
+import { NORMS, type Norm, type Residual, type Targets } from './norms.js'
+import type { NullSpace, System } from './null-space.js'
 import { epsilonOf } from './rounding-floor.js'
 
 /** Between this and its inverse, the square of a vector's largest entry is safe to add up. */
@@ -18,14 +20,7 @@ const DILUTION = 30
 /** A residual this many times what rounding could have made of it is taken as it was computed. */
 const ABOVE_ROUNDING = 16
 
-/** ‖r‖₂, ‖Dr‖₂ and ‖Dr‖∞, with D = 1/(each row's largest magnitude). */
-export const NORMS = ['plain', 'scaled', 'peak'] as const
-export type Norm = (typeof NORMS)[number]
-
-/** What the relative residuals must fall to. */
-export type Targets = { readonly plain: number } & Readonly<Partial<Record<Norm, number>>>
-
-/** All in the operator's field. */
+/** All in the matrix's field. */
 export interface Aim {
   readonly b: HostVector
   readonly x0?: HostVector
@@ -36,22 +31,13 @@ export interface Aim {
   readonly whole?: boolean
 }
 
-/** The true residual of some x, relative to b. */
-export interface Residual extends Readonly<Record<Norm, number>> {
-  readonly backwardError: number
-  /** ‖Dr‖∞/‖x‖∞ */
-  readonly perUnitOfX: number
-  /** ε·|A||x|, which rounding x alone can leave. It is absent where that is too small to matter. */
-  readonly floor?: Readonly<Record<Norm, number>>
-}
-
 /** a/b, where nothing out of nothing is 0. */
 function ratio(a: number, b: number): number {
   return a === 0 ? 0 : a / b
 }
 
 /**
- * One right-hand side and its current x, on the backend, in double precision and in the operator's normalised units.
+ * One right-hand side and its current x, on the backend, in double precision and in the matrix's normalised units.
  * Every claim about a residual comes from `check`.
  */
 export class Solution {
@@ -72,24 +58,24 @@ export class Solution {
 
   private constructor(
     private readonly scope: Scope,
-    private readonly operator: Operator,
+    private readonly matrix: NormalisedMatrix,
+    private readonly nullSpace: NullSpace | undefined,
     private readonly aim: Aim,
   ) {
-    const { hardware, exactSpace } = operator
-    const backend = hardware.checker
+    const { backends, field, exact } = matrix
+    const backend = backends.checker
     this.backend = backend
-    ;[this.b, this.x, this.r] = [0, 1, 2].map(() => backend.vector(scope, exactSpace))
+    ;[this.b, this.x, this.r] = [0, 1, 2].map(() => backend.vector(scope, exact.domain))
     this.sums = backend.scalars(scope, 4)
-    const { field, rows } = operator.host
-    this.result = { field, values: new Float64Array(widthOf(field) * rows) }
+    this.result = { field, values: new Float64Array(widthOf(field) * exact.domain.length) }
     // On a GPU, mapping its pages would take longer than copying x into them, and the host has nothing else to do.
-    this.mapped = hardware.device.kind === 'gpu' ? mapInBackground(this.result.values) : undefined
+    this.mapped = backends.device.kind === 'gpu' ? mapInBackground(this.result.values) : undefined
   }
 
   /** Starts with x0 saved, or zero if there is none, b is zero, or x0 is so far off that its residual overflows. */
-  static async start(scope: Scope, operator: Operator, aim: Aim): Promise<Solution> {
+  static async start(scope: Scope, { matrix, nullSpace }: System, aim: Aim): Promise<Solution> {
     const { b, x0, targets, atol = 0 } = aim
-    const solution = new Solution(scope, operator, aim)
+    const solution = new Solution(scope, matrix, nullSpace, aim)
     const { backend, x } = solution
     await backend.upload(b.values, solution.b)
     const exponent = exponentOf(await solution.largest(solution.b))
@@ -128,32 +114,33 @@ export class Solution {
   }
 
   async check(): Promise<Residual> {
-    const { backend, operator, rhs, x, r } = this
-    if (Math.abs(rhs.exponent - operator.exponent) > SAFE_EXPONENT) {
+    const { backend, matrix, rhs, x, r } = this
+    if (Math.abs(rhs.exponent - matrix.exponent) > SAFE_EXPONENT) {
       // Judge the x that the user will get.
       this.rescaleX(1)
       this.rescaleX(-1)
     }
-    backend.residual(operator.exact, this.b, x, r)
+    matrix.exact.apply(x, r)
+    backend.axpby(1, this.b, -1, r)
     const largestOfX = await this.largest(x)
     const rounded = await this.measureR(largestOfX)
     if (this.isBeyondDoubt(rounded, largestOfX)) return rounded
 
-    const { field } = operator.host
+    const { field } = matrix
     const [b, values] = [await backend.download(this.b), await backend.download(x)]
-    const exact = await exactResidual(operator.share, operator.scale, { field, values: b }, { field, values })
-    const terms = await operator.normsOf(exact.terms)
-    const epsilon = epsilonOf(operator.hardware.precision)
+    const exact = await exactResidual(matrix.share, matrix.scale, { field, values: b }, { field, values })
+    const terms = await matrix.normsOf(exact.terms)
+    const epsilon = epsilonOf(matrix.backends.precision)
     const floor = Object.fromEntries(NORMS.map((norm) => [norm, ratio(epsilon * terms[norm], rhs[norm])]))
     await backend.upload(exact.r.values, r)
     return { ...(await this.measureR(largestOfX)), floor: floor as Record<Norm, number> }
   }
 
   private async measureR(largestOfX: number): Promise<Residual> {
-    const { operator, rhs, r } = this
-    if (operator.nullSpace?.leaks && !this.aim.whole) await this.clearNullSpace(r)
+    const { matrix, rhs, r } = this
+    if (this.nullSpace?.leaks && !this.aim.whole) await this.clearNullSpace(r)
     const { largest, plain, scaled, peak } = await this.norms(r)
-    const size = Math.abs(operator.scale) * operator.analysis.infinityNorm * largestOfX + rhs.largest
+    const size = Math.abs(matrix.scale) * matrix.analysis.infinityNorm * largestOfX + rhs.largest
     // An unknown whose column is empty could be NaN without the residual showing it.
     const taint = Number.isNaN(size) ? size : 0
     return {
@@ -167,7 +154,7 @@ export class Solution {
 
   /** Whether each residual meets its target whatever rounding did to it, or is far above what rounding can leave. */
   private isBeyondDoubt(residual: Residual, largestOfX: number): boolean {
-    const { analysis, scale, hardware } = this.operator
+    const { analysis, scale, backends } = this.matrix
     const { rows, entries, infinityNorm } = analysis
     // Bounds on the norms of |A||x|, for a largest x of 1.
     const terms = {
@@ -179,27 +166,27 @@ export class Solution {
       const [target, size] = [this.targets[norm], ratio(terms[norm] * largestOfX, this.rhs[norm])]
       if (target === undefined || !Number.isFinite(residual[norm])) return true
       if (residual[norm] <= target && !this.aim.whole) return residual[norm] + Number.EPSILON * size <= target
-      return !this.aim.whole && residual[norm] >= ABOVE_ROUNDING * epsilonOf(hardware.precision) * size
+      return !this.aim.whole && residual[norm] >= ABOVE_ROUNDING * epsilonOf(backends.precision) * size
     })
   }
 
   private async clearNullSpace(v: Vector): Promise<void> {
-    if (!this.operator.nullSpace) return
+    if (!this.nullSpace) return
     const values = await this.backend.download(v)
-    this.operator.nullSpace.clear(values)
+    this.nullSpace.clear(values)
     await this.backend.upload(values, v)
   }
 
-  /** x += factor·d, for a d of the worker. It overwrites r. */
+  /** x += factor·d, for a d of the main backend. It overwrites r. */
   async correct(factor: number, d: Vector): Promise<void> {
     const { backend, x, r } = this
-    const { hardware, workingSpace } = this.operator
-    if (hardware.precision !== 'double') await hardware.toChecker(d, r)
-    backend.axpby(factor, hardware.precision === 'double' ? d : r, 1, x)
+    const { backends, working } = this.matrix
+    if (backends.precision !== 'double') await backends.toChecker(d, r)
+    backend.axpby(factor, backends.precision === 'double' ? d : r, 1, x)
     await this.clearNullSpace(x)
-    if (hardware.precision !== 'single') return
+    if (backends.precision !== 'single') return
     await withScope(async (scope) => {
-      const rounded = backend.vector(scope, workingSpace)
+      const rounded = backend.vector(scope, working.domain)
       backend.copy(x, rounded)
       backend.copy(rounded, x)
     })
@@ -242,25 +229,25 @@ export class Solution {
   async amplification(): Promise<number> {
     const { backend, sums, x, r, rhs } = this
     this.restore()
-    backend.pointwise(this.operator.rowWeights, this.b, r)
+    backend.pointwise(this.matrix.rowWeights, this.b, r)
     const [{ largest, euclidean }] = await this.sizesOf(x, r)
     backend.dot(x, r, sums)
     const along = Math.hypot(...(await backend.readScalars(sums, 1)))
     return Math.max(ratio(largest, rhs.peak), euclidean * Math.min(ratio(euclidean, along), DILUTION / rhs.peak))
   }
 
-  /** ‖d‖₂/‖x‖₂ for a d of the worker. It overwrites r. */
+  /** ‖d‖₂/‖x‖₂ for a d of the main backend. It overwrites r. */
   async shareOfX(d: Vector): Promise<number> {
-    await this.operator.hardware.toChecker(d, this.r)
+    await this.matrix.backends.toChecker(d, this.r)
     const [ofD, ofX] = await this.sizesOf(this.r, this.x)
     return ratio(ofD.euclidean, ofX.euclidean)
   }
 
   /** Takes x to the user's units (1) or back (−1). The factor may be past a double's range, so it goes in two halves. */
   private rescaleX(direction: 1 | -1): void {
-    const exponent = direction * (this.rhs.exponent - this.operator.exponent)
+    const exponent = direction * (this.rhs.exponent - this.matrix.exponent)
     const half = Math.trunc(exponent / 2)
-    this.backend.axpby(this.operator.sign * 2 ** half, this.x, 0, this.x)
+    this.backend.axpby(this.matrix.sign * 2 ** half, this.x, 0, this.x)
     this.backend.axpby(2 ** (exponent - half), this.x, 0, this.x)
   }
 
@@ -272,7 +259,7 @@ export class Solution {
   private norms(v: Vector): Promise<Record<Norm | 'largest', number>> {
     return withScope(async (scope) => {
       const weighted = this.backend.vector(scope, v.space)
-      this.backend.pointwise(this.operator.rowWeights, v, weighted)
+      this.backend.pointwise(this.matrix.rowWeights, v, weighted)
       const [{ largest, euclidean }, scaled] = await this.sizesOf(v, weighted)
       return { largest, plain: euclidean, scaled: scaled.euclidean, peak: scaled.largest }
     })

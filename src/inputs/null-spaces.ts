@@ -1,6 +1,10 @@
-// What the user tells AMG of the vectors that the matrix nearly annuls: the vectors themselves, or the mesh's nodes.
+// What the user tells of the vectors that the matrix annuls, or nearly: the vectors themselves, or the mesh's nodes.
+
+import type { NullSpaceChoice } from '../engine/null-space.js'
+import type { SystemData } from '../engine/prepared-system.js'
 import { columnsOf, inputPlace, readFile, readVectorsFile, toDense } from '../formats/index.js'
 import type { Settings } from '../options/schema.js'
+import { NULL_SPACES } from '../options/schema.js'
 import { type NearNullSpace, nearNullSpaceOf, rigidBodyModes } from '../preconditioners/amg/candidates.js'
 import { firstOf } from '../runtime/communicator.js'
 import { KrylovError } from '../runtime/errors.js'
@@ -8,9 +12,28 @@ import type { Pacer } from '../runtime/pacer.js'
 import type { Share } from '../sparse/distributed/share.js'
 import { scatter } from '../sparse/distributed/whole.js'
 import { toVector, type VectorInput } from '../sparse/input.js'
-import type { CsrMatrix, HostVector } from '../sparse/types.js'
+import type { CsrMatrix, Field, HostVector } from '../sparse/types.js'
+import { readShared, WITHOUT_FLAG } from './vectors.js'
 
 const MOST_AXES = 3
+
+/** All that the engine needs of a system. */
+export async function loadSystem(share: Share, settings: Settings, pacer: Pacer): Promise<SystemData> {
+  const nullSpace = await loadNullVectors(settings, share)
+  return { share, nullSpace, nearNullSpace: await loadNearNullSpace(settings, share, pacer) }
+}
+
+async function loadNullVectors({ nullSpace, scalar, threads }: Settings, share: Share): Promise<NullSpaceChoice> {
+  const { rows, field } = share.block
+  if (typeof nullSpace !== 'string') return nullSpace.map((vector, at) => toVector(`nullSpace[${at}]`, vector, rows))
+  const name = NULL_SPACES.find((word) => word === nullSpace.toLowerCase())
+  return name ?? readShared(nullSpace, share, { ...WITHOUT_FLAG, format: formatBeside(field), scalar, threads })
+}
+
+/** Only beside a complex matrix may two columns of text be one vector's parts. */
+function formatBeside(field: Field): 'dense' | 'auto' {
+  return field === 'real' ? 'dense' : 'auto'
+}
 
 export function requireOneNearNullSpace({ nearNullSpace, coordinates }: Settings): void {
   if (nearNullSpace !== undefined && coordinates !== undefined) {
@@ -19,11 +42,7 @@ export function requireOneNearNullSpace({ nearNullSpace, coordinates }: Settings
 }
 
 /** This rank's rows of it. */
-export async function loadNearNullSpace(
-  settings: Settings,
-  share: Share,
-  pacer: Pacer,
-): Promise<NearNullSpace | undefined> {
+async function loadNearNullSpace(settings: Settings, share: Share, pacer: Pacer): Promise<NearNullSpace | undefined> {
   requireOneNearNullSpace(settings)
   const { communicator, partition, firstRow, block } = share
   const whole =
@@ -44,8 +63,7 @@ async function loadWhole(
   }
   if (coordinates) return rigidBodyModes(axesOf(coordinates), rows, 'coordinates')
   if (typeof vectors === 'string') {
-    // Only beside a complex matrix may two columns of text be one vector's parts.
-    const columns = await readVectorsFile(vectors, rows, { format: field === 'real' ? 'dense' : 'auto', threads })
+    const columns = await readVectorsFile(vectors, rows, { format: formatBeside(field), threads })
     return nearNullSpaceOf(columns, inputPlace(vectors).name)
   }
   const columns = vectors?.map((vector, at) => toVector(`nearNullSpace[${at}]`, vector, rows))

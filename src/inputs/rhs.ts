@@ -1,3 +1,4 @@
+import type { Column } from '../engine/prepared-system.js'
 import { apart } from '../runtime/communicator.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
@@ -7,8 +8,7 @@ import { wholeField, wholeNorm, wholeProduct } from '../sparse/distributed/whole
 import { type HostVector, widthOf } from '../sparse/types.js'
 import { inField } from '../sparse/values.js'
 
-export interface RightHandSide {
-  readonly b: HostVector
+export interface RightHandSide extends Column {
   readonly source: string
   /** The real vector that b was made from, if it was. */
   readonly solution?: Float64Array

@@ -1,6 +1,5 @@
 // Options as people type them: on a command line, in a comma list or in a job file.
-import type { z } from 'zod'
-import { textOf } from './declare.js'
+import type { Option } from './declare.js'
 import { OPTION_GROUPS, resolveOptions, type Settings } from './schema.js'
 
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)([ed][+-]?\d+)?$/
@@ -9,14 +8,15 @@ const TRUTHS = new Map([
   ...['false', 'no', 'off'].map((word) => [word, false] as const),
 ])
 
-export interface SpelledOption {
+export interface SpelledOption extends Option {
   /** In camelCase, as the library has it. */
   readonly name: string
   /** In kebab-case, without the dashes before it. */
   readonly flag: string
   /** Which stage of a solve is the first that it changes. */
   readonly stage: 'reading' | 'setup' | 'stopping'
-  readonly schema: z.ZodType
+  /** The heading that `--help` lists it under. */
+  readonly group: string
 }
 
 /** The options that were given, by their flags' names. */
@@ -31,8 +31,14 @@ function stageOf(name: string): SpelledOption['stage'] {
   return name in OPTION_GROUPS.INPUT || name === 'transpose' ? 'reading' : 'setup'
 }
 
-export const SPELLED_OPTIONS: readonly SpelledOption[] = Object.values(OPTION_GROUPS).flatMap((group) =>
-  Object.entries(group).map(([name, schema]) => ({ name, flag: flagName(name), stage: stageOf(name), schema })),
+export const SPELLED_OPTIONS: readonly SpelledOption[] = Object.entries(OPTION_GROUPS).flatMap(([group, options]) =>
+  Object.entries(options).map(([name, option]) => ({
+    ...option,
+    name,
+    flag: flagName(name),
+    stage: stageOf(name),
+    group,
+  })),
 )
 
 /** What the text means to this option: the first reading that it takes, or else the one to complain of. */
@@ -49,15 +55,17 @@ export function commaList({ schema }: SpelledOption, value: unknown): string[] {
   return items.length > 0 ? [...new Set(items)] : [text]
 }
 
-/** The single words that an option takes, as its help lists them. */
-export function wordsOf({ schema }: SpelledOption): string[] {
-  const listed = textOf(schema).expects.replace(/^one of /, '')
-  return listed.split(/,? or |, /).filter((item) => /^\w+$/.test(item))
+/** Whether this value of the option is the name of a file to read. */
+export function namesFile({ file = false, words }: SpelledOption, value: unknown): boolean {
+  return file && typeof value === 'string' && !words?.includes(value.toLowerCase())
 }
 
-/** Whether this value of the option is the name of a file to read. */
-export function namesFile(option: SpelledOption, value: unknown): boolean {
-  return textOf(option.schema).placeholder.includes('FILE') && !wordsOf(option).includes(String(value))
+/** Those that the settings name. */
+export function filesIn(settings: Settings): string[] {
+  return SPELLED_OPTIONS.flatMap((option) => {
+    const value = settings[option.name as keyof Settings]
+    return namesFile(option, value) ? [String(value)] : []
+  })
 }
 
 export function settingsOf(given: Given, dashes = '--'): Settings {

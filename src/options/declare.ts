@@ -1,38 +1,46 @@
 // How an option is declared: a schema, and the words that go with it.
 import * as z from 'zod'
 
-/** What `--help` and error messages say of an option. */
-export interface OptionText {
+export interface Option<Schema extends z.ZodType = z.ZodType> {
+  readonly schema: Schema
   readonly summary: string
   /** The values it takes, as they follow "must be". */
   readonly expects: string
   /** The same as it follows the flag. */
   readonly placeholder: string
+  /** The single words among those values. */
+  readonly words?: readonly string[]
+  /** Whether any other text is the name of a file to read. */
+  readonly file?: boolean
 }
-
-const texts = z.registry<OptionText>()
 
 export function option<Schema extends z.ZodType>(
   schema: Schema,
   placeholder: string,
   expects: string,
   summary: string,
-): Schema {
-  texts.add(schema as z.ZodType, { summary, expects, placeholder })
-  return schema
+  more: Pick<Option, 'words' | 'file'> = {},
+): Option<Schema> {
+  return { schema, summary, expects, placeholder, ...more }
 }
 
-/** The first of the names is the default. */
+/** One of these words. */
+export function oneOf<Schema extends z.ZodType>(schema: Schema, words: readonly string[], summary: string) {
+  return option(schema, words.join('|'), `one of ${words.join(', ')}`, summary, { words })
+}
+
+/** The same, with the first as its default. */
 export function choice<const Name extends string>(names: readonly [Name, ...Name[]], summary: string) {
-  const schema = z.enum(names).default(names[0] as never)
-  return option(schema, names.join('|'), `one of ${names.join(', ')}`, summary)
+  return oneOf(z.enum(names).default(names[0] as never), names, summary)
 }
 
 /** Off unless it is given. Its flag takes no value. */
 export function toggle(summary: string) {
-  return option(z.boolean().default(false), '', 'true or false', summary)
+  return option(z.boolean().default(false), '', 'true or false', summary, { words: ['true', 'false'] })
 }
 
-export function textOf(optionSchema: z.ZodType): OptionText {
-  return texts.get(optionSchema) as OptionText
+/** The schema of an object that has these options. */
+export function schemaOf<Options extends Record<string, Option>>(options: Options) {
+  const shape = Object.fromEntries(Object.entries(options).map(([name, { schema }]) => [name, schema]))
+  return z.strictObject(shape as { [Name in keyof Options]: Options[Name]['schema'] })
 }

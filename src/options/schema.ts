@@ -1,23 +1,24 @@
 // Every option of a solve, declared once. The command's flags and the library's types come from here.
+
 import { availableParallelism } from 'node:os'
 import * as z from 'zod'
 import { MAX_THREADS } from '../backends/device.js'
 import { MAX_COLUMNS } from '../backends/handles.js'
 import { BACKEND_NAMES } from '../backends/index.js'
-import { PRECONDITIONERS } from '../preconditioners/index.js'
+import { SCALARS, TEXT_LAYOUTS } from '../formats/index.js'
+import { PARAMETERS, PRECONDITIONERS } from '../preconditioners/index.js'
 import { KrylovError } from '../runtime/errors.js'
 import { SOLVERS } from '../solvers/index.js'
 import { MAX_BLOCK_SIZE } from '../sparse/blocks.js'
 import type { VectorInput } from '../sparse/input.js'
 import { ORDERINGS } from '../sparse/orderings/index.js'
 import { SCALINGS } from '../sparse/scalings/index.js'
-import { INPUT } from '../workflows/input-options.js'
-import { choice, option, textOf, toggle } from './declare.js'
+import { choice, oneOf, option, schemaOf, toggle } from './declare.js'
 
+export const NULL_SPACES = ['auto', 'none', 'constant'] as const
 const PRECISIONS = ['double', 'single', 'mixed'] as const
 
-/** Those that the policy refers to. */
-export const DEFAULTS = { maxIter: 10_000, dropTol: 1e-3, fillFactor: 10 }
+export const DEFAULT_MAX_ITER = 10_000
 
 export type SolvePrecision = (typeof PRECISIONS)[number]
 
@@ -38,7 +39,7 @@ const STOPPING = {
   atol: option(z.number().min(0).default(0), 'TOL', AT_LEAST_ZERO, 'Also stop at |b - Ax| <= atol.'),
   norm: choice(['auto', 'plain', 'scaled'], 'With scaled, the residual with rows scaled alike must meet rtol too.'),
   maxIter: option(
-    z.int().min(0).default(DEFAULTS.maxIter),
+    z.int().min(0).default(DEFAULT_MAX_ITER),
     'N',
     'a whole number of at least 0',
     'Steps for each attempt.',
@@ -69,49 +70,33 @@ const METHOD = {
     'auto|ALPHA',
     `auto or ${AT_LEAST_ZERO}`,
     'Factor A + ALPHA diag(A). With auto, only after a bad pivot.',
+    { words: ['auto'] },
   ),
-  fillLevel: option(z.int().min(0).default(1), 'K', 'a whole number of at least 0', 'The fill that iluk keeps.'),
-  dropTol: option(
-    z.number().min(0).max(1).optional(),
-    'TOL',
-    'a number from 0 to 1',
-    `ilut drops entries below TOL times their row. With 0 it is a complete factor. [default: ${DEFAULTS.dropTol}]`,
-  ),
-  fillFactor: option(
-    z.number().min(1).optional(),
-    'F',
-    'a number of at least 1',
-    `ilut keeps at most F times the entries of A. [default: ${DEFAULTS.fillFactor}, or all with --drop-tol 0]`,
-  ),
-  omega: option(z.number().gt(0).lt(2).default(1), 'W', 'a number between 0 and 2', 'The relaxation of ssor.'),
+  ...PARAMETERS,
   nullSpace: option(
     z.union([z.string().min(1), z.array(z.custom<VectorInput>()).min(1)]).default('auto'),
     'NAME|FILE',
     'auto, none, constant, or a file of columns (in the library, also a list of vectors)',
-    'What x is kept orthogonal to: none, constant, or the columns of FILE. With auto, the constant if it is null.',
-  ),
-  amgThreshold: option(
-    z.number().min(0).max(1).default(0.03),
-    'THETA',
-    'a number from 0 to 1',
-    'For amg: a connection is strong from THETA sqrt(|a_ii a_jj|) upwards.',
+    'What x is kept orthogonal to: none, constant, or the columns of FILE. With auto, a constant on each part that floats.',
+    { words: NULL_SPACES, file: true },
   ),
   nearNullSpace: option(
     z.union([z.string().min(1), z.array(z.custom<VectorInput>()).min(1)]).optional(),
     'FILE',
     'a file of columns (in the library, also a list of vectors)',
     'For amg: vectors that A nearly annuls. [default: a constant for each unknown of a block]',
+    { file: true },
   ),
   coordinates: option(
     z.union([z.string().min(1), z.array(z.custom<ArrayLike<number>>()).min(1)]).optional(),
     'FILE',
     'a file with a row for each node (in the library, also a list of [x, y, z])',
-    'For amg: where the nodes are, which gives the rigid-body modes of elasticity.',
+    'Where the nodes are, which gives the rigid-body modes of elasticity, for amg and for a free body.',
+    { file: true },
   ),
-  precision: option(
+  precision: oneOf(
     z.enum(PRECISIONS).optional(),
-    PRECISIONS.join('|'),
-    `one of ${PRECISIONS.join(', ')}`,
+    PRECISIONS,
     'With mixed, single inside and a double answer. [default: double, or mixed on a device without it]',
   ),
   blockSize: option(
@@ -119,6 +104,7 @@ const METHOD = {
     'auto|N',
     `auto or a whole number from 1 to ${MAX_BLOCK_SIZE}`,
     'Store and precondition the matrix in blocks of N by N.',
+    { words: ['auto'] },
   ),
   transpose: choice(['none', 'plain', 'conjugate'], 'Solve with the transpose or the conjugate transpose of A.'),
 }
@@ -134,10 +120,36 @@ const HARDWARE = {
   ),
 }
 
+/** Options that say how to read the files. */
+const INPUT = {
+  format: choice(['auto', ...TEXT_LAYOUTS], 'The layout of a text file that has no banner; mtx has a size line first.'),
+  rhsFormat: choice(['auto', ...TEXT_LAYOUTS], 'The same for b; indexed is an index and a value on each line.'),
+  indexBase: oneOf(
+    z.literal(['auto', 0, 1]).default('auto'),
+    ['auto', '0', '1'],
+    'Where the indices of such a file start.',
+  ),
+  symmetry: choice(
+    ['auto', 'general', 'symmetric', 'hermitian', 'skew'],
+    'For a triangular or block triangular matrix: take it as it is (general), or mirror it.',
+  ),
+  scalar: choice(['auto', ...SCALARS], 'The type of the values in PETSc and rocALUTION files, which do not name it.'),
+  variable: option(
+    z
+      .string()
+      .regex(/^[^,]+(?:,[^,]+)?$/)
+      .optional(),
+    'NAME[,RHS]',
+    'a name, or the names of a matrix and its right-hand side with a comma between',
+    'What to read from a .mat, .npz or tar file, such as K, K,f or Problem.A.',
+  ),
+}
+
 export const OPTION_GROUPS = { METHOD, STOPPING, HARDWARE, INPUT }
 
-const stoppingSchema = z.strictObject(STOPPING)
-const schema = z.strictObject({ ...METHOD, ...STOPPING, ...HARDWARE, ...INPUT })
+const OPTIONS = { ...METHOD, ...STOPPING, ...HARDWARE, ...INPUT }
+const stoppingSchema = schemaOf(STOPPING)
+const schema = schemaOf(OPTIONS)
 
 export type StoppingOptions = z.input<typeof stoppingSchema>
 export type Options = z.input<typeof schema>
@@ -183,6 +195,6 @@ function parse<Schema extends z.ZodObject>(
   const shown = typeof given === 'string' ? JSON.stringify(given) : String(given)
   throw new KrylovError(
     'bad-option',
-    `${spell(name)} must be ${textOf(objectSchema.shape[name]).expects}, not ${shown}.`,
+    `${spell(name)} must be ${OPTIONS[name as keyof typeof OPTIONS].expects}, not ${shown}.`,
   )
 }

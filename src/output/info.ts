@@ -1,6 +1,6 @@
 import chalk from 'chalk'
 import type { Info } from '../workflows/info.js'
-import { describeRecipe, LABEL_WIDTH, printRow } from './summary.js'
+import { describeChoices, LABEL_WIDTH, printRow } from './summary.js'
 import { count, grouped, scientific } from './text.js'
 
 const SHADES = '░▒▓█'
@@ -55,7 +55,7 @@ export function printInfo(info: Info): void {
     ),
   )
   for (const [turn, method] of info.plan.entries()) {
-    const name = describeRecipe({ shift: 0, ...method })
+    const name = describeChoices({ shift: 0, ...method })
     row(turn === 0 ? 'solve' : '', turn === 0 ? `${name}, as ${method.why}` : `failing that, ${name}`)
   }
   if (!diagonal) row('solve', 'takes square matrices only')

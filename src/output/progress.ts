@@ -1,6 +1,6 @@
 import { chalkStderr } from 'chalk'
 import cliProgress from 'cli-progress'
-import type { Progress } from '../report/schema.js'
+import type { Progress } from '../engine/refinement.js'
 import { formatBytes } from '../runtime/units.js'
 import type { Listeners } from '../workflows/solve/run.js'
 import { count, scientific } from './text.js'

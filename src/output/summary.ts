@@ -1,6 +1,8 @@
 // The commands' results for people.
+
 import chalk, { type ChalkInstance, chalkStderr } from 'chalk'
-import type { Attempt, Recipe, Report } from '../report/schema.js'
+import { PRECONDITIONERS, type PreconditionerName } from '../preconditioners/index.js'
+import type { AttemptReport, MethodReport, Report } from '../report/schema.js'
 import { formatBytes } from '../runtime/units.js'
 import type { DeviceList } from '../workflows/devices.js'
 import type { Generated } from '../workflows/generate.js'
@@ -20,8 +22,8 @@ export function describeMatrix({ rows, nonzeros, field, symmetry }: Report['matr
   return `${count(rows, 'row')}, ${count(nonzeros, 'entry', 'entries')}, ${field} ${symmetry}`
 }
 
-export function describeRecipe(recipe: Recipe): string {
-  const { solver, precond, restart, scale, reorder, shift, omega, fillLevel, dropTol, fillFactor } = recipe
+export function describeChoices(method: MethodReport): string {
+  const { solver, precond, restart, scale, reorder, shift, omega, fillLevel, dropTol, fillFactor } = method
   const tuning =
     dropTol === 0 && !fillFactor
       ? 'complete'
@@ -39,8 +41,8 @@ export function describeRecipe(recipe: Recipe): string {
 export function describeMethod(method: Report['method']): string {
   const { blockSize, precision, transpose, ranks = 1 } = method
   return [
-    describeRecipe(method),
-    ranks > 1 && method.precond !== 'none' && "on each rank's block",
+    describeChoices(method),
+    ranks > 1 && !PRECONDITIONERS[method.precond as PreconditionerName].identity && "on each rank's block",
     blockSize > 1 && `blocks of ${blockSize}`,
     `${precision} precision`,
     transpose !== 'none' && (transpose === 'plain' ? 'transposed' : 'conjugate transposed'),
@@ -60,11 +62,11 @@ function describeColumns({ columns }: Report): string {
   return `: ${count(columns.length, 'column')}, ${solved} solved; the residual below is the worst`
 }
 
-function describeAttempt(attempt: Attempt): string {
+function describeAttempt(attempt: AttemptReport): string {
   const { reason, iterations, relativeResidual } = attempt
   const ending = ['rtol', 'atol', 'rounding'].includes(reason) ? 'converged' : reason.replaceAll('-', ' ')
   const progress = iterations > 0 ? `, ${scientific(relativeResidual)} after ${count(iterations, 'iteration')}` : ''
-  return `${describeRecipe(attempt)}: ${ending}${progress}${attempt.column ? ` (column ${attempt.column})` : ''}`
+  return `${describeChoices(attempt)}: ${ending}${progress}${attempt.column ? ` (column ${attempt.column})` : ''}`
 }
 
 function describeLevels({ levels, operatorComplexity }: NonNullable<Report['multigrid']>): string {

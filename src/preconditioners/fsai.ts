@@ -1,20 +1,30 @@
 // A factorized sparse approximate inverse. It is applied as two products, with no sweep to hold a GPU up. Kolotilina and
 // Yeremin, Factorized sparse approximate inverse preconditionings I, SIAM J. Matrix Anal. Appl. 14 (1993).
 
-import { givenMatrix } from '../operators/factor.js'
+import { uploadMatrix } from '../operators/matrix.js'
+import { operatorOn } from '../operators/operator.js'
 import { seek } from '../sparse/search.js'
 import { transpose } from '../sparse/transforms.js'
 import type { CsrMatrix } from '../sparse/types.js'
-import type { BadPivot, Preconditioner, PreconditionerContext } from './preconditioner.js'
+import { type BuildContext, type Builder, costOf, type Factored } from './preconditioner.js'
+import type { SetupMatrix } from './setup-matrix.js'
 import { FactorRows, WorkingRow } from './threshold/rows.js'
 
 /** A row costs the cube of its length, so a longer one keeps only its largest entries. */
 const LONGEST_ROW = 64
 
 /** M⁻¹ = GᴴG, where G has the pattern of A's lower triangle, GA is zero on it below the diagonal, and GAGᴴ is 1 on that. */
-export async function fsai(context: PreconditionerContext): Promise<Preconditioner | BadPivot> {
-  const { backend, scope, space, host, scale, mostEntries, pacer } = context
-  const done = new FactorRows(host, mostEntries)
+export const fsai: Builder = {
+  hermitian: true,
+  analyse: async ({ host }) => ({
+    cost: costOf(host, host.colIdx.length, host.colIdx.length ** 3 / (48 * host.rows ** 2)),
+    factor: approximateInverse,
+  }),
+}
+
+async function approximateInverse({ host, space, scale }: SetupMatrix, context: BuildContext): Promise<Factored> {
+  const { backend, scope, budget, pacer } = context
+  const done = new FactorRows(host, budget)
   const entries = new WorkingRow(host)
   const pattern = new Int32Array(host.rows)
   const local = new LocalSystem(host, scale)
@@ -33,17 +43,16 @@ export async function fsai(context: PreconditionerContext): Promise<Precondition
     }
     return badRow < 0
   })
-  if (badRow >= 0) return { badRow, shift: 0 }
+  if (badRow >= 0) return { ok: false, why: { badRow, needs: 'positive' } }
 
-  const G = await givenMatrix(done.toMatrix(), context)
-  const adjoint = await givenMatrix(await transpose(done.toMatrix(), true, pacer), context)
+  const G = await uploadMatrix(done.toMatrix(), space.type, context)
+  const adjoint = await uploadMatrix(await transpose(done.toMatrix(), true, pacer), space.type, context)
   const between = backend.vector(scope, space)
-  return {
-    apply(r, z) {
-      backend.multiply(G, r, between)
-      backend.multiply(adjoint, between, z)
-    },
-  }
+  const M = operatorOn(space, (r, z) => {
+    G.apply(r, between)
+    adjoint.apply(between, z)
+  })
+  return { ok: true, M, facts: {} }
 }
 
 /** The lower triangle of A on the rows and columns of one row's pattern, dense and by rows. */

@@ -1,27 +1,42 @@
 // ILU(k): fill has a level one more than those of the two entries that make it together, and is kept up to level k.
 // Saad, Iterative Methods for Sparse Linear Systems, §10.3.3.
+import * as z from 'zod'
+import type { Pacer } from '../runtime/pacer.js'
 import { MinHeap } from '../sparse/heap.js'
 import { locate } from '../sparse/search.js'
-import { type CsrMatrix, widthOf } from '../sparse/types.js'
-import { lowerMirrored, mendableIc0 } from './ic0.js'
-import { incompleteFactor } from './incomplete.js'
-import type { BadPivot, Preconditioner, PreconditionerContext } from './preconditioner.js'
+import { type CsrMatrix, type Sparsity, widthOf } from '../sparse/types.js'
+import { analyseIncomplete, ownPattern, type Spread } from './incomplete.js'
+import type { BuildContext, Builder } from './preconditioner.js'
 import { FactorRows } from './threshold/rows.js'
 
 /** M = LU, equal to A on the pattern of that fill. For a solver that needs M definite, M = LLᴴ likewise. */
-export async function iluk(context: PreconditionerContext): Promise<Preconditioner | BadPivot> {
-  const { host, analysis, definite } = context
-  const filled = await withFill(definite ? await lowerMirrored(context) : host, context)
-  return definite
-    ? incompleteFactor('ic0', filled, mendableIc0(context), context)
-    : incompleteFactor('ilu0', filled, (row) => !analysis.zeroDiagonals.includes(row), context)
-}
+export const iluk = {
+  sweeps: true,
+  definiteForm: true,
+  parameters: {
+    fillLevel: {
+      schema: z.int().min(0).default(1),
+      placeholder: 'K',
+      expects: 'a whole number of at least 0',
+      summary: 'The fill that iluk keeps.',
+    },
+  },
+  async analyse(A, params, context) {
+    const { fillLevel, definite } = params
+    let pattern: Sparsity | undefined
+    const spread: Spread = async (B, pacer) => {
+      const own = await ownPattern(B, definite, pacer)
+      pattern ??= await patternOfFill(own, fillLevel, context)
+      return onPattern(own, pattern, pacer)
+    }
+    return analyseIncomplete(A, `iluk ${fillLevel} ${definite}`, spread, params, context)
+  },
+} satisfies Builder<{ fillLevel: number }>
 
-/** The matrix with zeros stored on its diagonal and wherever fill is to be kept. */
-async function withFill(matrix: CsrMatrix, { tuning, mostEntries, pacer }: PreconditionerContext): Promise<CsrMatrix> {
-  const { rows, rowPtr, colIdx, values } = matrix
-  // Its values are the levels, until the pattern is complete.
-  const done = new FactorRows(matrix, mostEntries)
+async function patternOfFill(matrix: CsrMatrix, fillLevel: number, { budget, pacer }: BuildContext): Promise<Sparsity> {
+  const { rows, rowPtr, colIdx } = matrix
+  // Its values are the levels.
+  const done = new FactorRows(matrix, budget)
   const diagonalAt = new Int32Array(rows)
   const levels = new Int32Array(rows)
   const seenIn = new Int32Array(rows).fill(-1)
@@ -33,26 +48,30 @@ async function withFill(matrix: CsrMatrix, { tuning, mostEntries, pacer }: Preco
   }
   await pacer.inSlices(rows, (begin, end) => {
     for (let row = begin; row < end; row++) {
-      note(row, row, 0)
       for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) note(row, colIdx[k], 0)
       while (heap.size > 0) {
         const column = heap.pop()
         if (column === row) diagonalAt[row] = done.count
         done.reserve(1)
         done.append(column, levels[column], 0)
-        if (column >= row || levels[column] === tuning.fillLevel) continue
+        if (column >= row || levels[column] === fillLevel) continue
         for (let k = diagonalAt[column] + 1; k < done.rowPtr[column + 1]; k++) {
           const level = levels[column] + done.re(k) + 1
-          if (level <= tuning.fillLevel) note(row, done.colIdx[k], level)
+          if (level <= fillLevel) note(row, done.colIdx[k], level)
         }
       }
       done.rowPtr[row + 1] = done.count
     }
   })
+  const { field, values, ...pattern } = done.toMatrix()
+  return pattern
+}
 
-  const filled = done.toMatrix()
-  const width = widthOf(matrix.field)
-  filled.values.fill(0)
+/** The matrix with zeros stored in the rest of a wider pattern. */
+async function onPattern(matrix: CsrMatrix, pattern: Sparsity, pacer: Pacer): Promise<CsrMatrix> {
+  const { rows, field, rowPtr, colIdx, values } = matrix
+  const width = widthOf(field)
+  const filled = { ...pattern, field, values: new Float64Array(width * pattern.colIdx.length) }
   await pacer.inSlices(rows, (begin, end) => {
     for (let row = begin; row < end; row++) {
       for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) {

@@ -1,35 +1,102 @@
-import { givenFactor, undoing } from '../operators/factor.js'
+import * as z from 'zod'
+import { uploadFactor } from '../operators/factor.js'
+import { undoing } from '../operators/permutation.js'
+import { graphOf } from '../sparse/orderings/graph.js'
+import { identityOrder } from '../sparse/rearrange.js'
+import { countFill } from '../sparse/symbolic/fill.js'
 import { withShift } from './incomplete.js'
-import type { BadPivot, Preconditioner, PreconditionerContext } from './preconditioner.js'
+import { type BuildContext, type Builder, type Cost, costOf, type Factored, type Needs } from './preconditioner.js'
+import type { SetupMatrix } from './setup-matrix.js'
 import { thresholdCholesky } from './threshold/cholesky.js'
 import { thresholdLu } from './threshold/lu.js'
+import type { Thresholds } from './threshold/rows.js'
+
+const DEFAULTS = { dropTol: 1e-3, fillFactor: 10 }
 
 /** M = LU but for the entries that are small or too many. For a solver that needs M definite, M = LLᴴ likewise. */
-export function ilut(context: PreconditionerContext): Promise<Preconditioner | BadPivot> {
-  return context.definite ? definite(context) : pivoted(context)
+export const ilut = {
+  sweeps: true,
+  definiteForm: true,
+  parameters: {
+    dropTol: {
+      schema: z.number().min(0).max(1).optional(),
+      placeholder: 'TOL',
+      expects: 'a number from 0 to 1',
+      summary: `ilut drops entries below TOL times their row. With 0 it is a complete factor. [default: ${DEFAULTS.dropTol}]`,
+    },
+    fillFactor: {
+      schema: z.number().min(1).optional(),
+      placeholder: 'F',
+      expects: 'a number of at least 1',
+      summary: `ilut keeps at most F times the entries of A. [default: ${DEFAULTS.fillFactor}, or all with --drop-tol 0]`,
+    },
+  },
+  settle(given, suggested) {
+    const dropTol = given.dropTol ?? suggested.dropTol ?? DEFAULTS.dropTol
+    const fillFactor = given.fillFactor ?? (dropTol > 0 ? (suggested.fillFactor ?? DEFAULTS.fillFactor) : undefined)
+    return { dropTol, ...(fillFactor !== undefined && { fillFactor }) }
+  },
+  async analyse(A, { dropTol, fillFactor = Number.POSITIVE_INFINITY, definite, shift }, context) {
+    const thresholds = { dropTol, fillFactor, mostEntries: context.budget }
+    const entries = fillFactor * A.host.colIdx.length
+    return {
+      cost: Number.isFinite(entries) ? costOf(A.host, entries) : await costIfComplete(A, definite, context),
+      factor: (B, context) => (definite ? cholesky : pivoted)(B, thresholds, shift, context),
+    }
+  },
+} satisfies Builder<{ dropTol: number; fillFactor?: number }>
+
+/** It is infinite if there is no memory for the factor. */
+async function costIfComplete(
+  { host }: SetupMatrix,
+  definite: boolean,
+  { budget, pacer }: BuildContext,
+): Promise<Cost> {
+  const graph = await graphOf(host, undefined, pacer)
+  const { entries, work } = await countFill(graph, identityOrder(host.rows), budget / 2, pacer)
+  return costOf(host, 2 * entries - host.rows, (definite ? 1 : 2) * work)
 }
 
-async function pivoted(context: PreconditionerContext): Promise<Preconditioner | BadPivot> {
-  const { host, scale, tuning, mostEntries, pacer } = context
-  const shift = context.shift === 'auto' ? 0 : context.shift
-  const thresholds = { ...tuning, mostEntries }
-  const { factor, rowOrder, columnOrder, dependentRows } = await thresholdLu(host, scale, shift, thresholds, pacer)
-  if (dependentRows.length > 0 && context.shift === 0) return { badRow: dependentRows[0], shift }
+async function pivoted(
+  A: SetupMatrix,
+  thresholds: Thresholds,
+  asked: Needs['shift'],
+  context: BuildContext,
+): Promise<Factored> {
+  const shift = asked === 'auto' ? 0 : asked
+  const { factor, rowOrder, columnOrder, dependentRows } = await thresholdLu(
+    A.host,
+    A.scale,
+    shift,
+    thresholds,
+    context.pacer,
+  )
+  if (dependentRows.length > 0 && asked === 0)
+    return { ok: false, why: { badRow: dependentRows[0], needs: 'nonzero', shift } }
 
-  const M = { ...(await givenFactor(factor, context)), shift, dependentRows }
+  const sweeps = await uploadFactor(factor, A.space.type, context)
   const unmoved = rowOrder.every((row, at) => row === at && columnOrder[at] === at)
-  return unmoved ? M : undoing({ rows: { order: rowOrder }, columns: { order: columnOrder } }, M, context)
+  const M = unmoved
+    ? sweeps
+    : await undoing({ rows: { order: rowOrder }, columns: { order: columnOrder } }, sweeps, context)
+  return { ok: true, M, facts: { entries: factor.colIdx.length, shift, dependentRows } }
 }
 
-function definite(context: PreconditionerContext): Promise<Preconditioner | BadPivot> {
-  const { host, scale, tuning, mostEntries, analysis, pacer } = context
+async function cholesky(
+  A: SetupMatrix,
+  thresholds: Thresholds,
+  asked: Needs['shift'],
+  context: BuildContext,
+): Promise<Factored> {
   // A complete factor fails only if the matrix is not definite, which no shift should hide.
-  const shiftCanMend = (): boolean => tuning.dropTol > 0 && scale * analysis.diagonalSign > 0
-  return withShift(context.shift, shiftCanMend, async (shift) => {
-    const result = await thresholdCholesky(host, scale, shift, { ...tuning, mostEntries }, pacer)
+  const mendable = thresholds.dropTol > 0 && A.scale * (await A.analysis(context.pacer)).diagonalSign > 0
+  const attempt = async (shift: number): Promise<Factored | number> => {
+    const result = await thresholdCholesky(A.host, A.scale, shift, thresholds, context.pacer)
     if ('badRow' in result) return result.badRow
     const { factor, dependentRows } = result
-    if (dependentRows.length > 0 && context.shift === 0) return dependentRows[0]
-    return { ...(await givenFactor(factor, context)), dependentRows }
-  })
+    if (dependentRows.length > 0 && asked === 0) return dependentRows[0]
+    const M = await uploadFactor(factor, A.space.type, context)
+    return { ok: true, M, facts: { entries: factor.colIdx.length, shift, dependentRows } }
+  }
+  return withShift(asked, 'positive', () => mendable, attempt)
 }

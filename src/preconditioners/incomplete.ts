@@ -1,45 +1,73 @@
-// What the factors share. The shift follows Manteuffel, An incomplete factorization technique for positive definite
-// linear systems, Math. Comp. 34 (1980): a large enough α makes A + α·diag(A) dominant, and then no pivot fails.
-import { type FactorKind, VALUE_TYPES } from '../backends/handles.js'
-import { withScope } from '../runtime/scope.js'
-import { blockPattern } from '../sparse/blocks.js'
-import type { CsrMatrix } from '../sparse/types.js'
-import type { BadPivot, Preconditioner, PreconditionerContext } from './preconditioner.js'
+// What the factors on a fixed pattern share. The shift follows Manteuffel, An incomplete factorization technique for positive
+// definite linear systems, Math. Comp. 34 (1980): a large enough α makes A + α·diag(A) dominant, and then no pivot fails.
+import type { Source } from '../backends/handles.js'
+import { factorOperator } from '../operators/factor.js'
+import type { Pacer } from '../runtime/pacer.js'
+import { locate } from '../sparse/search.js'
+import { mirrorTriangle, storeDiagonal } from '../sparse/transforms.js'
+import { type CsrMatrix, widthOf } from '../sparse/types.js'
+import { magnitudeAt } from '../sparse/values.js'
+import { type BadPivot, type BuildContext, costOf, type Factored, type Needs, type Plan } from './preconditioner.js'
+import type { SetupMatrix } from './setup-matrix.js'
 
 const FIRST_SHIFT = 1e-3
 /** Beyond this the factor is only an expensive Jacobi. */
 const LAST_SHIFT = 1e3
 
-/** Factors `matrix` on its own pattern, on the backend. */
-export function incompleteFactor(
-  kind: FactorKind,
-  matrix: CsrMatrix,
-  shiftCanMend: (row: number) => boolean,
-  context: PreconditionerContext,
-): Promise<Preconditioner | BadPivot> {
-  const { backend, scope, space, host, scale, pacer } = context
-  return withScope(async (scratch) => {
-    const staged = matrix === host ? await context.staged() : await backend.stage(scratch, matrix, pacer)
-    const blocks =
-      context.blocks && matrix !== host ? await blockPattern(matrix, context.blocks.size, pacer) : context.blocks
-    const source = { staged, scale, hermitian: kind === 'ic0', blocks }
-    const factor = await backend.analyse(scope, source, kind, space.type, pacer)
-    const M: Preconditioner = { apply: (r, z) => backend.solveFactor(factor, r, z) }
-    backend.memory?.expect(4 * VALUE_TYPES[space.type].bytes * space.length) // The solver's vectors come next.
-    const attempt = async (shift: number) => (await backend.factorize(source, shift, factor, pacer)) ?? M
-    return withShift(context.shift, shiftCanMend, attempt)
-  })
+/** The entries of A on the factor's pattern, with zeros stored where it has none. */
+export type Spread = (A: SetupMatrix, pacer: Pacer) => Promise<CsrMatrix>
+
+/** Lays out L·D·U on the backend, with U = Lᴴ if it is to be `definite`. */
+export async function analyseIncomplete(
+  analysed: SetupMatrix,
+  name: string,
+  spread: Spread,
+  { definite, shift, inBlocks }: Needs,
+  { backend, scope, pacer }: BuildContext,
+): Promise<Plan> {
+  const sourceOf = async (A: SetupMatrix, pacer: Pacer): Promise<Source> => {
+    const B = await A.derive(name, async () => {
+      const host = await spread(A, pacer)
+      return host === A.host ? A.definition : { host, blockSize: A.blockSize }
+    })
+    const blocks = inBlocks ? await B.blocks(pacer) : undefined
+    return { staged: await B.staged(pacer), scale: A.scale, hermitian: definite, blocks }
+  }
+  const first = await sourceOf(analysed, pacer)
+  const factor = await backend.analyse(scope, first, definite ? 'ic0' : 'ilu0', analysed.space.type, pacer)
+  return {
+    cost: costOf(analysed.host, first.staged.host.colIdx.length),
+    async factor(A, { pacer }) {
+      const source = await sourceOf(A, pacer)
+      const mendable = (row: number): boolean => {
+        const k = locate(A.host, row, row)
+        return k >= 0 && (definite ? A.scale * A.host.values[widthOf(A.host.field) * k] : magnitudeAt(A.host, k)) > 0
+      }
+      return withShift(shift, definite ? 'positive' : 'nonzero', mendable, async (shift) => {
+        const badRow = await backend.factorize(source, shift, factor, pacer)
+        return badRow ?? { ok: true, M: factorOperator(backend, factor), facts: { shift } }
+      })
+    },
+  }
 }
 
-/** Raises an automatic shift for as long as `attempt` gives a row with a bad pivot that `shiftCanMend`. */
+/** Raises an automatic shift for as long as `attempt` gives a row with a bad pivot that is `mendable`. */
 export async function withShift(
-  asked: 'auto' | number,
-  shiftCanMend: (row: number) => boolean,
-  attempt: (shift: number) => Promise<Preconditioner | number>,
-): Promise<Preconditioner | BadPivot> {
+  asked: Needs['shift'],
+  needs: BadPivot['needs'],
+  mendable: (row: number) => boolean,
+  attempt: (shift: number) => Promise<Factored | number>,
+): Promise<Factored> {
   for (let shift = asked === 'auto' ? 0 : asked; ; shift = Math.max(FIRST_SHIFT, 2 * shift)) {
-    const result = await attempt(shift)
-    if (typeof result !== 'number') return { ...result, shift }
-    if (asked !== 'auto' || shift > LAST_SHIFT || !shiftCanMend(result)) return { badRow: result, shift }
+    const badRow = await attempt(shift)
+    if (typeof badRow !== 'number') return badRow
+    if (asked !== 'auto' || shift > LAST_SHIFT || !mendable(badRow)) return { ok: false, why: { badRow, needs, shift } }
   }
+}
+
+/** A with its whole diagonal stored or, to be `definite`, the exactly Hermitian matrix that its lower triangle stands for. */
+export async function ownPattern(A: SetupMatrix, definite: boolean, pacer: Pacer): Promise<CsrMatrix> {
+  const { symmetry, missingDiagonals } = await A.analysis(pacer)
+  const host = definite && !symmetry.exact ? await mirrorTriangle(A.host, 'lower', 'hermitian', pacer) : A.host
+  return storeDiagonal(host, missingDiagonals, pacer)
 }

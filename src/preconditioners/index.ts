@@ -6,29 +6,34 @@ import { iluk } from './iluk.js'
 import { ilut } from './ilut.js'
 import { jacobi } from './jacobi.js'
 import { none } from './none.js'
-import type { PreconditionerBuilder } from './preconditioner.js'
+import type { BuildContext, Builder, Needs, ParameterValues, Plan, Recipe } from './preconditioner.js'
+import { rearranged } from './rearranged.js'
+import type { SetupMatrix } from './setup-matrix.js'
 import { ssor } from './ssor.js'
 
-interface Entry {
-  readonly build: PreconditionerBuilder
-  /** Whether it is meant for Hermitian matrices only. */
-  readonly hermitian: boolean
-  /** Whether applying it means triangular solves. */
-  readonly sweeps: boolean
-  /** Whether it works in blocks where the matrix is stored in them. */
-  readonly blocks: boolean
+const BUILDERS = { none, jacobi, ssor, ic0, ilu0, iluk, ilut, fsai, amg }
+
+export type PreconditionerName = keyof typeof BUILDERS
+export const PRECONDITIONERS: Record<PreconditionerName, Builder> = BUILDERS
+export const PARAMETERS = { ...iluk.parameters, ...ilut.parameters, ...ssor.parameters, ...amg.parameters }
+
+/** A builder's own parameters: as they were given, or else as `auto` suggests, or else their defaults. */
+export function parametersOf(builder: Builder, given: object = {}, suggested: ParameterValues = {}): ParameterValues {
+  const values = given as ParameterValues
+  if (builder.settle) return builder.settle(values, suggested)
+  const declared = Object.entries(builder.parameters ?? {})
+  return Object.fromEntries(declared.map(([name, { schema }]) => [name, schema.parse(values[name] ?? suggested[name])]))
 }
 
-export const PRECONDITIONERS = {
-  none: { build: none, hermitian: false, sweeps: false, blocks: true },
-  jacobi: { build: jacobi, hermitian: false, sweeps: false, blocks: true },
-  ssor: { build: ssor, hermitian: false, sweeps: true, blocks: false },
-  ic0: { build: ic0, hermitian: true, sweeps: true, blocks: true },
-  ilu0: { build: ilu0, hermitian: false, sweeps: true, blocks: true },
-  iluk: { build: iluk, hermitian: false, sweeps: true, blocks: false },
-  ilut: { build: ilut, hermitian: false, sweeps: true, blocks: false },
-  fsai: { build: fsai, hermitian: true, sweeps: false, blocks: false },
-  amg: { build: amg, hermitian: false, sweeps: false, blocks: true },
-} satisfies Record<string, Entry>
+/** The context in which a recipe names any preconditioner of the table. */
+export function buildContext(resources: Omit<BuildContext, 'analyse'>): BuildContext {
+  const context = { ...resources, analyse: (A: SetupMatrix, recipe: Recipe) => analyse(A, recipe, context) }
+  return context
+}
 
-export type PreconditionerName = keyof typeof PRECONDITIONERS
+function analyse(A: SetupMatrix, recipe: Recipe, context: BuildContext): Promise<Plan> {
+  const builder = PRECONDITIONERS[recipe.precond as PreconditionerName]
+  const { shift = 'auto', definite = false, inBlocks = false } = recipe
+  const params: Needs = { ...parametersOf(builder, recipe.parameters), shift, definite, inBlocks }
+  return rearranged(builder, recipe).analyse(A, params, context)
+}

@@ -1,20 +1,43 @@
+import { factorOperator } from '../operators/factor.js'
+import { operatorOn } from '../operators/operator.js'
+import type { Pacer } from '../runtime/pacer.js'
 import { diagonalBlocks } from '../sparse/blocks.js'
-import type { BadPivot, Preconditioner, PreconditionerContext } from './preconditioner.js'
+import { type BuildContext, type Builder, costOf, type Factored, type Plan } from './preconditioner.js'
+import type { SetupMatrix } from './setup-matrix.js'
 
-/** M = diag(A), with 1 in place of a zero. */
-export async function jacobi(context: PreconditionerContext): Promise<Preconditioner | BadPivot> {
-  if (context.blocks) return blockJacobi(context.blocks.size, context)
-  const { backend, scope, space } = context
-  const diagonal = backend.vector(scope, space)
-  await context.invertDiagonal(diagonal)
-  return { diagonal, apply: (r, z) => backend.pointwise(diagonal, r, z) }
+/** M = diag(A), with 1 in place of a zero, or the diagonal blocks of A. Those are another method, so they must be asked for. */
+export const jacobi: Builder = {
+  diagonal: true,
+  blocks: 'asked',
+  async analyse(A, { inBlocks }, context) {
+    return inBlocks ? analyseBlocks(A, context) : { cost: costOf(A.host, A.host.rows), factor: invertDiagonal }
+  },
 }
 
-/** M = the diagonal blocks of A, which are their own exact factor. */
-async function blockJacobi(size: number, context: PreconditionerContext): Promise<Preconditioner | BadPivot> {
-  const { backend, scope, space, host, scale, pacer } = context
-  const source = { staged: await context.staged(), scale, hermitian: false, blocks: diagonalBlocks(host, size) }
-  const factor = await backend.analyse(scope, source, 'ilu0', space.type, pacer)
-  const badRow = await backend.factorize(source, 0, factor, pacer)
-  return badRow === undefined ? { apply: (r, z) => backend.solveFactor(factor, r, z) } : { badRow, shift: 0 }
+async function invertDiagonal(A: SetupMatrix, { backend, scope, pacer }: BuildContext): Promise<Factored> {
+  const diagonal = backend.vector(scope, A.space)
+  await A.invertDiagonal(diagonal, pacer)
+  const M = { ...operatorOn(A.space, (r, z) => backend.pointwise(diagonal, r, z)), diagonal }
+  return { ok: true, M, facts: { oneForZero: true } }
+}
+
+/** The diagonal blocks are their own exact factor. */
+async function analyseBlocks(analysed: SetupMatrix, { backend, scope, pacer }: BuildContext): Promise<Plan> {
+  const { host, blockSize } = analysed
+  const blocks = diagonalBlocks(host, blockSize)
+  const sourceOf = async (A: SetupMatrix, pacer: Pacer) => ({
+    staged: await A.staged(pacer),
+    scale: A.scale,
+    hermitian: false,
+    blocks,
+  })
+  const factor = await backend.analyse(scope, await sourceOf(analysed, pacer), 'ilu0', analysed.space.type, pacer)
+  return {
+    cost: costOf(host, blockSize * host.rows),
+    async factor(A, { pacer }) {
+      const badRow = await backend.factorize(await sourceOf(A, pacer), 0, factor, pacer)
+      if (badRow !== undefined) return { ok: false, why: { badRow, needs: 'regular block' } }
+      return { ok: true, M: factorOperator(backend, factor), facts: {} }
+    },
+  }
 }

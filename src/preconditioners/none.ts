@@ -1,6 +1,15 @@
-import type { Preconditioner, PreconditionerContext } from './preconditioner.js'
+import { operatorOn } from '../operators/operator.js'
+import { type Builder, costOf } from './preconditioner.js'
 
 /** M = I */
-export async function none({ backend }: PreconditionerContext): Promise<Preconditioner> {
-  return { identity: true, apply: (r, z) => backend.copy(r, z) }
+export const none: Builder = {
+  identity: true,
+  diagonal: true,
+  blocks: 'any',
+  analyse: async ({ host }) => ({
+    cost: costOf(host, 0),
+    async factor({ space }, { backend }) {
+      return { ok: true, M: { ...operatorOn(space, (r, z) => backend.copy(r, z)), identity: true }, facts: {} }
+    },
+  }),
 }

@@ -1,31 +1,46 @@
 // Block Jacobi over the ranks: each preconditions its own diagonal block, and all go by the worst outcome.
-
-import type { Built } from '../engine/preconditioner-cache.js'
-import { apart, firstOf, largest, total } from '../runtime/communicator.js'
-import type { Share } from '../sparse/distributed/share.js'
+import { apart, type Communicator, firstOf, largest, total } from '../runtime/communicator.js'
 import { common } from '../sparse/distributed/whole.js'
-import type { MultigridSummary } from './preconditioner.js'
+import type { BuildContext, Factored, MultigridSummary, Plan, Recipe } from './preconditioner.js'
+import type { SetupMatrix } from './setup-matrix.js'
 
-/** A bad pivot's row comes back as one of the whole matrix. */
-export async function onEachBlock({ communicator, firstRow }: Share, build: () => Promise<Built>): Promise<Built> {
-  const own = await apart(communicator, build)
-  if (communicator.size === 1) return own
-  const failure = firstOf(
-    communicator,
-    'apply' in own ? undefined : 'badRow' in own ? { ...own, badRow: firstRow + own.badRow } : own,
-  )
-  if (failure || !('apply' in own)) return failure ?? own
-  const entries = total(communicator, own.entries ?? 0)
+/** Its cost is that of all ranks, and a bad pivot's row is one of the whole matrix. */
+export async function analysePerRank(
+  block: SetupMatrix,
+  recipe: Recipe,
+  ranks: Communicator,
+  context: BuildContext,
+): Promise<Plan> {
+  const plan = await apart(ranks, () => context.analyse(block, recipe))
+  if (ranks.size === 1) return plan
+  const [bytes, setup, step] = ranks.sum(Float64Array.of(plan.cost.bytes, plan.cost.setup, plan.cost.step))
   return {
-    ...own,
-    shift: largest(communicator, own.shift ?? 0),
-    ...(entries > 0 && { entries }),
-    ...(own.multigrid && { multigrid: addUp(communicator.gather(own.multigrid)) }),
-    // A singular block does not make A singular.
-    dependentRows: undefined,
+    cost: { bytes, setup, step },
+    dependsOnValues: plan.dependsOnValues,
+    factor: async (A, context) => agreeOn(await apart(ranks, () => plan.factor(A, context)), A, ranks),
+  }
+}
+
+function agreeOn(own: Factored, { definition: { firstRow = 0 } }: SetupMatrix, ranks: Communicator): Factored {
+  const failure = own.ok ? undefined : own.why
+  const why = firstOf(
+    ranks,
+    failure && 'badRow' in failure ? { ...failure, badRow: firstRow + failure.badRow } : failure,
+  )
+  if (why) return { ok: false, why }
+  const { M, facts } = own as Extract<Factored, { ok: true }>
+  const entries = total(ranks, facts.entries ?? 0)
+  return {
+    ok: true,
     // A solver makes other calls for these, and all ranks must make the same.
-    diagonal: common(communicator, !!own.diagonal) ? own.diagonal : undefined,
-    identity: common(communicator, own.identity),
+    M: { ...M, diagonal: common(ranks, !!M.diagonal) ? M.diagonal : undefined, identity: common(ranks, M.identity) },
+    // A singular block does not make A singular, so its dependent rows are left out.
+    facts: {
+      shift: largest(ranks, facts.shift ?? 0),
+      oneForZero: facts.oneForZero,
+      ...(entries > 0 && { entries }),
+      ...(facts.multigrid && { multigrid: addUp(ranks.gather(facts.multigrid)) }),
+    },
   }
 }
 

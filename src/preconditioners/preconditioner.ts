@@ -1,37 +1,109 @@
-import type { Backend } from '../backends/backend.js'
-import type { Matrix, Space, Staged, Vector } from '../backends/handles.js'
-import type { Pacer } from '../runtime/pacer.js'
-import type { Scope } from '../runtime/scope.js'
-import type { Analysis } from '../sparse/analysis.js'
-import type { BlockPattern } from '../sparse/blocks.js'
-import type { CsrMatrix } from '../sparse/types.js'
-import type { NearNullSpace } from './amg/candidates.js'
+// How a preconditioner is built: its builder analyses a pattern, and the plan that results factors any values on it.
 
-/** An approximation M of the matrix that is cheap to solve with. */
-export interface Preconditioner {
-  /** z = M⁻¹r */
-  apply(r: Vector, z: Vector): void
-  /** M⁻¹, if that is diagonal, so that a solver can apply it while it passes over r anyway. */
-  readonly diagonal?: Vector
-  /** Whether M = I, so that a solver can let z be r. */
+import type { ZodType } from 'zod'
+import type { Placement } from '../operators/matrix.js'
+import type { Preconditioner } from '../operators/operator.js'
+import { entryBytes } from '../sparse/assembly/memory.js'
+import type { OrderingName } from '../sparse/orderings/index.js'
+import type { ScalingName } from '../sparse/scalings/index.js'
+import type { CsrMatrix } from '../sparse/types.js'
+import type { SetupMatrix } from './setup-matrix.js'
+
+/** A number that sets a preconditioner's strength. It becomes a flag, a batch key and an option of the library. */
+export interface Parameter {
+  readonly schema: ZodType<number | undefined>
+  readonly summary: string
+  /** The values it takes, as they follow "must be". */
+  readonly expects: string
+  /** The same as it follows the flag. */
+  readonly placeholder: string
+}
+
+export type ParameterValues = Readonly<Record<string, number | undefined>>
+
+/** What any builder may be asked for, beside its own parameters. */
+export interface Needs {
+  /** The α of A + α·diag(A). */
+  readonly shift: 'auto' | number
+  /** Whether the solver needs M to be Hermitian and positive definite. */
+  readonly definite: boolean
+  /** Whether to work in the matrix's blocks. */
+  readonly inBlocks: boolean
+}
+
+/** Names a preconditioner in full. What it leaves out has its default. */
+export interface Recipe extends Partial<Needs> {
+  readonly precond: string
+  readonly parameters?: ParameterValues
+  readonly reorder?: OrderingName
+  readonly scale?: ScalingName
+  /** Whether to offer the solver a copy of the matrix in the new order. */
+  readonly iterateReordered?: boolean
+}
+
+/** All that other code may know of a kind of preconditioner. */
+export interface Traits {
+  /** M = I. */
   readonly identity?: boolean
+  /** It is meant for Hermitian matrices only. */
+  readonly hermitian?: boolean
+  /** It takes another form where M must be definite. */
+  readonly definiteForm?: boolean
+  /** Applying it means triangular solves. */
+  readonly sweeps?: boolean
+  /** Without blocks it is at most a diagonal, which takes little memory and has no pivot that could fail. */
+  readonly diagonal?: boolean
+  /** It works in any blocks that the matrix is stored in, or only in those that were asked for. */
+  readonly blocks?: 'any' | 'asked'
+  readonly usesNearNullSpace?: boolean
+}
+
+export interface Builder<Params = unknown> extends Traits {
+  readonly parameters?: Readonly<Record<string, Parameter>>
+  /** Its parameters from those that the user gave and those that `auto` suggests, if they depend on each other. */
+  settle?(given: ParameterValues, suggested: ParameterValues): ParameterValues
+  analyse(A: SetupMatrix, params: Params & Needs, context: BuildContext): Promise<Plan>
+}
+
+/** Its scope owns the plan during `analyse`, and the preconditioner during `factor`. */
+export interface BuildContext extends Placement {
+  /** The entries that there is memory for in a factor. */
+  readonly budget: number
+  /** For set-up on the host. */
+  readonly threads: number
+  /** Plans a preconditioner within this one. */
+  analyse(A: SetupMatrix, recipe: Recipe): Promise<Plan>
+}
+
+export interface Plan {
+  readonly cost: Cost
+  /** Whether it holds only for the values that were analysed. */
+  readonly dependsOnValues?: boolean
+  /** Takes a matrix of the pattern that was analysed. The last preconditioner of this plan is then no longer good. */
+  factor(A: SetupMatrix, context: BuildContext): Promise<Factored>
+}
+
+/** Counts, and estimates where the fill depends on the values. Work is in multiplications. */
+export interface Cost {
+  readonly bytes: number
+  readonly setup: number
+  readonly step: number
+}
+
+export type Factored =
+  | { readonly ok: true; readonly M: Preconditioner; readonly facts: Facts }
+  | { readonly ok: false; readonly why: BadPivot | Unsuited }
+
+export interface Facts {
   /** The α of A + α·diag(A), if that is what was factored. */
   readonly shift?: number
   /** How many a factor built on the host has. */
   readonly entries?: number
   /** Rows of which elimination left nothing, and which were given a pivot. In a complete factor they show A singular. */
   readonly dependentRows?: readonly number[]
+  /** Whether it takes 1 for a zero on the diagonal. */
+  readonly oneForZero?: boolean
   readonly multigrid?: MultigridSummary
-  readonly reordered?: Reordered
-}
-
-/** The system in the order that M works in. Iterating on that spares permuting two vectors at every step. */
-export interface Reordered {
-  readonly A: Matrix
-  readonly M: Preconditioner
-  /** They take a vector to that order, and back. */
-  readonly into: Matrix
-  readonly back: Matrix
 }
 
 export interface MultigridSummary {
@@ -41,57 +113,20 @@ export interface MultigridSummary {
   levels: { rows: number; nonzeros: number }[]
 }
 
+export interface BadPivot {
+  readonly badRow: number
+  /** What the pivot was not. */
+  readonly needs: 'positive' | 'nonzero' | 'regular block'
+  /** The last that was tried, if this kind can be shifted. */
+  readonly shift?: number
+}
+
 /** Why a preconditioner cannot be built for this matrix, as a sentence. */
 export interface Unsuited {
   readonly unsuited: string
 }
 
-/** The numbers that set a preconditioner's strength. */
-export interface Tuning {
-  readonly omega: number
-  readonly fillLevel: number
-  readonly dropTol: number
-  /** It may be infinite. */
-  readonly fillFactor: number
+/** Of a preconditioner that stores this many entries and reads each once a step. By default, set-up is a factor's. */
+export function costOf({ rows, field }: CsrMatrix, entries: number, setup = entries ** 2 / (2 * rows)): Cost {
+  return { bytes: entryBytes(field) * entries, setup, step: entries }
 }
-
-/** Why a factorization could not be finished. */
-export interface BadPivot {
-  readonly badRow: number
-  readonly shift: number
-}
-
-export interface PreconditionerContext {
-  readonly backend: Backend
-  /** Owns the preconditioner. */
-  readonly scope: Scope
-  readonly space: Space
-  /** The backend's matrix is `scale` times `host`. */
-  readonly host: CsrMatrix
-  readonly scale: number
-  /** `host` within the backend's reach. */
-  staged(): Promise<Staged>
-  /** Sets y to the inverse of the backend's diagonal, with 1 in place of a zero on that of `host`. */
-  invertDiagonal(y: Vector): Promise<void>
-  /** `scale` times a host matrix, if the backend has that already. It stays for as long as `scope`. */
-  borrow(host: CsrMatrix): Matrix | undefined
-  /** Those of `host`, if it is to work in blocks. */
-  readonly blocks: BlockPattern | undefined
-  /** For messages: under MPI, where `host` starts in the whole matrix. */
-  readonly firstRow?: number
-  /** Of `host`. */
-  readonly analysis: Analysis
-  readonly shift: 'auto' | number
-  readonly tuning: Tuning
-  /** Whether the solver needs M to be Hermitian and positive definite. */
-  readonly definite: boolean
-  /** The entries that there is memory for in a factor. */
-  readonly mostEntries: number
-  readonly amgThreshold: number
-  readonly nearNullSpace?: NearNullSpace
-  /** For set-up on the host. */
-  readonly threads: number
-  readonly pacer: Pacer
-}
-
-export type PreconditionerBuilder = (context: PreconditionerContext) => Promise<Preconditioner | BadPivot | Unsuited>

@@ -1,18 +1,37 @@
-import { givenFactor } from '../operators/factor.js'
+import * as z from 'zod'
+import { uploadFactor } from '../operators/factor.js'
 import { withScope } from '../runtime/scope.js'
 import { widthOf } from '../sparse/types.js'
-import type { BadPivot, Preconditioner, PreconditionerContext } from './preconditioner.js'
+import { type BuildContext, type Builder, costOf, type Factored } from './preconditioner.js'
+import type { SetupMatrix } from './setup-matrix.js'
 
 /** M = (D + ωL)·D⁻¹·(D + ωU)/(ω(2 − ω)) for A = L + D + U, which is a factor on the pattern of A. */
-export async function ssor(context: PreconditionerContext): Promise<Preconditioner | BadPivot> {
-  const { backend, space, host, scale, analysis, tuning, pacer } = context
-  if (analysis.zeroDiagonals.length > 0) return { badRow: analysis.zeroDiagonals[0], shift: 0 }
+export const ssor = {
+  sweeps: true,
+  parameters: {
+    omega: {
+      schema: z.number().gt(0).lt(2).default(1),
+      placeholder: 'W',
+      expects: 'a number between 0 and 2',
+      summary: 'The relaxation of ssor.',
+    },
+  },
+  analyse: async ({ host }, { omega }) => ({
+    cost: costOf(host, host.colIdx.length, host.colIdx.length),
+    factor: (A, context) => relaxedFactor(A, omega, context),
+  }),
+} satisfies Builder<{ omega: number }>
+
+async function relaxedFactor(A: SetupMatrix, omega: number, context: BuildContext): Promise<Factored> {
+  const { backend, pacer } = context
+  const { space, host, scale } = A
+  const [badRow] = (await A.analysis(pacer)).zeroDiagonals
+  if (badRow !== undefined) return { ok: false, why: { badRow, needs: 'nonzero', shift: 0 } }
   const { rows, rowPtr, colIdx, values } = host
-  const { omega } = tuning
   const width = widthOf(host.field)
   const inverse = await withScope(async (scratch) => {
     const vector = backend.vector(scratch, space)
-    await context.invertDiagonal(vector)
+    await A.invertDiagonal(vector, pacer)
     return backend.download(vector)
   })
   const factor = new Float64Array(values.length)
@@ -28,5 +47,6 @@ export async function ssor(context: PreconditionerContext): Promise<Precondition
       }
     }
   })
-  return givenFactor({ ...host, values: factor }, context)
+  const M = await uploadFactor({ ...host, values: factor }, space.type, context)
+  return { ok: true, M, facts: { entries: colIdx.length } }
 }

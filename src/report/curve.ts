@@ -1,4 +1,4 @@
-import type { Progress } from './schema.js'
+import type { Progress } from '../engine/refinement.js'
 
 const MOST_POINTS = 1024
 

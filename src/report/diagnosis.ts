@@ -1,64 +1,17 @@
 // Why a solve fell short, and what to try.
 
-import { isComplete, type Method } from '../auto/choices.js'
-import type { NullSpace } from '../engine/null-space.js'
-import type { Built } from '../engine/preconditioner-cache.js'
+import { isComplete, isThreshold, type Method } from '../auto/choices.js'
 import { isAtFloor, SOUND } from '../engine/rounding-floor.js'
-import type { Result } from '../engine/solve-rhs.js'
-import type { Settings, SolvePrecision } from '../options/schema.js'
 import { PRECONDITIONERS } from '../preconditioners/index.js'
 import type { BadPivot } from '../preconditioners/preconditioner.js'
+import type { Ending, Reason } from '../solvers/endings.js'
 import { SOLVERS } from '../solvers/index.js'
-import type { Analysis } from '../sparse/analysis.js'
-import type { FloatingParts, Part } from '../sparse/distributed/floating-parts.js'
-import type { Share } from '../sparse/distributed/share.js'
 import { ownRows, wholeNorm, wholeRows } from '../sparse/distributed/whole.js'
-import type { CsrMatrix, HostVector } from '../sparse/types.js'
 import { inField, largestOf, magnitudeAt } from '../sparse/values.js'
-import type { Reason } from './schema.js'
+import { brief, dependentRows, type Findings, floatsWhole, nameParts, nameRows } from './findings.js'
 
 /** Below this, doubles lose digits. */
 const UNDERFLOW = 2 ** -1022
-
-/** How a solve ended. */
-export interface Findings extends Result {
-  readonly converged: boolean
-  readonly floating: FloatingParts | undefined
-  readonly matrix: CsrMatrix
-  readonly share: Share
-  readonly analysis: Analysis
-  readonly nullSpace: NullSpace | undefined
-  readonly settings: Settings
-  readonly precision: SolvePrecision
-  /** The one that the report is about, and its preconditioner. */
-  readonly method: Method
-  readonly built: Built | undefined
-  readonly b: HostVector
-}
-
-export function brief(value: number): string {
-  return value.toExponential(1)
-}
-
-/** Such as `rows 17, 41, 67 and 2 more`. */
-export function nameRows(rows: readonly number[]): string {
-  const shown = rows.slice(0, 3).map((row) => row + 1)
-  const more = rows.length > shown.length ? ` and ${rows.length - shown.length} more` : ''
-  return `${rows.length === 1 ? 'row' : 'rows'} ${shown.join(', ')}${more}`
-}
-
-/** Such as `the parts that start at rows 1, 121, 193`, or `the part of 12 rows that starts at row 169`. */
-export function nameParts(parts: readonly Part[]): string {
-  const rows = nameRows(parts.map(({ firstRow }) => firstRow))
-  return parts.length === 1
-    ? `the part of ${parts[0].rows} rows that starts at ${rows}`
-    : `the parts that start at ${rows}`
-}
-
-/** Whether the matrix is one floating part, empty rows aside. */
-export function floatsWhole({ floating, analysis }: Findings): boolean {
-  return floating?.parts.length === 1 && floating.parts[0].rows + analysis.emptyRows.length >= analysis.rows
-}
 
 function describeAsymmetry({ matrix, analysis }: Findings): string | undefined {
   if (!analysis.symmetry.asymmetry) return undefined
@@ -68,27 +21,15 @@ function describeAsymmetry({ matrix, analysis }: Findings): string | undefined {
     : `this one is not Hermitian: entry (${i}, ${j}) is not the conjugate of (${j}, ${i})`
 }
 
-/** A real matrix is analysed as a complex one when b is complex. */
-function isRealSymmetric({ matrix, analysis }: Findings): boolean {
-  return matrix.field === 'real' && !analysis.symmetry.asymmetry
-}
-
 /** Whether M is A, so that what it cannot solve has no solution. */
 function factoredWhole({ method, share }: Findings): boolean {
   return isComplete(method) && share.communicator.size === 1
 }
 
-/** The rows that a complete factor has shown to be combinations of the others, empty ones aside. */
-export function dependentRows({ method, built, analysis }: Findings): number[] {
-  if (!built || !('apply' in built) || !isComplete(method)) return []
-  const empty = new Set(analysis.emptyRows)
-  return (built.dependentRows ?? []).filter((row) => !empty.has(row)).sort((a, b) => a - b)
-}
-
 /** A sentence on the method being meant for a symmetry that this matrix lacks. */
 export function wrongMethod(findings: Findings): string | undefined {
   const { solver, precond } = findings.method
-  if (SOLVERS[solver].symmetric && findings.analysis.symmetry.kind !== 'symmetric' && !isRealSymmetric(findings)) {
+  if (SOLVERS[solver].symmetric && findings.analysis.symmetry.kind !== 'symmetric') {
     return `${solver.toUpperCase()} needs a matrix that equals its transpose, and this one does not. Use --solver gmres.`
   }
   const asymmetry = describeAsymmetry(findings)
@@ -99,8 +40,9 @@ export function wrongMethod(findings: Findings): string | undefined {
 }
 
 /** Why a solve did not converge, and what to try. It may know a better reason than the one that stopped the method. */
-export function diagnose(reason: Reason, findings: Findings): { reason: Reason; message: string } {
-  const resume = findings.outcomes.some(({ gained }) => gained) ? ' Give the best x as --x0 to go on.' : ''
+export function diagnose(findings: Findings): { reason: Reason; message: string } {
+  const reason = reasonOf(findings.attempt?.ending)
+  const resume = findings.tried.some(({ gained }) => gained) ? ' Give the best x as --x0 to go on.' : ''
   if (reason === 'interrupted') return { reason, message: `Interrupted.${resume}` }
   if (reason === 'time-limit') return { reason, message: `The time limit was reached.${resume}` }
 
@@ -110,9 +52,13 @@ export function diagnose(reason: Reason, findings: Findings): { reason: Reason; 
   if (Math.max(wholeNorm(findings.share, findings.x.values), rhsNorm / analysis.infinityNorm) < UNDERFLOW) {
     return { reason, message: 'x is so small that it does not fit double precision. Rescale the system.' }
   }
-  const { built } = findings
-  if (built && 'unsuited' in built) return { reason, message: `${built.unsuited} Try --precond auto.` }
-  if (built && 'badRow' in built) return { reason, message: explainPivot(built, findings) }
+  const failure = findings.attempt?.failure
+  if (failure) {
+    return {
+      reason,
+      message: 'badRow' in failure ? explainPivot(failure, findings) : `${failure.unsuited} Try --precond auto.`,
+    }
+  }
   const verdict = findings.confirmation?.verdict
   if (verdict === 'singular' && findings.best.plain > findings.target) {
     return { reason: 'inconsistent', message: outsideRange(findings) }
@@ -123,6 +69,14 @@ export function diagnose(reason: Reason, findings: Findings): { reason: Reason; 
     !(floor && (verdict === 'confirmed' || findings.best.plain < SOUND))
   if (stuck && provesSingular(findings)) return { reason: 'inconsistent', message: outsideRange(findings) }
   return { reason, message: floor ?? wrongMethod(findings) ?? explainStop(reason, findings) }
+}
+
+/** Without an attempt that failed, only a part of b that is out of reach can have kept the residual up. */
+function reasonOf(ending: Ending = 'stagnation'): Reason {
+  if (ending === 'unsuited') return 'breakdown'
+  return ending === 'too-slow' || ending === 'out-of-memory' || ending === 'rtol' || ending === 'atol'
+    ? 'stagnation'
+    : ending
 }
 
 /** Says so if a part of b is known to be out of reach. */
@@ -171,21 +125,19 @@ function outsideRange(findings: Findings): string {
   )
 }
 
-function explainPivot({ badRow, shift }: BadPivot, findings: Findings): string {
+function explainPivot({ badRow, needs, shift }: BadPivot, findings: Findings): string {
   const { method, analysis, settings } = findings
-  if (method.precond === 'jacobi') {
+  if (needs === 'regular block') {
     return `The diagonal block of row ${badRow + 1} is singular, so block Jacobi cannot invert it. Try --block-size 1.`
   }
-  const definite =
-    PRECONDITIONERS[method.precond].hermitian ||
-    (SOLVERS[method.solver].hermitian && ['iluk', 'ilut'].includes(method.precond))
+  const definite = needs === 'positive'
   const kind = definite ? 'a pivot that is not positive' : 'a zero pivot'
   const met = `${method.precond.toUpperCase()} met ${kind} in row ${badRow + 1}`
   if (method.scale !== 'matching' && analysis.zeroDiagonals.includes(badRow)) {
     const advice = 'Try --solver gmres with --scale matching, which fills the diagonal, or with --precond ilut.'
     return `${met}, whose diagonal entry is zero, so no shift can mend it. ${advice}`
   }
-  if (settings.shift !== 'auto' && method.precond !== 'fsai') return `${met} with --shift ${shift}. Try --shift auto.`
+  if (settings.shift !== 'auto' && shift !== undefined) return `${met} with --shift ${shift}. Try --shift auto.`
   if (!definite) return `${met}, whatever the shift. Try --precond ilut, which pivots.`
   return `${met}, so the matrix is not positive definite. Use --solver gmres --precond ilu0.`
 }
@@ -211,15 +163,16 @@ function roundingFloor(reason: Reason, findings: Findings): string | undefined {
   )
 }
 
-function strongerFlags({ solver, precond, dropTol }: Method): string {
+function strongerFlags(method: Method): string {
+  const { solver, precond } = method
   const { hermitian } = SOLVERS[solver]
-  if (dropTol !== undefined) return '--drop-tol 0 for a complete factor, which may take long'
+  if (isThreshold(method)) return '--drop-tol 0 for a complete factor, which may take long'
   if (!PRECONDITIONERS[precond].sweeps) return `--precond ${hermitian ? 'ic0' : 'ilu0'}`
   return `--precond ilut --reorder amd${hermitian ? '' : ' --scale matching'}`
 }
 
 function explainStop(reason: Reason, findings: Findings): string {
-  const { method, settings, precision, best, target, outcomes } = findings
+  const { method, settings, precision, best, target, tried } = findings
   const { solver } = method
   const name = solver.toUpperCase()
   const stronger = [
@@ -234,8 +187,8 @@ function explainStop(reason: Reason, findings: Findings): string {
   const reached =
     best.plain <= target ? `a scaled residual of ${brief(best.scaled)}` : `a residual of ${brief(best.plain)}`
 
-  if (reason === 'stagnation' && outcomes.length > 1) {
-    const memory = outcomes.findLast(({ refusal }) => refusal)?.refusal?.message
+  if (reason === 'stagnation' && tried.length > 1) {
+    const memory = tried.findLast(({ refusal }) => refusal)?.refusal?.message
     const cause = factoredWhole(findings)
       ? 'Even a complete factor did no better, so the matrix is singular to this precision, or nearly so.'
       : `${memory ? `One ran out of memory: ${memory} ` : ''}${suggest()}`

@@ -1,29 +1,13 @@
 import { readFileSync } from 'node:fs'
 import type { MultigridSummary } from '../preconditioners/preconditioner.js'
 import { builtFile } from '../runtime/built.js'
+import type { Seconds } from '../runtime/stopwatch.js'
+import type { Ending, Reason } from '../solvers/endings.js'
 import type { Symmetry } from '../sparse/symmetry.js'
 import type { CsrMatrix } from '../sparse/types.js'
 
 export const SCHEMA_VERSION = 1
 export const VERSION: string = JSON.parse(readFileSync(builtFile('../package.json'), 'utf8')).version
-
-export type Reason =
-  | 'rtol'
-  | 'atol'
-  | 'rounding'
-  | 'max-iter'
-  | 'time-limit'
-  | 'stagnation'
-  | 'divergence'
-  | 'breakdown'
-  | 'indefinite'
-  | 'zero-pivot'
-  | 'non-finite'
-  | 'inconsistent'
-  | 'interrupted'
-
-/** How an attempt ended. `too-slow` is for its rate of convergence, and `unsuited` for a matrix that does not coarsen. */
-export type Ending = Reason | 'too-slow' | 'unsuited' | 'out-of-memory'
 
 export interface Warning {
   code: string
@@ -31,7 +15,7 @@ export interface Warning {
 }
 
 /** What makes a method, whatever it runs on. A number that does not bear on it is absent. */
-export interface Recipe {
+export interface MethodReport {
   solver: string
   precond: string
   reorder: string
@@ -47,7 +31,7 @@ export interface Recipe {
 }
 
 /** A method that `auto` tried. */
-export interface Attempt extends Recipe {
+export interface AttemptReport extends MethodReport {
   /** Of b, from 1, if it has several. */
   column?: number
   why: string
@@ -83,7 +67,7 @@ export interface Report {
   /** `field` is that of b as it was solved for, and of x: complex if A, b or x0 is. */
   rhs: { source: string; norm: number; field: string }
   matrix: { source: string; rows: number; cols: number; nonzeros: number; field: string; symmetry: string }
-  method: Recipe & {
+  method: MethodReport & {
     backend: string
     device: string
     threads: number
@@ -97,8 +81,8 @@ export interface Report {
   }
   /** The levels of `amg`, if that was the preconditioner. */
   multigrid?: MultigridSummary
-  seconds: { read: number; init: number; setup: number; solve: number; total: number }
-  attempts: Attempt[]
+  seconds: Seconds
+  attempts: AttemptReport[]
   /** The words that, added to the command, go straight to the method that `auto` won with. */
   flags?: string[]
   /** If b has several. The fields above then give the worst of them, but that steps and times add up. */
@@ -113,19 +97,12 @@ export type ColumnReport = Omit<
   'schemaVersion' | 'version' | 'matrix' | 'method' | 'seconds' | 'attempts' | 'flags' | 'columns' | 'replaced'
 >
 
-/** The state after a step, or at the start when `iteration` is 0. */
-export interface Progress {
-  readonly iteration: number
-  /** The method's own estimate, relative to b in the same `norm`. */
-  readonly relativeResidual: number
-  readonly norm: 'plain' | 'scaled'
-  /** What `relativeResidual` must fall to. */
-  readonly target: number
-}
-
 export function describeMatrix(source: string, matrix: CsrMatrix, { kind }: Symmetry): Report['matrix'] {
   const { rows, cols, field } = matrix
-  // A real matrix is analysed as a complex one when b is complex.
-  const symmetry = field === 'real' && kind === 'hermitian' ? 'symmetric' : kind
-  return { source, rows, cols, nonzeros: matrix.colIdx.length, field, symmetry }
+  return { source, rows, cols, nonzeros: matrix.colIdx.length, field, symmetry: kind }
+}
+
+/** Those that have a message, from the message of each code. */
+export function warningsOf(messages: Record<string, string | false | undefined>): Warning[] {
+  return Object.entries(messages).flatMap(([code, message]) => (message ? [{ code, message }] : []))
 }

@@ -1,8 +1,11 @@
 // What deserves a warning, whether or not the solve converged.
+
 import { DIRECT_ROWS } from '../preconditioners/amg/hierarchy.js'
 import { wholeTriangle } from '../sparse/distributed/whole.js'
-import { brief, dependentRows, type Findings, floatsWhole, nameParts, nameRows, wrongMethod } from './diagnosis.js'
+import { wrongMethod } from './diagnosis.js'
+import { brief, dependentRows, type Findings, floatsWhole, nameParts, nameRows } from './findings.js'
 import type { Warning } from './schema.js'
+import { warningsOf } from './schema.js'
 
 /** A scaled residual this many times the tolerance means that some rows are far from solved. */
 const BADLY_SCALED = 1000
@@ -12,7 +15,7 @@ const FAR_OFF = { hint: 1e-4, estimate: 1e-3, timesTolerance: 100 }
 export function warningsFor(findings: Findings): Warning[] {
   const { analysis, settings, method, outside } = findings
   const { emptyRows, zeroDiagonals } = analysis
-  const multigrid = findings.built && 'apply' in findings.built ? findings.built.multigrid : undefined
+  const { multigrid, oneForZero } = findings.attempt?.facts ?? {}
   const messages = {
     triangular:
       wholeTriangle(findings.share) &&
@@ -24,9 +27,8 @@ export function warningsFor(findings: Findings): Warning[] {
     'rhs-projected':
       settings.projectRhs && outside > 0 && `${brief(outside)} of b was outside the range of A, and was taken out.`,
     'zero-diagonal':
-      method.precond === 'jacobi' &&
+      oneForZero &&
       method.scale !== 'matching' &&
-      (settings.blockSize === 'auto' || settings.blockSize === 1) &&
       zeroDiagonals.length > 0 &&
       `The diagonal is zero in ${nameRows(zeroDiagonals)}; Jacobi takes 1 there.`,
     'not-coarsened':
@@ -43,7 +45,7 @@ export function warningsFor(findings: Findings): Warning[] {
       findings.confirmation?.verdict === 'unconfirmed' &&
       `The residual is small, but x could not be confirmed, and may be far off. ${findings.precision === 'double' ? 'Allow more time and steps, or a stronger --precond' : 'Use --precision double'}.`,
   }
-  return Object.entries(messages).flatMap(([code, message]) => (message ? [{ code, message }] : []))
+  return warningsOf(messages)
 }
 
 function floats(findings: Findings): string {

@@ -3,7 +3,7 @@ import type { Scope } from './scope.js'
 /** Hands out ranges of `start`…`end`, lowest fit first, so that memory which can only grow is reused before it does. */
 export class Arena {
   /** Ascending and disjoint. */
-  private readonly taken: { start: number; end: number }[] = []
+  private readonly taken: { start: number; end: number; holders: number }[] = []
 
   constructor(
     private readonly start: number,
@@ -17,10 +17,16 @@ export class Arena {
     while (index < this.taken.length && this.taken[index].start - start < size) start = this.taken[index++].end
     if (start + size > this.end) return undefined
 
-    const range = { start, end: start + size }
-    this.taken.splice(index, 0, range)
-    scope.defer(() => this.taken.splice(this.taken.indexOf(range), 1))
+    this.taken.splice(index, 0, { start, end: start + size, holders: 0 })
+    this.hold(scope, start)
     return start
+  }
+
+  /** A range is held until the last of its scopes is cleared. */
+  hold(scope: Scope, start: number): void {
+    const [range] = this.taken.filter((each) => each.start === start)
+    range.holders++
+    scope.defer(() => --range.holders === 0 && this.taken.splice(this.taken.indexOf(range), 1))
   }
 
   /** Gives back the end of a range that is held. */

@@ -1,6 +1,5 @@
-import type { Report } from '../report/schema.js'
-
 type Phase = 'read' | 'init' | 'setup' | 'solve'
+export type Seconds = Record<Phase | 'total', number>
 
 /** Charges each moment to one phase of a report. */
 export class Stopwatch {
@@ -20,7 +19,7 @@ export class Stopwatch {
   }
 
   /** Pauses, and hands over the time counted since the last call. */
-  collect(): Report['seconds'] {
+  collect(): Seconds {
     this.enter()
     const { seconds } = this
     this.seconds = { read: 0, init: 0, setup: 0, solve: 0, total: 0 }

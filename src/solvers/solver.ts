@@ -1,14 +1,7 @@
 import type { Backend } from '../backends/backend.js'
 import { type Scalar, VALUE_TYPES, type Vector } from '../backends/handles.js'
-import type { Preconditioner } from '../preconditioners/preconditioner.js'
+import type { LinearOperator, Preconditioner } from '../operators/operator.js'
 import type { Scope } from '../runtime/scope.js'
-
-export interface Product {
-  /** y = Ax */
-  apply(x: Vector, y: Vector): void
-  /** The same and out = xᴴy, where that saves a pass. */
-  applyDot?(x: Vector, y: Vector, out: Scalar): void
-}
 
 /** y = Ax and out = xᴴy */
 export function applyDot({ backend, A }: Problem, x: Vector, y: Vector, out: Scalar): void {
@@ -22,9 +15,9 @@ export function applyDot({ backend, A }: Problem, x: Vector, y: Vector, out: Sca
 /** Ax = b, to be solved from x = 0. */
 export interface Problem {
   readonly backend: Backend
-  /** Owns the solver's workspace. */
+  /** Owns the solver's vectors. */
   readonly scope: Scope
-  readonly A: Product
+  readonly A: LinearOperator
   readonly M: Preconditioner
   /** A solver that does not restart keeps its residual here. */
   readonly b: Vector

@@ -71,3 +71,13 @@ function emptyTriplets({ rows, cols, field }: CsrMatrix, count: number): Triplet
   const values = new Float64Array(widthOf(field) * count)
   return { rows, cols, field, rowIdx: new Int32Array(count), colIdx: new Int32Array(count), values }
 }
+
+/** Whether these arrays of two matrices hold the same numbers. */
+export function sameArrays(a: CsrMatrix, b: CsrMatrix, names: readonly ('rowPtr' | 'colIdx' | 'values')[]): boolean {
+  return names.every((name) => {
+    const [first, second] = [a[name], b[name]]
+    let at = first === second ? first.length : 0
+    while (at < first.length && first[at] === second[at]) at++
+    return at === first.length && at === second.length
+  })
+}

@@ -15,7 +15,8 @@ import {
   writeMatrixFile,
   writeVectorFile,
 } from '../formats/index.js'
-import { loadAny, requireWhole } from '../inputs/matrix.js'
+import { loadAny } from '../inputs/matrix.js'
+import { requireWhole } from '../inputs/orient.js'
 import type { Settings } from '../options/schema.js'
 import { type Report, SCHEMA_VERSION, VERSION, type Warning } from '../report/schema.js'
 import { KrylovError } from '../runtime/errors.js'
@@ -58,7 +59,8 @@ export async function convertFile(files: ConvertFiles, settings: Settings, optio
   if (rhsOutput !== undefined && !contents.rhs) {
     throw new KrylovError('bad-option', `${place.name} holds no right-hand side to write to ${rhsOutput}.`)
   }
-  await requireWhole(contents, input, settings, pacer)
+  if (contents.mayBeHalf && rows === cols)
+    await requireWhole(await toCsr(main, place, pacer), true, input, settings, pacer)
 
   const rhs = contents.rhs && (await toColumns(contents.rhs, rows, place, pacer))
   const kind = isMatrix(main) ? 'matrix' : 'vector'

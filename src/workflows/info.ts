@@ -6,7 +6,7 @@ import { inputPlace, type ReadOptions, ROLES, type Role, toCsr } from '../format
 import { loadAny } from '../inputs/matrix.js'
 import { doubtfulHalf } from '../inputs/orient.js'
 import type { Settings } from '../options/schema.js'
-import { describeMatrix, type Report, SCHEMA_VERSION, VERSION } from '../report/schema.js'
+import { describeMatrix, type MethodReport, type Report, SCHEMA_VERSION, VERSION } from '../report/schema.js'
 import { Pacer } from '../runtime/pacer.js'
 import { type Analysis, analyse, triangleOf } from '../sparse/analysis.js'
 import { detectBlockSize } from '../sparse/blocks.js'
@@ -51,7 +51,7 @@ export interface Info extends Survey, Pick<Report, 'schemaVersion' | 'version' |
   /** The entries stored in square cells of `span` rows and columns. */
   pattern: { span: number; counts: number[][] }
   /** What `solve` would try, in order: nothing unless the matrix is square. */
-  plan: Method[]
+  plan: (Omit<Method, 'parameters'> & Partial<MethodReport>)[]
 }
 
 export async function describeFile(source: string, settings: Settings, options: ReadOptions): Promise<Info> {
@@ -61,7 +61,7 @@ export async function describeFile(source: string, settings: Settings, options: 
   const { rows, cols } = matrix
   const analysis = rows === cols && rows > 0 ? analyse(matrix, await inspect(matrix, pacer)) : undefined
   const { dominant, ...surveyed } = await survey(matrix, pacer)
-  const half = analysis && contents.mayBeHalf ? await doubtfulHalf(matrix, settings, pacer) : undefined
+  const half = analysis && (await doubtfulHalf(matrix, contents.mayBeHalf, settings, pacer))
   const grid = await patternGrid(matrix, PICTURE_CELLS, pacer)
   const columnsIn = (role: Role) => {
     const data = contents[role]
@@ -89,7 +89,9 @@ export async function describeFile(source: string, settings: Settings, options: 
         ...grid.counts.subarray(row * grid.cols, (row + 1) * grid.cols),
       ]),
     },
-    plan: analysis ? planMethods(analysis, settings) : [],
+    plan: analysis
+      ? planMethods(analysis, settings).map(({ parameters, ...method }) => ({ ...method, ...parameters }))
+      : [],
   }
 }
 

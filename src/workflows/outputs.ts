@@ -3,15 +3,10 @@ import { stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { checkOutput, targetOf } from '../formats/index.js'
 import { errorAt, printable } from '../formats/messages.js'
-import type { LoadedMatrix } from '../inputs/matrix.js'
 import { KrylovError } from '../runtime/errors.js'
-import { Pacer } from '../runtime/pacer.js'
-import { type PatternGrid, patternGrid } from '../sparse/pattern.js'
 
 export { isStandardOutput, writeTextFile as writeDocument } from '../formats/index.js'
-export type { PatternGrid }
 
-export const PICTURE_CELLS = 120
 const ENDINGS = { report: /\.html?(\.gz)?$/i, csv: /\.csv(\.gz)?$/i }
 
 /** Refuses two flags that lead to one file. Each has been checked alone. */
@@ -40,9 +35,4 @@ export async function checkDocument(
     const cause = `--${flag} would replace this file, whose ending says that it is something else. Name another.`
     throw errorAt({ name: printable(path) }, cause, 'bad-output')
   }
-}
-
-/** Where the matrix has entries, for a picture. It is not cut short, as an interrupted run gets its page too. */
-export async function pictureOf({ matrix, picture }: LoadedMatrix): Promise<PatternGrid> {
-  return picture ?? patternGrid(matrix, PICTURE_CELLS, new Pacer())
 }

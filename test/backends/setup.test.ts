@@ -1,11 +1,9 @@
 // One level's set-up, on matrices large enough for several stripes, against what defines it.
 import { describe, expect, it } from 'vitest'
-import { aggregate, coarseCandidates } from '../../src/backends/cpu/setup/aggregate.js'
-import { Workspace } from '../../src/backends/cpu/setup/context.js'
-import { coarsen } from '../../src/backends/cpu/setup/galerkin.js'
+import { aggregate } from '../../src/backends/cpu/setup/aggregate.js'
 import { measure } from '../../src/backends/cpu/setup/measure.js'
 import { smoothed, tentative } from '../../src/backends/cpu/setup/prolongators.js'
-import { stripesOf } from '../../src/backends/cpu/setup/window.js'
+import { stripesOf } from '../../src/backends/cpu/window.js'
 import { coordinatesOf } from '../../src/gallery/index.js'
 import { readMatrix } from '../../src/index.js'
 import { candidatesOf, rigidBodyModes } from '../../src/preconditioners/amg/candidates.js'

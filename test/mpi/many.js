@@ -1,8 +1,7 @@
 // Run by every rank: solves each job in a JSON file, and prints all the reports.
 import { readFileSync } from 'node:fs'
 import { resolveOptions } from '../../dist/options/schema.js'
-import { joinRanks, launchOf } from '../../dist/workflows/solve/launch.js'
-import { solveOnRanks } from '../../dist/workflows/solve/ranks.js'
+import { joinRanks, launchOf, solveOnRanks } from '../../dist/workflows/solve/ranks.js'
 
 const world = await joinRanks(launchOf('on'))
 const reports = []

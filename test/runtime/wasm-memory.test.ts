@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest'
+import { spacing } from '../../src/backends/cpu/heap.js'
 import { Scope } from '../../src/runtime/scope.js'
-import { spacing, WasmMemory } from '../../src/runtime/wasm-memory.js'
 
 it('hands out again what was trimmed off, and all of a range once its scope is cleared', () => {
   const [memory, scope] = [new WasmMemory('A test'), new Scope()]

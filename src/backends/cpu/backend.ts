@@ -1,7 +1,6 @@
 import { copyBytes } from '../../runtime/bytes.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { Scope } from '../../runtime/scope.js'
-import { spacing, type WasmMemory } from '../../runtime/wasm-memory.js'
 import type { Inspection, RowMeasures } from '../../sparse/inspection.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 import { Backend, type BinaryOperator, type DiagonalStep, type UnaryOperator } from '../backend.js'
@@ -20,11 +19,14 @@ import {
   type ValueType,
 } from '../handles.js'
 import type { HostTasks } from '../host-tasks.js'
+import type { SetupKernels, SetupRequest } from '../setup.js'
 import { analyseFactor, type CpuFactor, factorize, solveTask } from './factor.js'
-import { type CpuVector, packsOf, type Reals } from './heap.js'
+import { type CpuVector, packsOf, type Reals, spacing } from './heap.js'
 import { inspectOnCpu } from './inspection.js'
 import { type KernelName, Machine, type ScalarKernelName } from './machine.js'
 import { buildMatrix, type CpuMatrix } from './matrix.js'
+import { SetupContext } from './setup/context.js'
+import { setupKernels } from './setup/index.js'
 import { CpuViews } from './views.js'
 
 /** A smaller matrix is solved before huge pages have paid for the asking. */
@@ -52,7 +54,6 @@ export class CpuBackend extends Backend {
   readonly name = 'cpu'
   readonly machine: Machine
   override readonly views: CpuViews
-  override readonly memory: WasmMemory
   override readonly hostTasks: HostTasks = {
     run: (task) => this.enqueue(task),
     read: (first, parts) => parts.set(this.partsOf(first, parts.length / 2)),
@@ -68,9 +69,8 @@ export class CpuBackend extends Backend {
   ) {
     super()
     this.machine = Machine.acquire(threads)
-    this.memory = this.machine.heap
     this.shares = this.machine.shares
-    this.views = new CpuViews(this.machine, this.own)
+    this.views = new CpuViews(this.machine, this.own, this.hostTasks.run)
   }
 
   async load(): Promise<void> {}
@@ -156,8 +156,10 @@ export class CpuBackend extends Backend {
     this.runPasses(A, x, y)
   }
 
-  analyse(scope: Scope, source: Source, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<CpuFactor> {
-    return analyseFactor(this.machine, scope, source, kind, type, pacer)
+  async analyse(scope: Scope, source: Source, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<CpuFactor> {
+    const factor = await analyseFactor(this.machine, scope, source, kind, type, pacer)
+    this.machine.heap.expect(4 * VALUE_TYPES[type].bytes * factor.space.length) // The solver's vectors come next.
+    return factor
   }
 
   factorize(source: Source, shift: number, factor: CpuFactor, pacer: Pacer): Promise<number | undefined> {
@@ -169,10 +171,12 @@ export class CpuBackend extends Backend {
     this.overwrite(z, solveTask(this.machine, factor, r.address, z.address))
   }
 
+  override async setup(_scope: Scope, request: SetupRequest): Promise<SetupKernels> {
+    return setupKernels(this, new SetupContext(this.machine, request))
+  }
+
   scalars(scope: Scope, count = 1): Scalar {
-    const address = this.machine.heap.allocate(scope, SCALAR_BYTES * count)
-    this.machine.heap.clear(address, SCALAR_BYTES * count)
-    return { slot: address / SCALAR_BYTES }
+    return { slot: this.machine.heap.zeros(scope, SCALAR_BYTES * count) / SCALAR_BYTES }
   }
 
   writeScalar(value: number, out: Scalar): void {

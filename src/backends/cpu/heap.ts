@@ -1,5 +1,21 @@
-import { WasmMemory } from '../../runtime/wasm-memory.js'
+import { Arena } from '../../runtime/arena.js'
+import { clearBytes, copyBytes } from '../../runtime/bytes.js'
+import { BackendFull, KrylovError } from '../../runtime/errors.js'
+import { adviseHugePages } from '../../runtime/huge-pages.js'
+import type { Scope } from '../../runtime/scope.js'
+import { formatBytes } from '../../runtime/units.js'
+import { WASM_PAGE_BYTES } from '../../runtime/wasm.js'
 import { type Space, VALUE_TYPES, type ValueType, type Vector } from '../handles.js'
+
+const MAX_PAGES = 1 << 16
+export const CAPACITY = MAX_PAGES * WASM_PAGE_BYTES
+/** A guess that is too high must not take a large share of the machine. */
+const MOST_EXPECTED = 2 ** 30
+/** The compiler assumes that nothing lies below this, and kernels take address 0 to mean "none". */
+const FIRST_ADDRESS = 1024
+const CACHE_LINE = 64
+/** Room after each array. Kernels may overhang into it, and it keeps arrays of equal size out of the same cache sets. */
+const GAP_BYTES = 5 * CACHE_LINE
 
 /** Kernels work on packs of two reals, so a real vector of odd length is followed by a zero. */
 export interface CpuVector extends Vector {
@@ -12,15 +28,119 @@ export function packsOf({ length, type }: Space): number {
 
 export type Reals = Float32Array | Float64Array
 
-/** The memory that all of a solve's threads share. */
-export class Heap extends WasmMemory {
+/** The WebAssembly memory that all of a solve's threads share, handed out in ranges. A view of it stays good when it grows. */
+export class Heap {
+  readonly memory: WebAssembly.Memory
+  /** Is told how many pages, from the first on, are soon to be in use. */
+  onExpected: ((pages: number) => void) | undefined
+  // The last page stays unused so that no kernel's loop bound wraps around.
+  private readonly arena = new Arena(FIRST_ADDRESS, (MAX_PAGES - 1) * WASM_PAGE_BYTES)
+  private buffer: ArrayBufferLike
+  /** Each growth gives it another. */
+  private readonly buffers = new WeakSet<ArrayBufferLike>()
+  private hugePages = false
+
   constructor() {
-    super('The cpu backend')
+    try {
+      this.memory = new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: true })
+    } catch (cause) {
+      const message = 'The cpu backend could not reserve its 10 GB of address space. Is `ulimit -v` set?'
+      throw new KrylovError('out-of-memory', message, { cause })
+    }
+    this.buffer = this.memory.buffer
+    this.buffers.add(this.buffer)
+  }
+
+  /** The address of `bytes` bytes, which hold arbitrary values. */
+  allocate(scope: Scope, bytes: number): number {
+    const size = spacing(bytes)
+    const address = this.arena.take(scope, size)
+    if (address === undefined) throw new BackendFull('The cpu backend holds only 4 GiB.')
+    if (address + size > this.buffer.byteLength) this.growTo(address + size, size)
+    return address
+  }
+
+  /** The address of a copy. */
+  put(scope: Scope, array: ArrayBufferView): number {
+    const address = this.allocate(scope, array.byteLength)
+    this.write(address, array)
+    return address
+  }
+
+  zeros(scope: Scope, bytes: number): number {
+    const address = this.allocate(scope, bytes)
+    this.clear(address, bytes)
+    return address
+  }
+
+  /** Keeps what was allocated at an address for as long as this scope too. */
+  hold(scope: Scope, address: number): void {
+    this.arena.hold(scope, address)
+  }
+
+  /** Frees all but the first bytes of what was allocated at an address. */
+  trim(address: number, bytes: number): void {
+    this.arena.trim(address, spacing(bytes))
+  }
+
+  get bytesInUse(): number {
+    return this.arena.used
+  }
+
+  /** Says that about this much more than is in use will soon be filled. */
+  expect(bytes: number): void {
+    const end = Math.min(this.bytesInUse + bytes, MOST_EXPECTED)
+    if (end > this.buffer.byteLength) this.growTo(end, bytes)
+    this.onExpected?.(Math.floor(end / WASM_PAGE_BYTES))
+  }
+
+  /** Where an array lies, if that is in this memory. */
+  addressOf({ buffer, byteOffset }: ArrayBufferView): number | undefined {
+    return this.buffers.has(buffer) ? byteOffset : undefined
+  }
+
+  async useHugePages(): Promise<void> {
+    if (this.hugePages) return
+    this.hugePages = true
+    await adviseHugePages(this.buffer, CAPACITY)
+  }
+
+  write(address: number, array: ArrayBufferView): void {
+    copyBytes(array, this.buffer, address)
+  }
+
+  clear(address: number, bytes: number): void {
+    clearBytes(this.buffer, address, bytes)
+  }
+
+  integers(address: number, count: number): Int32Array {
+    return new Int32Array(this.buffer, address, count)
+  }
+
+  doubles(address: number, count: number): Float64Array {
+    return new Float64Array(this.buffer, address, count)
   }
 
   /** `count` values as their real numbers, two for each complex one. */
   reals(address: number, count: number, type: ValueType): Reals {
     const { single, bytes } = VALUE_TYPES[type]
-    return single ? this.floats(address, (count * bytes) / 4) : this.doubles(address, (count * bytes) / 8)
+    return single
+      ? new Float32Array(this.buffer, address, (count * bytes) / 4)
+      : this.doubles(address, (count * bytes) / 8)
   }
+
+  private growTo(end: number, wanted: number): void {
+    try {
+      this.memory.grow(Math.ceil((end - this.buffer.byteLength) / WASM_PAGE_BYTES))
+    } catch (cause) {
+      throw new BackendFull(`This machine has no room for another ${formatBytes(wanted)}.`, { cause })
+    }
+    this.buffer = this.memory.buffer
+    this.buffers.add(this.buffer)
+  }
+}
+
+/** The distance from one array of this size to the next. */
+export function spacing(bytes: number): number {
+  return Math.ceil(bytes / CACHE_LINE) * CACHE_LINE + GAP_BYTES
 }

@@ -9,6 +9,9 @@ import type { CpuVector } from './heap.js'
 import type { Machine } from './machine.js'
 import { slideWindow } from './window.js'
 
+/** The solve that follows fills at least this many, beside half of the matrix. */
+const VECTORS = 9
+
 /** Inspects in one pass a matrix that is exactly Hermitian. The host judges the symmetry of any other. */
 export function inspectOnCpu(
   machine: Machine,
@@ -22,6 +25,7 @@ export function inspectOnCpu(
   const { bytes } = VALUE_TYPES[type]
   return withScope(async (scope) => {
     const capacity = Math.floor(host.colIdx.length / 2)
+    heap.expect((4 + bytes) * capacity + VECTORS * bytes * rows)
     const sizes = [8 * 3, 4 * rows, 4 * (rows + 1), 4 * capacity, bytes * capacity]
     const [extremes, cursors, keptStarts, ...kept] = sizes.map((size) => heap.allocate(scope, size))
     heap.clear(keptStarts, 4)
@@ -30,7 +34,7 @@ export function inspectOnCpu(
 
     let diagonalTraits = 0
     let matched: number | undefined = 0
-    await slideWindow(heap, host, pacer, (begin, end, arrays) => {
+    await slideWindow(heap, host, pacer, ([begin, end], arrays) => {
       diagonalTraits |= machine.runHere(type, 'measureRows', begin, end, [...arrays, WEAK_DIAGONAL, ...outputs])
       if (matched === undefined) return
       const more = machine.runHere(type, 'matchMirrors', begin, end, [

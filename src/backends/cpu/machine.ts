@@ -9,6 +9,8 @@ const IDLE_MS = 2000
 /** Steps below which a second thread costs more than it saves. */
 const ELEMENTWISE_GRAIN = 4000
 
+const MODULES = [...Object.keys(VALUE_TYPES), 'setup-real', 'setup-complex']
+
 /** The exports of kernels/index.ts. */
 export type KernelName =
   | 'scale'
@@ -73,7 +75,7 @@ export class Machine {
   private constructor(readonly threads: number) {
     const { memory } = this.heap
     this.shares = this.heap.allocate(new Scope(), SCALAR_BYTES * 2 * MAX_COLUMNS * threads)
-    const modules = Object.fromEntries(Object.keys(VALUE_TYPES).map((type) => [type, wasmModule(type)]))
+    const modules = Object.fromEntries(MODULES.map((name) => [name, wasmModule(name)]))
     this.pool = new Pool(modules, memory, threads)
     this.heap.onExpected = (pages) => this.pool.mapAhead(pages)
     const { exports } = new WebAssembly.Instance(wasmModule('scalars'), { env: { memory } })

@@ -55,21 +55,22 @@ export async function buildMatrix(
   const task = { machine, source, type, bounds, copier: new RowCopier(machine, source, type, pacer), pacer }
   const mostOutside = Math.min(MOST_OUTSIDE.inAll, MOST_OUTSIDE.forEachCut * (bounds.length - 2))
   const halves = source.hermitian && (size > 1 || shareOutside(pattern, bounds) <= mostOutside)
-  const inPlace = rowsInPlace(task)
-  const passes = await (halves ? storeHalf(scope, task) : storeWhole(scope, task, inPlace))
-  return { rows, cols, type, blockSize: size, bounds, passes, inPlace: inPlace !== undefined }
+  const passes = await (halves ? storeHalf(scope, task) : storeWhole(scope, task))
+  return { rows, cols, type, blockSize: size, bounds, passes }
 }
 
 /** The source's own arrays, if they lie in the heap and a copy would be no different, which only a rectangle's is. */
-function rowsInPlace({ machine: { heap }, source, type }: Task): Rows | undefined {
+function rowsInPlace(scope: Scope, { machine: { heap }, source, type }: Task): Rows | undefined {
   const { rows, cols, rowPtr, colIdx, values: entries } = source.staged.host
   if (rows === cols || source.scale !== 1 || source.blocks || VALUE_TYPES[type].single) return undefined
   const [starts, columns, values] = [rowPtr, colIdx, entries].map((array) => heap.addressOf(array))
   if (!starts || !columns || !values) return undefined
+  for (const address of [starts, columns, values]) heap.hold(scope, address)
   return { pieces: PIECES.all, count: colIdx.length, starts, columns, values, codes: 0 }
 }
 
-async function storeWhole(scope: Scope, task: Task, inPlace: Rows | undefined): Promise<Pass[]> {
+async function storeWhole(scope: Scope, task: Task): Promise<Pass[]> {
+  const inPlace = rowsInPlace(scope, task)
   const { size, rows, cols } = patternOf(task.source)
   const [whole] = inPlace ? [inPlace] : await task.copier.layOut(scope, [{ pieces: PIECES.all }])
   if (!inPlace) await task.copier.fill([whole])

@@ -78,8 +78,8 @@ export class RowCopier {
     const { staged, scale, blocks } = this.source
     if (blocks) return this.fillBlocks(targets, diagonal)
     const copy = this.copying(targets)
-    await slideWindow(this.heap, staged.host, this.pacer, (begin, end, arrays) => {
-      copy(begin, end, arrays)
+    await slideWindow(this.heap, staged.host, this.pacer, ([begin, end], arrays) => {
+      copy([begin, end], arrays)
       if (diagonal) this.run('copyDiagonal', begin, end, [...arrays, scale, diagonal])
     })
   }
@@ -98,7 +98,7 @@ export class RowCopier {
       await pacer.inSlices(count, (begin, end) => heap.clear(values + blockBytes * begin, blockBytes * (end - begin)))
       heap.clear(values + blockBytes * count, VALUE_TYPES[type].bytes) // Kernels load one value past the last block.
     }
-    await slideWindow(heap, host, pacer, (begin, end, arrays) => {
+    await slideWindow(heap, host, pacer, ([begin, end], arrays) => {
       for (const { reversed, starts, columns, values } of all) {
         this.run('copyBlocks', begin, end, [...arrays, source.scale, size, Number(!reversed), starts, columns, values])
       }
@@ -111,7 +111,7 @@ export class RowCopier {
 
   private copying(targets: readonly Rows[]): WindowWork {
     const { rows, cols } = patternOf(this.source)
-    return (begin, end, arrays) => {
+    return ([begin, end], arrays) => {
       for (const { pieces, parts = [0, Math.max(rows, cols)], reversed, starts, columns, values } of targets) {
         for (let part = 1; part < parts.length; part++) {
           const [left, right] = [parts[part - 1], parts[part]]

@@ -4,6 +4,7 @@ import { MAX_COLUMNS, SCALAR_BYTES, type Space, VALUE_TYPES, type Vector } from 
 import {
   type Dense,
   type IndexedView,
+  partsOf,
   REDUCTIONS,
   type Reduction,
   type Transpose,
@@ -28,7 +29,7 @@ function indicesOf({ indices }: IndexedView): number {
   return (indices as CpuVector | undefined)?.address ?? 0
 }
 
-/** Each call runs at once. */
+/** Each call runs at once, unless it is recorded. */
 export class CpuViews implements ViewKernels {
   /** Three scalars for the call in progress. */
   private readonly weights: number
@@ -36,6 +37,7 @@ export class CpuViews implements ViewKernels {
   constructor(
     private readonly machine: Machine,
     scope: Scope,
+    private readonly enqueue: (task: () => void) => void,
   ) {
     this.weights = machine.heap.allocate(scope, 3 * SCALAR_BYTES)
   }
@@ -55,8 +57,12 @@ export class CpuViews implements ViewKernels {
 
   async finish(): Promise<void> {}
 
+  asReals(x: CpuVector): CpuVector {
+    return { ...x, space: partsOf(x.space) }
+  }
+
   move(count: number, x: IndexedView, y: IndexedView): void {
-    this.run('move', y, count, [...place(x), indicesOf(x), ...place(y), indicesOf(y)])
+    this.enqueue(() => this.run('move', y, count, [...place(x), indicesOf(x), ...place(y), indicesOf(y)]))
   }
 
   combine(

@@ -4,10 +4,14 @@ import type { Driver } from './driver.js'
 import { Kernels } from './kernels.js'
 
 /** A device whose context and compiled kernels, which are slow to get, are made once and kept for the process. */
-export function gpuDevice(facts: Pick<Device, 'name' | 'kind' | 'memoryBytes'>, connect: () => Driver): Device {
+export function gpuDevice(
+  facts: Required<Pick<Device, 'name' | 'kind' | 'memoryBytes'>>,
+  connect: () => Driver,
+): Device {
   let kernels: Kernels | undefined
   return {
     ...facts,
+    capacity: facts.memoryBytes,
     doubles: true,
     blocks: true,
     open() {

@@ -3,6 +3,7 @@ import { type Space, VALUE_TYPES, type Vector } from '../handles.js'
 import {
   type Dense,
   type IndexedView,
+  partsOf,
   REDUCTIONS,
   type Reduction,
   type Transpose,
@@ -33,6 +34,10 @@ export class GpuViews implements ViewKernels {
 
   finish(): Promise<void> {
     return this.queue.finish()
+  }
+
+  asReals(x: GpuVector): GpuVector {
+    return { ...x, space: partsOf(x.space) }
   }
 
   move(count: number, x: IndexedView, y: IndexedView): void {

@@ -17,6 +17,7 @@ function device(mode: Mode, runner: string): Device {
     name,
     kind: 'cpu',
     memoryBytes: totalmem(),
+    capacity: totalmem(),
     doubles: false,
     blocks: false,
     open: () => new GpuJsBackend(mode, name),
@@ -53,5 +54,5 @@ async function webGpuDevice(): Promise<Device> {
   const { info } = adapter
   const found = device('webgpu', [info.device, info.description].filter(Boolean).join(', '))
   // WebGPU does not tell the size of a GPU's memory.
-  return info.isFallbackAdapter ? found : { ...found, kind: 'gpu', memoryBytes: undefined }
+  return info.isFallbackAdapter ? found : { ...found, kind: 'gpu', memoryBytes: undefined, capacity: 2 ** 32 }
 }

@@ -1,6 +1,6 @@
 // Pictures as SVG. Lines stretch with the page and their labels do not, so that those stay legible at any width.
 import type { Point } from '../../report/curve.js'
-import type { PatternGrid } from '../../workflows/outputs.js'
+import type { PatternGrid } from '../../sparse/pattern.js'
 import { type Axis, linearAxis, logAxis, powerOfTen } from '../axes.js'
 import { grouped } from '../text.js'
 import { type Content, html, type Markup, percent } from './markup.js'
@@ -41,7 +41,7 @@ export function plot(series: readonly Series[], x: Labelled, y: Labelled, captio
 export function convergence(
   all: readonly Series[],
   target: number,
-  grid: PatternGrid,
+  grid: PatternGrid | undefined,
   below?: Content,
   lastStep = Number.POSITIVE_INFINITY,
 ): Markup {
@@ -50,7 +50,7 @@ export function convergence(
   const residuals = logAxis([target, ...series.flatMap(({ points }) => points.map(([, residual]) => residual))], 6)
   const caption = `The method's estimate of ‖b − Ax‖/‖b‖ by iteration.${target > 0 ? ' The dashed line is the tolerance.' : ''}`
   const chart = plot(series, { ...steps, label: grouped }, { ...residuals, label: powerOfTen }, caption, target)
-  return html`<div class="pair">${section('Convergence', chart, below)}${section('Pattern', pattern(grid))}</div>`
+  return html`<div class="pair">${section('Convergence', chart, below)}${grid && section('Pattern', pattern(grid))}</div>`
 }
 
 function pattern({ rows, cols, span, counts }: PatternGrid): Markup {

@@ -1,8 +1,7 @@
 import type { LoadedMatrix } from '../../inputs/matrix.js'
 import type { Curve } from '../../report/curve.js'
-import type { Attempt, Report } from '../../report/schema.js'
-import { pictureOf } from '../../workflows/outputs.js'
-import { describeBackend, describeMatrix, describeMethod, describeRecipe } from '../summary.js'
+import type { AttemptReport, Report } from '../../report/schema.js'
+import { describeBackend, describeChoices, describeMatrix, describeMethod } from '../summary.js'
 import { fineDuration, grouped, scientific } from '../text.js'
 import { convergence, type Series } from './charts.js'
 import { html, type Markup } from './markup.js'
@@ -39,7 +38,7 @@ export async function writeSolvePage(path: string, { report, curve, loaded }: So
     }),
     report.message && html`<p class="notice">${report.message}</p>`,
     warnings.map(({ message }) => html`<p class="notice c1">${message}</p>`),
-    convergence(series, curve.target, await pictureOf(loaded), scaled),
+    convergence(series, curve.target, loaded.picture, scaled),
     whereTimeWent(seconds),
     attempts.length > 0 && section('Attempts', attemptsTable(attempts)),
     section(
@@ -94,11 +93,11 @@ function whereTimeWent(seconds: Report['seconds']): Markup {
   )
 }
 
-function attemptsTable(attempts: readonly Attempt[]): Markup {
+function attemptsTable(attempts: readonly AttemptReport[]): Markup {
   return table(
     { Method: '', 'Tried because': 'words wide', 'Ended by': '', Iterations: 'number', Residual: 'number' },
     attempts.map(({ why, reason, iterations, relativeResidual }, index) => [
-      [key(colourOfAttempt(index, attempts)), describeRecipe(attempts[index])],
+      [key(colourOfAttempt(index, attempts)), describeChoices(attempts[index])],
       why,
       reason,
       grouped(iterations),

@@ -1,4 +1,5 @@
 // The vectors that the smoother cannot reduce, and that every coarse level must therefore be able to represent.
+import type { Candidates } from '../../backends/setup.js'
 import { KrylovError } from '../../runtime/errors.js'
 import { MAX_BLOCK_SIZE } from '../../sparse/blocks.js'
 import { type Field, type HostVector, lengthOf, widthOf } from '../../sparse/types.js'
@@ -12,14 +13,6 @@ export interface NearNullSpace {
   /** The unknowns of a mesh node, if that is known. They are consecutive, and stay in one aggregate. */
   readonly nodeSize?: number
   readonly vectors: readonly HostVector[]
-}
-
-export interface Candidates {
-  readonly nodeSize: number
-  /** How many there are. */
-  readonly width: number
-  /** Row by row. Without them, there is a constant for each unknown of a node. */
-  readonly values?: Float64Array
 }
 
 /** Each vector scaled to a largest magnitude of 1. */

@@ -1,14 +1,9 @@
-import { aggregate, coarseCandidates } from '../../backends/cpu/setup/aggregate.js'
-import type { Workspace } from '../../backends/cpu/setup/context.js'
-import { coarsen } from '../../backends/cpu/setup/galerkin.js'
-import { denseInverse } from '../../backends/cpu/setup/inverse.js'
-import { type LevelMatrix, type Measured, measure } from '../../backends/cpu/setup/measure.js'
-import { smoothed, tentative } from '../../backends/cpu/setup/prolongators.js'
-import type { Matrix, Source, Vector } from '../../backends/handles.js'
+import type { Vector } from '../../backends/handles.js'
+import type { Aggregation, Candidates, Csr, Measured, SetupKernels } from '../../backends/setup.js'
+import type { Placement } from '../../operators/matrix.js'
 import { type Scope, withScope } from '../../runtime/scope.js'
-import type { CsrMatrix } from '../../sparse/types.js'
-import type { MultigridSummary, PreconditionerContext, Unsuited } from '../preconditioner.js'
-import type { Candidates } from './candidates.js'
+import type { MultigridSummary, Unsuited } from '../preconditioner.js'
+import type { SetupMatrix } from '../setup-matrix.js'
 import type { Level, Smoother } from './cycle.js'
 import { spectralRadius } from './spectrum.js'
 
@@ -26,21 +21,30 @@ const PROLONGATOR_SHARE = 2
 /** The prolongator's damping, times the spectral radius. */
 const DAMPING = 1.44
 
-interface Problem {
-  readonly matrix: LevelMatrix
+/** What a level is made from. */
+interface Input {
+  readonly matrix: Csr
   readonly candidates: Candidates
   /** Owns the matrix. */
   readonly scope?: Scope
 }
 
-/** Builds the levels one after another. Each goes to the backend at once, so set-up never holds more than two. */
+/** The ways up from the next level and, once its adjoint is taken, down to it. */
+interface Prolongators {
+  readonly P: Csr
+  readonly adjointOfR: Csr
+}
+
+/** Builds the levels one after another. Each is laid out at once, so set-up never holds more than two. */
 export class Hierarchy {
   readonly levels: Level[] = []
   private readonly sizes: MultigridSummary['levels'] = []
 
   constructor(
-    private readonly context: PreconditionerContext,
-    private readonly workspace: Workspace,
+    private readonly finest: SetupMatrix,
+    private readonly threshold: number,
+    private readonly setup: SetupKernels,
+    private readonly placement: Placement,
   ) {}
 
   get summary(): MultigridSummary {
@@ -48,8 +52,8 @@ export class Hierarchy {
     return { operatorComplexity: this.entries / (levels[0].nonzeros || 1), levels }
   }
 
-  async build(finest: Problem): Promise<Unsuited | undefined> {
-    let next: Problem | Unsuited | undefined = finest
+  async build(first: Input): Promise<Unsuited | undefined> {
+    let next: Input | Unsuited | undefined = first
     while (next && 'matrix' in next) next = await withScope(this.addLevel.bind(this, next))
     return next
   }
@@ -58,53 +62,63 @@ export class Hierarchy {
     return this.sizes.reduce((sum, { nonzeros }) => sum + nonzeros, 0)
   }
 
-  /** Resolves to the next level's problem, if one is needed. */
-  private async addLevel(problem: Problem, scratch: Scope): Promise<Problem | Unsuited | undefined> {
-    const { matrix, candidates } = problem
-    scratch.defer(() => problem.scope?.clear())
-    const { workspace, levels } = this
-    const { backend, scope, space, amgThreshold: threshold } = this.context
-    const { rows, colIdx } = matrix.host
-    this.sizes.push({ rows, nonzeros: colIdx.length })
-    const [measures, passing] = [scratch.inner(), scratch.inner()]
-    const A = await measure(workspace, measures, matrix, threshold)
+  /** Resolves to the next level's input, if one is needed. */
+  private async addLevel(input: Input, scratch: Scope): Promise<Input | Unsuited | undefined> {
+    const { matrix, candidates } = input
+    scratch.defer(() => input.scope?.clear())
+    const { setup, levels, threshold } = this
+    const { backend, scope } = this.placement
+    const { type } = this.finest.space
+    const { rows, entries } = matrix
+    this.sizes.push({ rows, nonzeros: entries })
+    const [measures, transfers] = [scratch.inner(), scratch.inner()]
+    const A = await setup.measureRows(measures, matrix, threshold)
     if (rows <= DIRECT_ROWS) {
-      levels.push({ inverse: await this.upload(await denseInverse(workspace, A)) })
+      levels.push({ inverse: await setup.layOut(scope, await setup.inverse(A), type) })
       return undefined
     }
 
-    const aggregation = await aggregate(workspace, scratch, A, candidates, threshold)
+    const aggregation = await setup.aggregate(scratch, A, candidates, threshold)
     const length = aggregation.count * aggregation.width
     if (length > LIMITS.rows * rows) return this.refusal(`its ${rows} rows would become ${length}`)
     const { smoother, radius } = await this.smootherOf(A)
-    const vector = (length: number): Vector => backend.vector(scope, { ...space, length })
+    const vector = (length: number): Vector => backend.vector(scope, { length, type })
     if (length === 0) {
       levels.push({ smoother, spare: vector(rows) })
       return undefined
     }
 
     const left = LIMITS.complexity * this.sizes[0].nonzeros - this.entries
-    const budget = Math.max(DIRECT_ROWS ** 2, Math.min(left, LIMITS.entries * colIdx.length))
-    const owners = { transfers: scope.inner(), coarse: scope.inner(), passing }
-    const first = await smoothed(workspace, owners, A, aggregation, DAMPING / radius, PROLONGATOR_SHARE * budget)
+    const budget = Math.max(DIRECT_ROWS ** 2, Math.min(left, LIMITS.entries * entries))
+    const next = scope.inner()
+    const coarsen = async ({ P, adjointOfR }: Prolongators) => {
+      const R = await setup.adjoint(transfers, adjointOfR)
+      const coarse = await setup.galerkin(next, R, matrix, P, aggregation.width, budget)
+      return coarse && { P, R, coarse }
+    }
+    const smoothed = await this.smooth(transfers, A, aggregation, DAMPING / radius, PROLONGATOR_SHARE * budget)
     measures.clear()
-    let coarsening = first && (await coarsen(workspace, owners, matrix, first, budget))
+    let coarsening = smoothed && (await coarsen(smoothed))
     if (!coarsening) {
       // Where smoothing fills the coarse matrix in, as around a graph's hubs, plain aggregation does not.
-      for (const owner of Object.values(owners)) owner.clear()
-      const plain = await tentative(workspace, owners.transfers, matrix.host, aggregation)
-      coarsening = await coarsen(workspace, owners, matrix, plain, budget)
+      for (const owner of [transfers, next]) owner.clear()
+      const Q = await setup.tentative(transfers, matrix, aggregation)
+      coarsening = await coarsen({ P: Q, adjointOfR: Q })
     }
-    if (!coarsening) return this.refusal(`its ${colIdx.length} entries would grow to more than ${Math.floor(budget)}`)
+    if (!coarsening) return this.refusal(`its ${entries} entries would grow to more than ${Math.floor(budget)}`)
 
-    const [R, P] = [await this.upload(coarsening.R), await this.upload(coarsening.P)]
-    if (!R.inPlace && !P.inPlace) owners.transfers.clear()
+    const [R, P] = [await setup.layOut(scope, coarsening.R, type), await setup.layOut(scope, coarsening.P, type)]
+    transfers.clear()
     levels.push({ smoother, spare: vector(rows), transfer: { R, P, b: vector(length), x: vector(length) } })
-    return {
-      matrix: { host: coarsening.coarse, scale: 1, hermitian: matrix.hermitian },
-      candidates: coarseCandidates(workspace, aggregation),
-      scope: owners.coarse,
-    }
+    return { matrix: coarsening.coarse, candidates: setup.coarseCandidates(aggregation), scope: next }
+  }
+
+  /** R = Pᴴ for a Hermitian A. For another, smoothing R with A's rows keeps convection upwind on the coarse levels. */
+  private async smooth(scope: Scope, A: Measured, aggregation: Aggregation, omega: number, budget: number) {
+    const prolongator = (adjoint: boolean) => this.setup.prolongator(scope, A, aggregation, { omega, adjoint }, budget)
+    const P = await prolongator(false)
+    const adjointOfR = P && !A.hermitian ? await prolongator(true) : P
+    return P && adjointOfR && { P, adjointOfR }
   }
 
   private refusal(reason: string): Unsuited {
@@ -113,13 +127,13 @@ export class Hierarchy {
 
   /** Chebyshev's polynomial, whose roots give the steps. */
   private async smootherOf(level: Measured): Promise<{ smoother: Smoother; radius: number }> {
-    const { workspace } = this
-    const { backend, scope, space } = this.context
-    const { host, hermitian, bound } = level
-    const A = this.levels.length > 0 ? await this.upload(host, { hermitian }) : await this.finestMatrix()
-    const weights = backend.vector(scope, { ...space, length: host.rows })
-    backend.write(workspace.values(level.inverseDiagonal, host.rows), weights)
-    const radius = level.definite ? await spectralRadius(workspace, level, backend, A, weights) : bound
+    const { setup, finest, placement } = this
+    const { backend, scope, pacer } = placement
+    const { type } = finest.space
+    const A = this.levels.length > 0 ? await setup.layOut(scope, level, type) : await finest.stored(scope, pacer)
+    const weights = backend.vector(scope, { length: level.rows, type })
+    await setup.fill(level, 'inverse diagonal', weights)
+    const radius = level.definite ? await spectralRadius(setup, level, A, weights, placement) : level.bound
 
     const { degree } = SMOOTHING
     const from = level.definite ? SMOOTHING.fromIfDefinite : SMOOTHING.from
@@ -129,19 +143,5 @@ export class Hierarchy {
     })
     backend.axpby(1 / roots[0], weights, 0, weights)
     return { radius, smoother: { A, weights, steps: roots.map((root) => roots[0] / root) } }
-  }
-
-  private async finestMatrix(): Promise<Matrix> {
-    const { backend, scope, space, host, scale, analysis, blocks, staged, borrow, pacer } = this.context
-    const source = { scale, hermitian: analysis.symmetry.exact, blocks }
-    return borrow(host) ?? backend.matrix(scope, { ...source, staged: await staged() }, space.type, pacer)
-  }
-
-  private upload(host: CsrMatrix, traits: Partial<Source> = {}): Promise<Matrix> {
-    const { backend, scope, space, pacer } = this.context
-    return withScope(async (staging) => {
-      const staged = await backend.stage(staging, host, pacer)
-      return backend.matrix(scope, { staged, scale: 1, hermitian: false, ...traits }, space.type, pacer)
-    })
   }
 }

@@ -1,36 +1,62 @@
 // Algebraic multigrid by smoothed aggregation. Vaněk, Mandel and Brezina, Algebraic multigrid by smoothed aggregation for
 // second and fourth order elliptic problems, Computing 56 (1996).
-
-import { Workspace } from '../../backends/cpu/setup/context.js'
+import * as z from 'zod'
+import { operatorOn } from '../../operators/operator.js'
 import { withScope } from '../../runtime/scope.js'
 import { largestIn } from '../../sparse/analysis.js'
 import { detectBlockSize } from '../../sparse/blocks.js'
-import type { Preconditioner, PreconditionerContext, Unsuited } from '../preconditioner.js'
+import { type BuildContext, type Builder, costOf, type Factored } from '../preconditioner.js'
+import type { SetupMatrix } from '../setup-matrix.js'
 import { candidatesOf } from './candidates.js'
 import { cycle } from './cycle.js'
 import { DIRECT_ROWS, Hierarchy } from './hierarchy.js'
 
-/** What the levels and their set-up fill, for each entry and each row of a typical matrix. */
-const EXPECTED_BYTES = { entry: 8, row: 130 }
+/** On a typical mesh, for each entry of A: what the levels store, and the multiplications of set-up and of a cycle. */
+const PER_ENTRY = { stored: 1.5, setup: 30, step: 7 }
 
 /** M⁻¹ = one V-cycle. */
-export async function amg(context: PreconditionerContext): Promise<Preconditioner | Unsuited> {
-  const { backend, host, scale, analysis, blocks, nearNullSpace, threads, pacer } = context
-  const zeroDiagonal = analysis.zeroDiagonals.find((row) => largestIn(host, row) > 0)
-  if (zeroDiagonal !== undefined && host.rows > DIRECT_ROWS) {
+export const amg = {
+  blocks: 'any',
+  usesNearNullSpace: true,
+  parameters: {
+    amgThreshold: {
+      schema: z.number().min(0).max(1).default(0.03),
+      placeholder: 'THETA',
+      expects: 'a number from 0 to 1',
+      summary: 'For amg: a connection is strong from THETA sqrt(|a_ii a_jj|) upwards.',
+    },
+  },
+  async analyse({ host, blockSize, definition }, { amgThreshold, inBlocks }, { pacer }) {
+    const entries = host.colIdx.length
+    const size = definition.nearNullSpace?.nodeSize ?? (inBlocks ? blockSize : await detectBlockSize(host, pacer))
     return {
-      unsuited: `AMG smooths with the diagonal, and that is zero in row ${(context.firstRow ?? 0) + zeroDiagonal + 1}.`,
+      cost: { ...costOf(host, PER_ENTRY.stored * entries, PER_ENTRY.setup * entries), step: PER_ENTRY.step * entries },
+      factor: (A, context) => buildCycle(A, host.rows % size ? 1 : size, amgThreshold, context),
     }
-  }
-  const size = nearNullSpace?.nodeSize ?? blocks?.size ?? (await detectBlockSize(host, pacer))
-  const candidates = candidatesOf(host.rows, host.field, host.rows % size ? 1 : size, nearNullSpace?.vectors)
-  const matrix = { host, scale, hermitian: !analysis.symmetry.asymmetry }
+  },
+} satisfies Builder<{ amgThreshold: number }>
 
-  backend.memory?.expect(EXPECTED_BYTES.entry * host.colIdx.length + EXPECTED_BYTES.row * host.rows)
+async function buildCycle(
+  A: SetupMatrix,
+  nodeSize: number,
+  threshold: number,
+  context: BuildContext,
+): Promise<Factored> {
+  const { backend, threads, pacer } = context
+  const { host, definition } = A
+  const { zeroDiagonals, symmetry } = await A.analysis(pacer)
+  const zeroDiagonal = zeroDiagonals.find((row) => largestIn(host, row) > 0)
+  if (zeroDiagonal !== undefined && host.rows > DIRECT_ROWS) {
+    const row = (definition.firstRow ?? 0) + zeroDiagonal + 1
+    return { ok: false, why: { unsuited: `AMG smooths with the diagonal, and that is zero in row ${row}.` } }
+  }
+  const candidates = candidatesOf(host.rows, host.field, nodeSize, definition.nearNullSpace?.vectors)
   return withScope(async (scratch) => {
-    const hierarchy = new Hierarchy(context, new Workspace(scratch, host.field, threads, pacer, backend.memory))
-    const unsuited = await hierarchy.build({ matrix, candidates })
+    const setup = await backend.setup(scratch, { field: host.field, threads, pacer })
+    const hierarchy = new Hierarchy(A, threshold, setup, context)
+    const why = await hierarchy.build({ matrix: setup.take(host, A.scale, !symmetry.asymmetry), candidates })
+    if (why) return { ok: false, why }
     const { levels, summary } = hierarchy
-    return unsuited ?? { multigrid: summary, apply: (r, z) => cycle(backend, levels, r, z) }
+    return { ok: true, M: operatorOn(A.space, (r, z) => cycle(backend, levels, r, z)), facts: { multigrid: summary } }
   })
 }

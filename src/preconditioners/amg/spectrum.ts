@@ -1,9 +1,6 @@
-import type { Backend } from '../../backends/backend.js'
-import type { Workspace } from '../../backends/cpu/setup/context.js'
-import type { Measured } from '../../backends/cpu/setup/measure.js'
-import { stripesOf } from '../../backends/cpu/setup/window.js'
 import { type Matrix, scalarAt, type Vector } from '../../backends/handles.js'
-import type { Pacer } from '../../runtime/pacer.js'
+import type { Measured, SetupKernels } from '../../backends/setup.js'
+import type { Placement } from '../../operators/matrix.js'
 import { withScope } from '../../runtime/scope.js'
 
 const STEPS = 12
@@ -17,36 +14,19 @@ const CLOSE = 0.92
  * level's `bound` as soon as that proves to be close.
  */
 export async function spectralRadius(
-  workspace: Workspace,
+  setup: SetupKernels,
   level: Measured,
-  backend: Backend,
   A: Matrix,
   inverseD: Vector,
+  { backend, pacer }: Placement,
 ): Promise<number> {
-  const { host, window, scale, weights, inverseDiagonal, bound } = level
-  return withScope(async (scope) => {
-    const [stripe] = stripesOf(host)
-    const start = workspace.allocate(scope, workspace.valueBytes * host.rows)
-    const least = workspace.runHere('probeRadius', stripe, [...window.show(stripe), scale, weights, start])
-    if (MARGIN * least >= CLOSE * bound) return bound
-    workspace.runHere('fillNoise', [0, host.rows], [inverseDiagonal, start])
-    return lanczos(backend, A, inverseD, workspace.values(start, host.rows), bound, workspace.pacer)
-  })
-}
-
-/** Lanczos's method in the inner product of D⁻¹. */
-function lanczos(
-  backend: Backend,
-  A: Matrix,
-  inverseD: Vector,
-  start: Float64Array,
-  bound: number,
-  pacer: Pacer,
-): Promise<number> {
+  const { bound } = level
+  if (MARGIN * (await setup.leastRadius(level)) >= CLOSE * bound) return bound
+  // Lanczos's method in the inner product of D⁻¹.
   return withScope(async (scope) => {
     let [previous, v, next, z] = [0, 1, 2, 3].map(() => backend.vector(scope, inverseD.space))
     const dots = backend.scalars(scope, 2)
-    backend.write(start, v)
+    await setup.fill(level, 'noise', v)
     backend.zero(previous)
     const [alphas, squaredBetas]: number[][] = [[], []]
     let [radius, lastSquares] = [0, 1]

@@ -11,8 +11,13 @@ export interface CsrShape {
   readonly entries: number
 }
 
+/** A column and a value. */
+export function entryBytes(field: Field): number {
+  return 4 + 8 * widthOf(field)
+}
+
 export function csrBytes({ rows, field, entries }: CsrShape): number {
-  return 4 * (rows + 1) + (4 + 8 * widthOf(field)) * entries
+  return 4 * (rows + 1) + entryBytes(field) * entries
 }
 
 /** Refuses a shape that 32-bit indices cannot address. `subject` begins the message. */

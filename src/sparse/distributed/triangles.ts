@@ -1,17 +1,11 @@
 // The two sides of the diagonal, for a square matrix that is spread over the ranks.
-import { anywhere, type Communicator } from '../../runtime/communicator.js'
+import { anywhere } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
-import { onlySide, sidesOf } from '../analysis.js'
 import type { Side } from '../halves.js'
 import { locate } from '../search.js'
 import { type Triplets, widthOf } from '../types.js'
 import type { Ranks } from './partition.js'
-import { deliver, entriesOf, type Slab, transposed } from './slab.js'
-
-/** The side of the diagonal that has entries, if only one has. */
-export function triangleOfSlabs(slab: Slab, communicator: Communicator): 'lower' | 'upper' | undefined {
-  return onlySide(sidesOf(slab, slab.firstRow).map((side) => anywhere(communicator, side)))
-}
+import { deliver, entriesOf, transposed } from './slab.js'
 
 /** Those on the diagonal and on one side of it. */
 export function triangleOn(side: Side, entries: Triplets): Triplets {

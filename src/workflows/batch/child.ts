@@ -4,7 +4,7 @@ import { dirname } from 'node:path'
 import { Worker } from 'node:worker_threads'
 import type { Settings } from '../../options/schema.js'
 import { failureOf } from '../../report/failure.js'
-import { Workspace } from '../solve/cache.js'
+import { SolveCache } from '../solve/cache.js'
 import { type SolveFiles, solveFilesIn } from '../solve/run.js'
 
 export interface Order {
@@ -17,7 +17,7 @@ export interface Order {
 const LIFELINE = `require('node:fs').readSync(0, Buffer.alloc(1)); process.kill(process.pid, 'SIGKILL')`
 new Worker(LIFELINE, { eval: true, execArgv: [] })
 
-const workspace = new Workspace()
+const cache = new SolveCache()
 let interruption = new AbortController()
 for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => interruption.abort())
 
@@ -28,6 +28,6 @@ process.on('message', async ({ files, settings }: Order) => {
     // If the folder cannot be made, the solve's check of its outputs says so.
     if (path) await mkdir(dirname(path), { recursive: true }).catch(() => {})
   }
-  process.send?.(await solveFilesIn(workspace, files, settings, { signal }).catch(failureOf))
+  process.send?.(await solveFilesIn(cache, files, settings, { signal }).catch(failureOf))
 })
 process.send?.('ready')

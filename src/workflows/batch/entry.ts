@@ -1,8 +1,7 @@
 // What a job file or a command line says of some jobs, before globs and lists are multiplied out.
 import { closest, distance } from 'fastest-levenshtein'
 import { errorAt, type Place, quote } from '../../formats/messages.js'
-import { commaList, flagName, type Given, readValue, SPELLED_OPTIONS, wordsOf } from '../../options/command-line.js'
-import { textOf } from '../../options/declare.js'
+import { commaList, flagName, type Given, readValue, SPELLED_OPTIONS } from '../../options/command-line.js'
 import { KrylovError } from '../../runtime/errors.js'
 
 export const OUTPUT_KEYS = ['output', 'history'] as const
@@ -90,8 +89,7 @@ export function checkedValue(key: string, text: string, place: Place, base: stri
 
   const meaning = readValue(option, text)
   if (option.schema.safeParse(meaning).success) return { text, place, base, meaning }
-  const { expects } = textOf(option.schema)
-  const words = wordsOf(option)
+  const { expects, words = [] } = option
   const advice = text.includes(',')
     ? 'A list goes in brackets, as in [a, b], and a number has a decimal point.'
     : words.length > 0 && suggestion(text, words)

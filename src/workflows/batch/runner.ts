@@ -94,7 +94,7 @@ export class Runner {
     const outcome = (await child.ask(order)) as Outcome
     signal.removeEventListener('abort', interrupt)
     for (const timer of timers) clearTimeout(timer)
-    // A GPU's context does not recover from a fault, and a WebAssembly memory never shrinks.
+    // A GPU's context does not recover from a fault, and a backend that ran out of memory does not give it back.
     const spoilt = 'error' in outcome && isMishap(outcome) && outcome.error.code !== 'backend-unavailable'
     if (verdict || spoilt) await this.close()
     return verdict ?? outcome

@@ -1,4 +1,5 @@
 // Whether the files that a job wrote are still whole.
+
 import { statSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { gunzipSync } from 'node:zlib'

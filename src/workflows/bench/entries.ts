@@ -5,13 +5,14 @@ import { planMethods } from '../../auto/methods.js'
 import {
   combinations,
   commaList,
+  flagName,
   type Given,
   readValue,
   SPELLED_OPTIONS,
   settingsOf,
 } from '../../options/command-line.js'
 import { rtolOf } from '../../options/schema.js'
-import { PRECONDITIONERS } from '../../preconditioners/index.js'
+import { PARAMETERS, PRECONDITIONERS } from '../../preconditioners/index.js'
 import { KrylovError } from '../../runtime/errors.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { SOLVERS } from '../../solvers/index.js'
@@ -21,17 +22,6 @@ import type { CsrMatrix, Field } from '../../sparse/types.js'
 import { listDevices } from '../devices.js'
 
 const MOST_ENTRIES = 1000
-
-/** Flags that only one preconditioner reads. */
-const READERS = {
-  omega: 'ssor',
-  'fill-level': 'iluk',
-  'drop-tol': 'ilut',
-  'fill-factor': 'ilut',
-  'amg-threshold': 'amg',
-  'near-null-space': 'amg',
-  coordinates: 'amg',
-}
 
 /** The values of each option that was given, by its flag. */
 export type Lists = ReadonlyMap<string, readonly unknown[]>
@@ -101,7 +91,7 @@ function methodsFor(analysis: Analysis, field: Field, lists: Lists): Given[] {
   const planFor = (solver: unknown): Method[] => planMethods(analysis, settingsOf({ solver }))
   // A plan may open with a few steps that have no preconditioner.
   const firstChoice = (solver: unknown): Method =>
-    planFor(solver).find(({ precond }) => precond !== 'none') ?? planFor(solver)[0]
+    planFor(solver).find(({ precond }) => !PRECONDITIONERS[precond].identity) ?? planFor(solver)[0]
   const solvers = Object.entries(SOLVERS).flatMap(([name, { hermitian, symmetric }]) => {
     const suits = symmetric ? complexSymmetric : definite || !hermitian
     return suits || planFor('auto').some(({ solver }) => solver === name) ? name : []
@@ -130,10 +120,12 @@ function methodsFor(analysis: Analysis, field: Field, lists: Lists): Given[] {
 export function withoutIdle(entries: readonly Given[]): Given[] {
   const trimmed = entries.map((given) => {
     const { solver, precond, backend } = settingsOf(given)
+    const builder = precond === 'auto' ? undefined : PRECONDITIONERS[precond]
     const idle = [
       solver !== 'auto' && !SOLVERS[solver].restarts && 'restart',
       !['auto', 'cpu'].includes(backend) && 'threads',
-      ...Object.entries(READERS).map(([flag, reader]) => !['auto', reader].includes(precond) && flag),
+      builder && !builder.usesNearNullSpace && 'near-null-space',
+      ...Object.keys(PARAMETERS).map((name) => builder && !builder.parameters?.[name] && flagName(name)),
     ]
     return Object.fromEntries(Object.entries(given).filter(([flag]) => !idle.includes(flag)))
   })

@@ -65,7 +65,7 @@ export async function timeKernels(
   const entries = await listEntries(lists)
   const sheets: Sheet[] = []
   for (const source of sources) {
-    const { matrix } = await loadMatrix(source, firstSettings(lists), { signal, onProgress: onRead })
+    const matrix = (await loadMatrix(source, firstSettings(lists), { signal, onProgress: onRead })).share.block
     for (const options of entries) {
       const onTrial = (kernel: string, share: number): void =>
         onKernel?.(`${kernel} on ${options.backend}`, (sheets.length + share) / sources.length / entries.length)

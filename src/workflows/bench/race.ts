@@ -1,10 +1,12 @@
 // One matrix, solved by every entry.
 
-import { System } from '../../engine/prepared-system.js'
-import type { LoadedMatrix, loadVectors } from '../../inputs/matrix.js'
+import { PreparedSystem } from '../../engine/prepared-system.js'
+import type { LoadedMatrix } from '../../inputs/matrix.js'
+import { loadSystem } from '../../inputs/null-spaces.js'
+import type { RightHandSide } from '../../inputs/rhs.js'
 import { type Given, settingsOf } from '../../options/command-line.js'
 import { deadlineOf } from '../../options/schema.js'
-import { solveColumns } from '../../report/combine.js'
+import { buildReport } from '../../report/build.js'
 import { Curve } from '../../report/curve.js'
 import { type Failure, failure, failureOf } from '../../report/failure.js'
 import type { Report } from '../../report/schema.js'
@@ -16,7 +18,7 @@ export const CUT_OFF = { factor: 10, seconds: 1 }
 
 export interface Course {
   readonly loaded: LoadedMatrix
-  readonly vectors: Awaited<ReturnType<typeof loadVectors>>
+  readonly vectors: readonly RightHandSide[]
   readonly repeat: number
   readonly signal: AbortSignal
   /** `round` is 0 for the warm-up, and `share` is how much of the race is done. */
@@ -92,13 +94,18 @@ async function runOnce(options: Given, course: Course, patience?: number, curve?
   const { loaded, vectors, signal } = course
   const settings = settingsOf(options)
   try {
-    const system = await System.open(loaded, settings, new Stopwatch(), new Pacer(signal))
+    const [stopwatch, data] = [new Stopwatch(), await loadSystem(loaded.share, settings, new Pacer(signal))]
+    const system = await PreparedSystem.open(data, settings, stopwatch, new Pacer(signal))
     const pacer = new Pacer(
       signal,
       deadlineOf({ ...settings, timeLimit: settings.timeLimit ?? patience }, performance.now()),
     )
-    const request = { columns: vectors, settings, pacer, onProgress: curve?.add }
-    return (await solveColumns(system, request).finally(() => system.dispose())).report
+    try {
+      const facts = await system.solve(vectors, { settings, pacer, onProgress: curve?.add })
+      return buildReport(facts, { source: loaded.source, columns: vectors, seconds: stopwatch.collect() })
+    } finally {
+      system.dispose()
+    }
   } catch (error) {
     return failureOf(error)
   }

@@ -3,13 +3,15 @@ import { existsSync } from 'node:fs'
 import { requireBackend } from '../../auto/devices.js'
 import { printable } from '../../formats/messages.js'
 import { isSpec, parseSpec } from '../../gallery/index.js'
-import { loadMatrix, loadVectors, type VectorNames } from '../../inputs/matrix.js'
+import { loadMatrix } from '../../inputs/matrix.js'
+import { loadVectors, type VectorNames } from '../../inputs/vectors.js'
 import { settingsOf } from '../../options/command-line.js'
 import type { Settings } from '../../options/schema.js'
 import { type Failure, failure, failureOf } from '../../report/failure.js'
 import { KrylovError } from '../../runtime/errors.js'
 import { Pacer } from '../../runtime/pacer.js'
-import { checkDistinct, checkDocument, type PatternGrid, pictureOf } from '../outputs.js'
+import type { PatternGrid } from '../../sparse/pattern.js'
+import { checkDistinct, checkDocument } from '../outputs.js'
 import { checkFiles, type Listeners } from '../solve/run.js'
 import { type Lists, listEntries } from './entries.js'
 import { type Course, nonStarter, race } from './race.js'
@@ -60,13 +62,13 @@ async function benchMatrix(
 ): Promise<Race> {
   const settings = firstSettings(lists)
   const started = performance.now()
-  const loaded = await loadMatrix(source, settings, { signal, onProgress: onRead })
+  const loaded = await loadMatrix(source, settings, { signal, onProgress: onRead, picture: true })
   const vectors = await loadVectors(names, loaded, settings, signal)
   const read = (performance.now() - started) / 1000
 
-  const entries = await listEntries(loaded.matrix, lists, new Pacer(signal))
+  const entries = await listEntries(loaded.share.block, lists, new Pacer(signal))
   const finish = await race(entries, { loaded, vectors, repeat, signal, onRun })
-  return { source, standings: standingsOf(finish, source, names, read), picture: await pictureOf(loaded) }
+  return { source, standings: standingsOf(finish, source, names, read), picture: loaded.picture }
 }
 
 /** The settings of the first entry, which reads its inputs as every other does. */

@@ -1,6 +1,6 @@
 // The result of a race, best first.
 
-import type { VectorNames } from '../../inputs/matrix.js'
+import type { VectorNames } from '../../inputs/vectors.js'
 import { commandLine, flagWords, type Given } from '../../options/command-line.js'
 import { type Columns, optionsCell, REPORT_COLUMNS } from '../../report/csv.js'
 import type { Curve } from '../../report/curve.js'

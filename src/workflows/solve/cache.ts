@@ -1,9 +1,8 @@
-import { System } from '../../engine/prepared-system.js'
-import type { ReadOptions } from '../../formats/index.js'
-import { type LoadedMatrix, loadMatrix } from '../../inputs/matrix.js'
+import { PreparedSystem } from '../../engine/prepared-system.js'
+import { type LoadedMatrix, type LoadOptions, loadMatrix } from '../../inputs/matrix.js'
+import { loadSystem } from '../../inputs/null-spaces.js'
 import { SPELLED_OPTIONS, type SpelledOption } from '../../options/command-line.js'
 import type { Settings } from '../../options/schema.js'
-import { type Answers, type ColumnsRequest, solveColumns } from '../../report/combine.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { Stopwatch } from '../../runtime/stopwatch.js'
 
@@ -13,12 +12,12 @@ function keyOf(settings: Settings, stage: SpelledOption['stage']): string {
 }
 
 /** Keeps the last matrix read and its set-up for the next solve, wherever that changes nothing but its times. */
-export class Workspace {
+export class SolveCache {
   readonly stopwatch = new Stopwatch()
   private read: { key: string; loaded: LoadedMatrix } | undefined
-  private ready: { key: string; system: System } | undefined
+  private ready: { key: string; system: PreparedSystem } | undefined
 
-  async load(source: string, settings: Settings, options: ReadOptions): Promise<LoadedMatrix> {
+  async load(source: string, settings: Settings, options: LoadOptions): Promise<LoadedMatrix> {
     const key = keyOf(settings, 'reading') + source
     if (this.read?.key === key) return this.read.loaded
     this.clear()
@@ -26,29 +25,25 @@ export class Workspace {
     return this.read.loaded
   }
 
-  /** Solves with the matrix that `load` gave last. */
-  async solve(loaded: LoadedMatrix, request: ColumnsRequest, setupPacer: Pacer): Promise<Answers> {
-    const key = keyOf(request.settings, 'setup')
+  /** For the matrix that `load` gave last, as if nothing had been solved on it. */
+  async prepare({ share }: LoadedMatrix, settings: Settings, pacer: Pacer): Promise<PreparedSystem> {
+    const key = keyOf(settings, 'setup')
     if (this.ready?.key !== key) {
       this.dropSystem()
-      this.ready = { key, system: await System.open(loaded, request.settings, this.stopwatch, setupPacer) }
+      const data = await loadSystem(share, settings, pacer)
+      this.ready = { key, system: await PreparedSystem.open(data, settings, this.stopwatch, pacer) }
     }
-    try {
-      this.ready.system.rewind()
-      return await solveColumns(this.ready.system, request)
-    } catch (error) {
-      this.dropSystem()
-      throw error
-    }
+    this.ready.system.rewind()
+    return this.ready.system
+  }
+
+  dropSystem(): void {
+    this.ready?.system.dispose()
+    this.ready = undefined
   }
 
   clear(): void {
     this.dropSystem()
     this.read = undefined
-  }
-
-  private dropSystem(): void {
-    this.ready?.system.dispose()
-    this.ready = undefined
   }
 }

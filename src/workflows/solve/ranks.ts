@@ -1,66 +1,35 @@
 // The work of `solve`, at one rank of many.
+
 import { survey, type World } from '../../backends/index.js'
-import type { ReadOptions } from '../../formats/index.js'
-import { type LoadedShare, loadShare } from '../../inputs/ranks.js'
+import { detectLaunch, type Launch } from '../../backends/mpi/launcher.js'
+import { NoRows } from '../../inputs/matrix.js'
 import type { Settings } from '../../options/schema.js'
-import type { Answers, ColumnsRequest } from '../../report/combine.js'
 import type { Report } from '../../report/schema.js'
-import type { Communicator } from '../../runtime/communicator.js'
 import { KrylovError } from '../../runtime/errors.js'
-import type { Pacer } from '../../runtime/pacer.js'
-import { collect } from '../../sparse/distributed/whole.js'
-import { Workspace } from './cache.js'
-import { type Listeners, type SolveFiles, solveFilesIn } from './run.js'
+import { type Listeners, type SolveFiles, solveFiles } from './run.js'
 
-/** Ends the work of a rank that has no rows. */
-class Idle extends Error {}
+export { joinRanks, type World } from '../../backends/index.js'
 
-class RankWorkspace extends Workspace {
-  constructor(
-    private readonly everyone: Communicator,
-    private readonly files: SolveFiles,
-  ) {
-    super()
-  }
-
-  override async load(source: string, settings: Settings, options: ReadOptions): Promise<LoadedShare> {
-    const loaded = await loadShare(source, settings, options, this.everyone, this.files.report !== undefined)
-    if (!loaded) throw new Idle()
-    return loaded
-  }
-
-  /** The first rank gets all of x, if it is to be written. */
-  override async solve(loaded: LoadedShare, request: ColumnsRequest, setupPacer: Pacer): Promise<Answers> {
-    const { share, warnings } = loaded
-    const pacer = share.communicator.pace(request.pacer)
-    const { x, report, progressed } = await super.solve(loaded, { ...request, pacer }, setupPacer)
-    const method = { ...report.method, ranks: this.everyone.size }
-    return {
-      x: this.files.output === undefined ? x : x.map((column) => collect(share, column)),
-      progressed,
-      report: { ...report, method, warnings: [...warnings, ...report.warnings] },
-    }
-  }
+/** How this process was started, if under this value of `--mpi` it is to be a rank. */
+export function launchOf(mode: unknown): Launch | undefined {
+  const launch = detectLaunch(process.env)
+  return mode === 'on' || (mode !== 'off' && launch.byMpiexec && launch.size > 1) ? launch : undefined
 }
 
-/** Only the first rank writes files, and only it gets the report. */
+/** Only the first rank gets the report. */
 export async function solveOnRanks(
   world: World,
   files: SolveFiles,
   settings: Settings,
   listeners: Listeners,
 ): Promise<Report | undefined> {
-  const workspace = new RankWorkspace(world.communicator, files)
-  const first = world.communicator.rank === 0
-  const own = first ? files : { ...files, output: undefined, history: undefined, report: undefined }
+  const { communicator } = world
   try {
-    const report = await solveFilesIn(workspace, own, await placeRank(settings, world), listeners)
-    return first ? report : undefined
+    const report = await solveFiles(files, await placeRank(settings, world), listeners, communicator)
+    return communicator.rank === 0 ? report : undefined
   } catch (error) {
-    if (error instanceof Idle) return undefined
+    if (error instanceof NoRows) return undefined
     throw error
-  } finally {
-    workspace.clear()
   }
 }
 

@@ -1,18 +1,23 @@
 // The work of `solve`: from names of files to files written.
 
 import { requireBackend } from '../../auto/devices.js'
+import type { Progress } from '../../engine/refinement.js'
 import { checkOutput, writeTextFile } from '../../formats/index.js'
 import { isSpec } from '../../gallery/index.js'
-import { type LoadedMatrix, loadVectors, type VectorNames } from '../../inputs/matrix.js'
-import type { RightHandSide } from '../../inputs/rhs.js'
+import type { LoadedMatrix } from '../../inputs/matrix.js'
+import { loadVectors, type VectorNames } from '../../inputs/vectors.js'
+import { filesIn } from '../../options/command-line.js'
 import { deadlineOf, type Settings } from '../../options/schema.js'
-import type { Answers } from '../../report/combine.js'
-import type { Progress, Report } from '../../report/schema.js'
+import { buildReport, hasProgressed } from '../../report/build.js'
+import type { Report } from '../../report/schema.js'
+import { type Warning, warningsOf } from '../../report/schema.js'
+import type { Communicator } from '../../runtime/communicator.js'
 import { KrylovError } from '../../runtime/errors.js'
 import { Pacer } from '../../runtime/pacer.js'
+import { collect } from '../../sparse/distributed/whole.js'
 import { checkDistinct, checkDocument } from '../outputs.js'
-import { Workspace } from './cache.js'
-import { isWritten, saveX, warned } from './saving.js'
+import { SolveCache } from './cache.js'
+import { saveX } from './saving.js'
 
 export interface SolveFiles extends VectorNames {
   /** A file, `-` for standard input, or a generated problem. */
@@ -33,53 +38,77 @@ export interface Listeners {
   onWrite?(): void
 }
 
-export async function solveFiles(files: SolveFiles, settings: Settings, listeners: Listeners): Promise<Report> {
-  const workspace = new Workspace()
-  return solveFilesIn(workspace, files, settings, listeners).finally(() => workspace.clear())
-}
-
-/** The same, with whatever the workspace still holds of the solve before. */
-export async function solveFilesIn(
-  workspace: Workspace,
+export async function solveFiles(
   files: SolveFiles,
   settings: Settings,
   listeners: Listeners,
+  ranks?: Communicator,
+): Promise<Report> {
+  const cache = new SolveCache()
+  return solveFilesIn(cache, files, settings, listeners, ranks).finally(() => cache.clear())
+}
+
+/** The same, with whatever the cache still holds of the solve before. Of several ranks, only the first writes files. */
+export async function solveFilesIn(
+  cache: SolveCache,
+  files: SolveFiles,
+  settings: Settings,
+  listeners: Listeners,
+  ranks?: Communicator,
 ): Promise<Report> {
   const { signal } = listeners
-  const { stopwatch } = workspace
+  const { stopwatch } = cache
+  const own = ranks?.rank ? { ...files, output: undefined, history: undefined, report: undefined } : files
   const started = performance.now()
   // A solve that failed leaves its time behind.
   stopwatch.collect()
   stopwatch.enter('read')
-  await checkFiles(files, settings)
+  await checkFiles(own, settings)
   stopwatch.enter('init')
   await requireBackend(settings)
 
   stopwatch.enter('read')
-  const loaded = await workspace.load(files.matrix, settings, { signal, onProgress: listeners.onRead })
+  const picture = files.report !== undefined
+  const loaded = await cache.load(files.matrix, settings, { signal, onProgress: listeners.onRead, ranks, picture })
   listeners.onSetup?.(loaded)
+  const { source, share } = loaded
   const columns = await loadVectors(files, loaded, settings, signal)
 
   const history = ['iteration,residual,norm\n']
   const onProgress = (progress: Progress): void => {
-    if (files.history) history.push(`${progress.iteration},${progress.relativeResidual},${progress.norm}\n`)
+    if (own.history) history.push(`${progress.iteration},${progress.relativeResidual},${progress.norm}\n`)
     listeners.onProgress?.(progress)
   }
-  const request = { columns, settings, onProgress, pacer: new Pacer(signal, deadlineOf(settings, started)) }
-  const answers = await workspace.solve(loaded, request, new Pacer(signal))
+  const pacer = share.communicator.pace(new Pacer(signal, deadlineOf(settings, started)))
+  const system = await cache.prepare(loaded, settings, new Pacer(signal))
+  const facts = await system.solve(columns, { settings, pacer, onProgress }).catch((error: unknown) => {
+    cache.dropSystem()
+    throw error
+  })
+  const phases = stopwatch.collect()
 
   listeners.onWrite?.()
-  const report = await writeOutput(answers, files, columns[0].rhs)
-  if (files.history) await writeTextFile(files.history, history)
-  return { ...report, seconds: { ...report.seconds, total: (performance.now() - started) / 1000 } }
+  const x = files.output === undefined ? [] : facts.map((each) => collect(share, each.x))
+  const madeUp = columns[0].solution && !isSpec(source) ? columns[0].source : undefined
+  const answer = { x, converged: facts.every(({ success }) => success), progressed: hasProgressed(facts), madeUp }
+  const reserved = (own.reserved ?? []).concat(own.history ?? [], own.report ?? [])
+  const saved = own.output ? await saveX(answer, { output: own.output, x0: own.x0, reserved }) : undefined
+  if (own.history) await writeTextFile(own.history, history)
+  return buildReport(facts, {
+    ...{ source, columns, ranks: ranks?.size, replaced: saved?.replaced },
+    seconds: { ...phases, total: (performance.now() - started) / 1000 },
+    warnings: { before: ranks ? warningsOnRanks(loaded, ranks) : [], after: saved?.warnings ?? [] },
+  })
 }
 
-async function writeOutput(answers: Answers, files: SolveFiles, rhs: RightHandSide): Promise<Report> {
-  const { matrix, output, x0, history, reserved = [] } = files
-  if (!output) return answers.report
-  const report = await saveX(answers, { output, x0, reserved: reserved.concat(history ?? [], files.report ?? []) })
-  if (!rhs.solution || isSpec(matrix) || !isWritten(report)) return report
-  return warned(report, 'no-rhs', `No right-hand side was given, so the x written is for a made-up b = ${rhs.source}.`)
+function warningsOnRanks({ share: { communicator }, heldWhole }: LoadedMatrix, { size }: Communicator): Warning[] {
+  return warningsOf({
+    'idle-ranks': communicator.size < size && `The matrix has rows for only ${communicator.size} of the ${size} ranks.`,
+    'read-whole':
+      heldWhole &&
+      `The first rank read all of this ${heldWhole} file. Ranks read only their parts of Matrix Market coordinates ` +
+        'and of PETSc binary that is not compressed; `krylov convert` writes both.',
+  })
 }
 
 export async function checkFiles(
@@ -90,8 +119,7 @@ export async function checkFiles(
     throw new KrylovError('bad-option', 'Give either a right-hand side file or --rhs-expr, not both.')
   }
   if (rhsExpr !== undefined) (await import('../../inputs/expression.js')).compileRhs(rhsExpr)
-  const named = [matrix, rhs, settings?.nullSpace, settings?.nearNullSpace, settings?.coordinates]
-  const kept = named.filter((name) => typeof name === 'string')
+  const kept = [matrix].concat(rhs ?? [], settings ? filesIn(settings) : [])
   const inputs = x0 === undefined ? kept : [...kept, x0]
   if (inputs.filter((name) => name === '-').length > 1) {
     throw new KrylovError('bad-option', 'Only one input can come from standard input.')

@@ -1,10 +1,19 @@
 // Writing x, so that a solve which falls short never costs an earlier one.
+
 import { rm } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { isInput, keepCopy, targetOf, writeVectorFile } from '../../formats/index.js'
 import { printable } from '../../formats/messages.js'
-import type { Answers } from '../../report/combine.js'
-import type { Report } from '../../report/schema.js'
+import { type Report, type Warning, warningsOf } from '../../report/schema.js'
+import type { HostVector } from '../../sparse/types.js'
+
+export interface Answer {
+  readonly x: readonly HostVector[]
+  readonly converged: boolean
+  readonly progressed: boolean
+  /** What b was, if krylov made it up for a matrix file. */
+  readonly madeUp?: string
+}
 
 export interface Destination {
   readonly output: string
@@ -13,36 +22,37 @@ export interface Destination {
   readonly reserved: readonly string[]
 }
 
-/** Resolves to the report, with what became of an older file. */
+/** Resolves to the name under which an older file was kept, and to what the user should know of the new one. */
 export async function saveX(
-  { x, report, progressed }: Answers,
-  { output, x0, reserved }: Destination,
-): Promise<Report> {
+  answer: Answer,
+  destination: Destination,
+): Promise<{ replaced?: string; warnings: Warning[] }> {
+  const { x, converged, progressed, madeUp } = answer
+  const { output, x0, reserved } = destination
+  const name = printable(output)
   // If the folder has gone, the write says so.
   const target = await targetOf(output).catch(() => undefined)
-  const older = !report.converged && target?.type === 'file' && target.existing?.size ? target.existing : undefined
+  const older = !converged && target?.type === 'file' && target.existing?.size ? target.existing : undefined
   if (older && !progressed) {
-    return warned(report, 'not-written', `The solve made no progress, so ${printable(output)} was left as it was.`)
-  }
-  if (!older || (x0 !== undefined && (await isInput(x0, older)))) {
-    await writeVectorFile(output, x)
-    return report
+    return {
+      warnings: [{ code: 'not-written', message: `The solve made no progress, so ${name} was left as it was.` }],
+    }
   }
 
-  const replaced = await keepCopy(output, (name) => reserved.some((path) => resolve(path) === resolve(name)))
+  const keep = older && !(x0 !== undefined && (await isInput(x0, older)))
+  const isReserved = (copy: string): boolean => reserved.some((path) => resolve(path) === resolve(copy))
+  const replaced = keep ? await keepCopy(output, isReserved) : undefined
   await writeVectorFile(output, x).catch(async (error: unknown) => {
-    await rm(replaced, { force: true })
+    if (replaced) await rm(replaced, { force: true })
     throw error
   })
-  const message = `${printable(output)} now holds an x that fell short. The older file is kept as ${printable(replaced)}.`
-  return warned({ ...report, replaced }, 'replaced', message)
+  const warnings = warningsOf({
+    replaced: replaced && `${name} now holds an x that fell short. The older file is kept as ${printable(replaced)}.`,
+    'no-rhs': madeUp && `No right-hand side was given, so the x written is for a made-up b = ${madeUp}.`,
+  })
+  return { replaced, warnings }
 }
 
-/** Whether the output, if one was asked for, holds the x of this report. */
 export function isWritten({ warnings }: Report): boolean {
   return !warnings.some(({ code }) => code === 'not-written')
-}
-
-export function warned(report: Report, code: string, message: string): Report {
-  return { ...report, warnings: [...report.warnings, { code, message }] }
 }

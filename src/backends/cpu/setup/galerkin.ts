@@ -1,57 +1,41 @@
 import { type Scope, withScope } from '../../../runtime/scope.js'
 import type { CsrMatrix } from '../../../sparse/types.js'
-import { adjointOf, plusAdjoint } from './adjoint.js'
-import type { Workspace } from './context.js'
-import type { LevelMatrix } from './measure.js'
-import type { Prolongators } from './prolongators.js'
+import { type Range, rowsOf, Window } from '../window.js'
+import { plusAdjoint } from './adjoint.js'
+import type { CpuCsr, SetupContext } from './context.js'
 import { buildRows } from './rows.js'
-import { rowsOf, Window } from './window.js'
 
-export interface Coarsening {
-  readonly P: CsrMatrix
-  readonly R: CsrMatrix
-  /** RAP */
-  readonly coarse: CsrMatrix
-}
-
-/** Makes R and RAP, in the scopes of their `owners`. Resolves to undefined if RAP would have more than `budget` entries. */
-export function coarsen(
-  workspace: Workspace,
-  owners: Readonly<Record<'transfers' | 'coarse', Scope>>,
-  A: LevelMatrix,
-  prolongators: Prolongators,
-  budget: number,
-): Promise<Coarsening | undefined> {
-  const { P, adjointOfR } = prolongators
-  return withScope(async (scratch) => {
-    const R = await withScope((own) => adjointOf(workspace, owners.transfers, new Window(workspace, own, adjointOfR)))
-    const product = await galerkin(workspace, A.hermitian ? scratch : owners.coarse, R, A, prolongators, budget)
-    const coarse = product && A.hermitian ? await plusAdjoint(workspace, owners.coarse, product, budget) : product
-    return coarse && { P, R, coarse }
-  })
-}
-
-/** RAP or, for a Hermitian A, what gives that with its adjoint. */
-function galerkin(
-  workspace: Workspace,
+/** RAP. For a Hermitian A the kernel makes half of it, which its adjoint completes. */
+export function galerkin(
+  context: SetupContext,
   scope: Scope,
   R: CsrMatrix,
-  { host, scale, hermitian }: LevelMatrix,
-  { P, width }: Prolongators,
+  { host, scale, hermitian }: CpuCsr,
+  P: CsrMatrix,
+  width: number,
   budget: number,
 ): Promise<CsrMatrix | undefined> {
-  return withScope((scratch) => {
-    const [left, middle, right] = [R, host, P].map((matrix) => new Window(workspace, scratch, matrix))
-    return buildRows(workspace, scope, {
+  /** Shows these rows, and returns the columns that they have entries in. */
+  const columnsOf = (window: Window, rows: Range): Range => {
+    const [starts, columns] = window.show(rows)
+    const [first, last] = [0, 1].map((end) => context.runHere('findColumns', rows, [starts, columns, end]))
+    return [Math.min(first, last), last]
+  }
+  return withScope(async (scratch) => {
+    const windows = scratch.inner()
+    const [left, middle, right] = [R, host, P].map((matrix) => new Window(context.heap, windows, matrix))
+    const product = await buildRows(context, hermitian ? scratch : scope, {
       kernel: width === 1 ? 'galerkinScalars' : 'galerkin',
       ...{ rows: R.rows, cols: R.rows, height: width, budget, guide: R },
       prepare(aggregates) {
         const rowsOfR = rowsOf(aggregates, width)
-        const rowsOfA = left.columnsOf(rowsOfR)
-        const [first, last] = middle.columnsOf(rowsOfA)
+        const rowsOfA = columnsOf(left, rowsOfR)
+        const [first, last] = columnsOf(middle, rowsOfA)
         const matrices = [...left.show(rowsOfR), ...middle.show(rowsOfA), ...right.show([first, last])]
         return { args: [...matrices, first, scale, Number(hermitian), width], innerColumns: last - first }
       },
     })
+    windows.clear()
+    return product && hermitian ? plusAdjoint(context, scope, product, budget) : product
   })
 }

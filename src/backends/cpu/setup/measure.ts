@@ -1,47 +1,38 @@
 import type { Scope } from '../../../runtime/scope.js'
 import type { CsrMatrix } from '../../../sparse/types.js'
-import type { Workspace } from './context.js'
-import { Window } from './window.js'
+import type { Measured } from '../../setup.js'
+import { Window } from '../window.js'
+import type { CpuCsr, SetupContext } from './context.js'
 
-/** A level's matrix: `scale` times `host`. */
-export interface LevelMatrix {
-  readonly host: CsrMatrix
-  readonly scale: number
-  /** Up to rounding. */
-  readonly hermitian: boolean
-}
-
-/** A matrix with what kernels/strength.ts says of its rows. The numbers but `bound` are addresses in the workspace. */
-export interface Measured extends LevelMatrix {
-  readonly window: Window
+/** With what kernels/strength.ts says of its rows, at these addresses. */
+export interface CpuMeasured extends CpuCsr, Measured {
+  readonly window: Window<CsrMatrix>
   readonly weights: number
   readonly floors: number
-  /** Whether it is Hermitian with no negative diagonal entry. Then D is its diagonal, and otherwise ℓ1-Jacobi's. */
-  readonly definite: boolean
   readonly inverseDiagonal: number
-  /** On the spectral radius of D⁻¹A. */
-  readonly bound: number
 }
 
 export async function measure(
-  workspace: Workspace,
+  context: SetupContext,
   scope: Scope,
-  matrix: LevelMatrix,
+  matrix: CpuCsr,
   threshold: number,
-): Promise<Measured> {
+): Promise<CpuMeasured> {
   const { host, scale } = matrix
-  const parts = workspace.partsFor(host.colIdx.length)
-  const [weights, floors] = [0, 1].map(() => workspace.allocate(scope, 8 * host.rows))
-  const inverseDiagonal = workspace.allocate(scope, workspace.valueBytes * host.rows)
-  const negative = workspace.zeros(scope, 4)
-  const window = new Window(workspace, scope, host)
+  const parts = context.partsFor(host.colIdx.length)
+  const [weights, floors] = [0, 1].map(() => context.heap.allocate(scope, 8 * host.rows))
+  const inverseDiagonal = context.heap.allocate(scope, context.valueBytes * host.rows)
+  const negative = context.heap.zeros(scope, 4)
+  const window = new Window(context.heap, scope, host)
   const outputs = [inverseDiagonal, weights, negative]
-  await window.sweep((range, shown) => workspace.run('weighRows', range, parts, [...shown, scale, ...outputs]))
+  await window.sweep(context.pacer, (range, shown) =>
+    context.run('weighRows', range, parts, [...shown, scale, ...outputs]),
+  )
 
-  const definite = matrix.hermitian && workspace.integers(negative, 1)[0] === 0
-  const bounds = workspace.put(scope, new Float64Array(parts).fill(1))
+  const definite = matrix.hermitian && context.heap.integers(negative, 1)[0] === 0
+  const bounds = context.heap.put(scope, new Float64Array(parts).fill(1))
   const args = [scale, threshold, Number(!definite), weights, floors, inverseDiagonal, bounds]
-  await window.sweep((range, shown) => workspace.run('measureRows', range, parts, [...shown, ...args]))
-  const bound = Math.max(...workspace.memory.doubles(bounds, parts))
+  await window.sweep(context.pacer, (range, shown) => context.run('measureRows', range, parts, [...shown, ...args]))
+  const bound = Math.max(...context.heap.doubles(bounds, parts))
   return { ...matrix, window, weights, floors, definite, inverseDiagonal, bound }
 }

@@ -1,21 +1,21 @@
-// Runs the kernels that build a matrix row by row. Threads fill their trays (kernels/tray.ts) a batch at a time, and those
+// Runs the kernels that build a matrix row by row. Threads fill their buffers (kernels/row-buffer.ts) a batch at a time, and those
 // are emptied into the matrix in order. No row depends on another, so the matrix is the same for any number of threads.
 import { Scope } from '../../../runtime/scope.js'
 import { type CsrMatrix, MAX_INDEX, type Sparsity } from '../../../sparse/types.js'
-import type { KernelName, Range, Workspace } from './context.js'
-import { stripesOf } from './window.js'
+import { type Range, stripesOf } from '../window.js'
+import type { KernelName, SetupContext } from './context.js'
 
-const TRAY_INTEGERS = 16
+const RECORD_INTEGERS = 16
 /** Kernels use up to this many beyond an accumulator's own. */
 const SPARE_COLUMNS = 4
-/** The entries that a tray has room for, until a single row needs more. Each batch must wake the threads again. */
+/** The entries that a buffer has room for, until a single row needs more. Each batch must wake the threads again. */
 const FIRST_ROOM = { least: 1 << 12, most: 1 << 19, shareOfGuide: 1 / 8 }
-/** So that a stripe a little wider than those before it needs no new trays. */
+/** So that a stripe a little wider than those before it needs no new buffers. */
 const HEADROOM = 1.25
-/** What the trays may take together. Beyond it, fewer threads work. */
-const TRAYS_BYTES = 2 ** 30
+/** What the buffers may take together. Beyond it, fewer threads work. */
+const BUFFERS_BYTES = 2 ** 30
 
-export interface Recipe {
+export interface RowTask {
   readonly kernel: KernelName
   readonly rows: number
   readonly cols: number
@@ -30,56 +30,56 @@ export interface Recipe {
 }
 
 /** Resolves to undefined as soon as the matrix has outgrown its budget. */
-export async function buildRows(workspace: Workspace, scope: Scope, recipe: Recipe): Promise<CsrMatrix | undefined> {
-  const { rows, cols, height, guide } = recipe
-  const matrix = workspace.newMatrix(scope, rows, cols, Math.floor(Math.min(recipe.budget, MAX_INDEX)))
-  const trays = new Trays(workspace, recipe)
+export async function buildRows(context: SetupContext, scope: Scope, task: RowTask): Promise<CsrMatrix | undefined> {
+  const { rows, cols, height, guide } = task
+  const matrix = context.newMatrix(scope, rows, cols, Math.floor(Math.min(task.budget, MAX_INDEX)))
+  const buffers = new RowBuffers(context, task)
   try {
     for (const [first, last] of stripesOf(guide, (height * guide.rows) / rows)) {
-      const { args, innerColumns = 0 } = recipe.prepare([first, last])
-      trays.widen(innerColumns)
+      const { args, innerColumns = 0 } = task.prepare([first, last])
+      buffers.widen(innerColumns)
       for (let begin = first; begin < last; ) {
-        const end = trays.fill([begin, last], args)
-        if (!trays.emptyInto(matrix, height * begin)) return undefined
+        const end = buffers.fill([begin, last], args)
+        if (!buffers.emptyInto(matrix, height * begin)) return undefined
         begin = end
-        await workspace.pacer.checkpoint()
+        await context.pacer.checkpoint()
       }
     }
   } finally {
-    trays.scope.clear()
+    buffers.scope.clear()
   }
-  return workspace.trimmed(matrix)
+  return context.trimmed(matrix)
 }
 
-class Trays {
+class RowBuffers {
   readonly scope = new Scope()
   private address = 0
   private count = 0
   private room: number
   private innerColumns = -1
-  /** The units that each tray gets in a batch. It follows the rows' lengths, so that trays come back about half full. */
+  /** The units that each buffer gets in a batch. It follows the rows' lengths, so that buffers come back about half full. */
   private share = 16
 
   constructor(
-    private readonly workspace: Workspace,
-    private readonly recipe: Recipe,
+    private readonly context: SetupContext,
+    private readonly task: RowTask,
   ) {
     const { least, most, shareOfGuide } = FIRST_ROOM
-    this.room = Math.max(least, Math.min(most, Math.ceil(shareOfGuide * recipe.guide.colIdx.length)))
+    this.room = Math.max(least, Math.min(most, Math.ceil(shareOfGuide * task.guide.colIdx.length)))
   }
 
   widen(innerColumns: number): void {
     if (innerColumns <= this.innerColumns) return
     this.innerColumns = Math.ceil(HEADROOM * innerColumns)
-    this.lay()
+    this.allocate()
   }
 
   /** Makes the first units of a range, and returns where it stopped. */
   fill([begin, last]: Range, args: readonly number[]): number {
-    const { kernel, height } = this.recipe
+    const { kernel, height } = this.task
     for (;;) {
       const end = Math.min(last, begin + this.share * this.count)
-      this.workspace.run(kernel, [begin, end], this.count, [this.address, ...args])
+      this.context.run(kernel, [begin, end], this.count, [this.address, ...args])
       const filled = this.records().map(([entries]) => entries)
       if (Math.min(...filled) >= 0) {
         const perUnit = Math.max(height, (Math.max(...filled) * this.count) / (end - begin))
@@ -88,51 +88,52 @@ class Trays {
       }
       if (this.share === 1) this.room *= 4
       this.share = Math.ceil(this.share / 4)
-      this.lay()
+      this.allocate()
     }
   }
 
-  /** Appends the trays' rows from `firstRow` on. Returns whether they fitted. */
+  /** Appends the buffers' rows from `firstRow` on. Returns whether they fitted. */
   emptyInto(matrix: CsrMatrix, firstRow: number): boolean {
     const { rowPtr, colIdx } = matrix
-    const { workspace } = this
+    const { context } = this
     let row = firstRow
     for (const [entries, , rows, endsAddress, columnsAddress, valuesAddress] of this.records()) {
       if (rowPtr[row] + entries > colIdx.length) return false
-      workspace.fetchEntries(columnsAddress >>> 0, valuesAddress >>> 0, entries, matrix, rowPtr[row])
-      workspace.runHere('shiftEnds', [0, rows], [endsAddress, rowPtr[row]])
-      workspace.fetchIntegers(endsAddress >>> 0, rows, rowPtr, row + 1)
+      context.fetchEntries(columnsAddress >>> 0, valuesAddress >>> 0, entries, matrix, rowPtr[row])
+      context.runHere('shiftEnds', [0, rows], [endsAddress, rowPtr[row]])
+      context.fetchIntegers(endsAddress >>> 0, rows, rowPtr, row + 1)
       row += rows
     }
     return true
   }
 
   private records(): Int32Array[] {
-    const recordOf = (tray: number) => this.workspace.integers(this.address + 4 * TRAY_INTEGERS * tray, TRAY_INTEGERS)
-    return Array.from({ length: this.count }, (_, tray) => recordOf(tray))
+    const recordOf = (buffer: number) =>
+      this.context.heap.integers(this.address + 4 * RECORD_INTEGERS * buffer, RECORD_INTEGERS)
+    return Array.from({ length: this.count }, (_, buffer) => recordOf(buffer))
   }
 
-  /** Replaces the trays with clean ones. */
-  private lay(): void {
-    const { workspace, scope, room, recipe, innerColumns } = this
-    const { valueBytes } = workspace
-    const bytesEach = (5 + valueBytes * recipe.height) * (recipe.cols + innerColumns) + (8 + valueBytes) * room
-    const threads = workspace.partsFor(recipe.guide.colIdx.length)
-    this.count = Math.max(1, Math.min(threads, Math.floor(TRAYS_BYTES / bytesEach)))
+  /** Replaces the buffers with clean ones. */
+  private allocate(): void {
+    const { context, scope, room, task, innerColumns } = this
+    const { valueBytes } = context
+    const bytesEach = (5 + valueBytes * task.height) * (task.cols + innerColumns) + (8 + valueBytes) * room
+    const threads = context.partsFor(task.guide.colIdx.length)
+    this.count = Math.max(1, Math.min(threads, Math.floor(BUFFERS_BYTES / bytesEach)))
     scope.clear()
-    this.address = workspace.allocate(scope, 4 * TRAY_INTEGERS * this.count)
-    for (const record of this.records()) record.set(this.layTray())
+    this.address = context.heap.allocate(scope, 4 * RECORD_INTEGERS * this.count)
+    for (const record of this.records()) record.set(this.allocateOne())
   }
 
-  private layTray(): number[] {
-    const { workspace, scope, room } = this
-    const { valueBytes } = workspace
+  private allocateOne(): number[] {
+    const { context, scope, room } = this
+    const { valueBytes } = context
     const accumulator = (columns: number): number[] => [
-      workspace.zeros(scope, columns),
-      workspace.allocate(scope, 4 * (columns + SPARE_COLUMNS)),
-      workspace.zeros(scope, valueBytes * this.recipe.height * (columns + SPARE_COLUMNS)),
+      context.heap.zeros(scope, columns),
+      context.heap.allocate(scope, 4 * (columns + SPARE_COLUMNS)),
+      context.heap.zeros(scope, valueBytes * this.task.height * (columns + SPARE_COLUMNS)),
     ]
-    const output = [4, 4, valueBytes].map((bytes) => workspace.allocate(scope, bytes * room))
-    return [0, room, 0, ...output, ...accumulator(this.recipe.cols), ...accumulator(this.innerColumns)]
+    const output = [4, 4, valueBytes].map((bytes) => context.heap.allocate(scope, bytes * room))
+    return [0, room, 0, ...output, ...accumulator(this.task.cols), ...accumulator(this.innerColumns)]
   }
 }

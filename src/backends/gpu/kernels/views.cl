@@ -16,6 +16,7 @@ FUNCTION Offset place_of(IN(int) indices, Offset i) { return indices ? indices[i
 
 // y = x, bit for bit.
 KERNEL move_view(GUARD, int n, VIEW(x), IN(int) xIndices, VIEW(y), IN(int) yIndices) {
+  if (STOPPED) return;
   FOR_EACH_BATCH(first, n) {
     Value moved[VIEW_BATCH];
     FOR_EACH_IN_BATCH(k, i, first, n) moved[k] = AT(x, place_of(xIndices, i));

@@ -2,7 +2,7 @@
 // nor AP is ever stored. An aggregate's `width` rows of R share a pattern, and P's columns come in runs of `width`.
 // A Hermitian A is H + Hᴴ, where H is its lower triangle with half its diagonal, so RAP = RHP + (RHP)ᴴ takes less work.
 import { addMultiple, int, put, real, scaled, setInt, setReal, skip, VALUE, value } from './arrays'
-import { emit, INNER, keysOf, mark, marksOf, OUTER, sumsOf, trayOf, unmark } from './row-buffer'
+import { bufferOf, emit, INNER, keysOf, mark, marksOf, OUTER, sumsOf, unmark } from './row-buffer'
 
 /** A diagonal entry that is this small beside the terms it was summed from is rounding error. */
 const CANCELLED = 1e-13
@@ -21,8 +21,8 @@ function fetchRows(rows: usize, count: i32, starts: usize, columns: usize, value
 }
 
 /** The inner accumulator begins with room for a column of R, and for the `sizes` of an aggregate's rows. */
-function sizesOf(tray: usize, width: i32): usize {
-  return skip(sumsOf(tray, INNER), width)
+function sizesOf(buffer: usize, width: i32): usize {
+  return skip(sumsOf(buffer, INNER), width)
 }
 
 /**
@@ -33,7 +33,7 @@ function restrictRows(
   width: i32,
   half: bool,
   aggregate: i32,
-  tray: usize,
+  buffer: usize,
   marks: usize,
   sums: usize,
   rStarts: usize,
@@ -44,9 +44,9 @@ function restrictRows(
   values: usize,
   scale: f64,
 ): i32 {
-  const keys = keysOf(tray, INNER)
-  const spare = sumsOf(tray, INNER)
-  const sizes = sizesOf(tray, width)
+  const keys = keysOf(buffer, INNER)
+  const spare = sumsOf(buffer, INNER)
+  const sizes = sizesOf(buffer, width)
   const first = int(rStarts, width * aggregate)
   const length = int(rStarts, width * aggregate + 1) - first
   let count = 0
@@ -87,7 +87,7 @@ function addSize(sizes: usize, row: i32, r: Value, diagonal: f64): void {
 function prolongRows(
   width: i32,
   aggregate: i32,
-  tray: usize,
+  buffer: usize,
   innerMarks: usize,
   innerSums: usize,
   innerCount: i32,
@@ -95,10 +95,10 @@ function prolongRows(
   columns: usize,
   values: usize,
 ): i32 {
-  const innerKeys = keysOf(tray, INNER)
-  const marks = marksOf(tray, OUTER)
-  const keys = keysOf(tray, OUTER)
-  const sums = sumsOf(tray, OUTER)
+  const innerKeys = keysOf(buffer, INNER)
+  const marks = marksOf(buffer, OUTER)
+  const keys = keysOf(buffer, OUTER)
+  const sums = sumsOf(buffer, OUTER)
   fetchRows(innerKeys, innerCount, starts, columns, values, keys)
   let count = mark(marks, keys, 0, width * aggregate)
   for (let at = 0; at < innerCount; at++) {
@@ -122,11 +122,11 @@ function prolongRows(
 }
 
 /** An unknown that is a null vector by itself, or stands for a dependent candidate, gets a diagonal that is safe to divide by. */
-function mendDiagonal(width: i32, half: bool, aggregate: i32, tray: usize): void {
+function mendDiagonal(width: i32, half: bool, aggregate: i32, buffer: usize): void {
   for (let i = 0; i < width; i++) {
-    const diagonal = skip(sumsOf(tray, OUTER), width * (width * aggregate + i) + i)
-    const size = real(sizesOf(tray, width), i)
-    setReal(sizesOf(tray, width), i, 0)
+    const diagonal = skip(sumsOf(buffer, OUTER), width * (width * aggregate + i) + i)
+    const size = real(sizesOf(buffer, width), i)
+    setReal(sizesOf(buffer, width), i, 0)
     const found = half ? 2 * abs(realPart(value(diagonal, 0))) : magnitude(value(diagonal, 0))
     if (found <= CANCELLED * size) put(diagonal, 0, fromReal((half ? 0.5 : 1) * (size > 0 ? size : 1)))
   }
@@ -137,7 +137,7 @@ export function galerkin(
   part: i32,
   begin: i32,
   end: i32,
-  trays: usize,
+  buffers: usize,
   rStarts: usize,
   rColumns: usize,
   rValues: usize,
@@ -152,15 +152,15 @@ export function galerkin(
   half: bool,
   width: i32,
 ): void {
-  const tray = trayOf(trays, part)
-  const marks = marksOf(tray, INNER) - <usize>firstColumn
-  const sums = skip(sizesOf(tray, width), width * (1 - firstColumn))
+  const buffer = bufferOf(buffers, part)
+  const marks = marksOf(buffer, INNER) - <usize>firstColumn
+  const sums = skip(sizesOf(buffer, width), width * (1 - firstColumn))
   for (let own = begin; own < end; own++) {
     const inner = restrictRows(
       width,
       half,
       own,
-      tray,
+      buffer,
       marks,
       sums,
       rStarts,
@@ -171,9 +171,9 @@ export function galerkin(
       values,
       scale,
     )
-    const count = prolongRows(width, own, tray, marks, sums, inner, pStarts, pColumns, pValues)
-    mendDiagonal(width, half, own, tray)
-    if (!emit(tray, count, width, width)) return
+    const count = prolongRows(width, own, buffer, marks, sums, inner, pStarts, pColumns, pValues)
+    mendDiagonal(width, half, own, buffer)
+    if (!emit(buffer, count, width, width)) return
   }
 }
 
@@ -182,7 +182,7 @@ export function galerkinScalars(
   part: i32,
   begin: i32,
   end: i32,
-  trays: usize,
+  buffers: usize,
   rStarts: usize,
   rColumns: usize,
   rValues: usize,
@@ -200,7 +200,7 @@ export function galerkinScalars(
     part,
     begin,
     end,
-    trays,
+    buffers,
     rStarts,
     rColumns,
     rValues,

@@ -3,6 +3,7 @@
 import { addMultiple, int, put, real, scaled, setInt, skip, value } from './arrays'
 import { candidate, divideByFactor, quotient } from './candidates'
 import {
+  bufferOf,
   emit,
   endRows,
   hasRoom,
@@ -15,7 +16,6 @@ import {
   nextValues,
   OUTER,
   sumsOf,
-  trayOf,
 } from './row-buffer'
 import { strengthOf } from './strength'
 
@@ -24,22 +24,22 @@ export function spanAggregates(
   part: i32,
   begin: i32,
   end: i32,
-  trays: usize,
+  buffers: usize,
   width: i32,
   aggregates: usize,
   B: usize,
   factors: usize,
 ): void {
-  const tray = trayOf(trays, part)
-  for (let row = begin; row < end && hasRoom(tray, width); row++) {
+  const buffer = bufferOf(buffers, part)
+  for (let row = begin; row < end && hasRoom(buffer, width); row++) {
     const own = int(aggregates, row)
     const length = own < 0 ? 0 : width
     for (let j = 0; j < length; j++) {
-      setInt(nextColumns(tray), j, width * own + j)
-      put(nextValues(tray), j, candidate(B, width * row + j))
+      setInt(nextColumns(buffer), j, width * own + j)
+      put(nextValues(buffer), j, candidate(B, width * row + j))
     }
-    divideByFactor(length, skip(factors, width * width * own), nextValues(tray))
-    endRows(tray, 1, length)
+    divideByFactor(length, skip(factors, width * width * own), nextValues(buffer))
+    endRows(buffer, 1, length)
   }
 }
 
@@ -51,7 +51,7 @@ export function prolongate(
   part: i32,
   begin: i32,
   end: i32,
-  trays: usize,
+  buffers: usize,
   starts: usize,
   columns: usize,
   values: usize,
@@ -69,10 +69,10 @@ export function prolongate(
   inverseDiagonal: usize,
   adjoint: bool,
 ): void {
-  const tray = trayOf(trays, part)
-  const marks = marksOf(tray, OUTER)
-  const keys = keysOf(tray, OUTER)
-  const sums = sumsOf(tray, OUTER)
+  const buffer = bufferOf(buffers, part)
+  const marks = marksOf(buffer, OUTER)
+  const keys = keysOf(buffer, OUTER)
+  const sums = sumsOf(buffer, OUTER)
   for (let node = begin; node < end; node++) {
     const own = int(aggregates, size * node)
     let count = own < 0 ? 0 : mark(marks, keys, 0, width * own)
@@ -93,7 +93,7 @@ export function prolongate(
         divideByFactor(width, skip(factors, width * column), skip(first, size * column))
       }
     }
-    if (!emit(tray, count, size, width)) return
+    if (!emit(buffer, count, size, width)) return
   }
 }
 
@@ -127,7 +127,7 @@ export function prolongateScalars(
   part: i32,
   begin: i32,
   end: i32,
-  trays: usize,
+  buffers: usize,
   starts: usize,
   columns: usize,
   values: usize,
@@ -140,10 +140,10 @@ export function prolongateScalars(
   inverseDiagonal: usize,
   adjoint: bool,
 ): void {
-  const tray = trayOf(trays, part)
-  const marks = marksOf(tray, OUTER)
-  const keys = keysOf(tray, OUTER)
-  const sums = sumsOf(tray, OUTER)
+  const buffer = bufferOf(buffers, part)
+  const marks = marksOf(buffer, OUTER)
+  const keys = keysOf(buffer, OUTER)
+  const sums = sumsOf(buffer, OUTER)
   for (let row = begin; row < end; row++) {
     const own = int(aggregates, row)
     const from = int(starts, row)
@@ -174,7 +174,7 @@ export function prolongateScalars(
       const its = int(keys, at)
       put(sums, its, quotient(plus(start, times(step, value(sums, its))), value(factors, its)))
     }
-    if (!emit(tray, count, 1, 1)) return
+    if (!emit(buffer, count, 1, 1)) return
   }
 }
 

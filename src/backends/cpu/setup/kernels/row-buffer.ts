@@ -1,13 +1,13 @@
-// Each part builds rows on a tray of its own: a record of integers and addresses, in the order of `layTray` in ../rows.ts.
+// Each part builds rows in a buffer of its own: a record of integers and addresses, in the order of `allocateOne` in ../rows.ts.
 // Rows are summed in an accumulator. For each column that has a byte in `marks` and, in `sums`, a value for each of the
 // rows; `keys` lists the marked columns. Marks and sums are zero between rows.
 import { int, put, setInt, skip, value } from './arrays'
 
-const TRAY_BYTES: usize = 64
+const RECORD_BYTES: usize = 64
 /** Up to this many keys, comparing all with all is quicker than any sort that must guess branches. */
 const FEW_KEYS = 160
 
-/** How many entries the tray holds, or −1 once they have outgrown it. */
+/** How many entries the buffer holds, or −1 once they have outgrown it. */
 const FILLED = 0
 const ROOM = 1
 const ROWS = 2
@@ -19,23 +19,23 @@ const VALUES = 5
 export const OUTER = 6
 export const INNER = 9
 
-export function trayOf(trays: usize, part: i32): usize {
-  const tray = trays + TRAY_BYTES * <usize>part
-  setInt(tray, FILLED, 0)
-  setInt(tray, ROWS, 0)
-  return tray
+export function bufferOf(buffers: usize, part: i32): usize {
+  const buffer = buffers + RECORD_BYTES * <usize>part
+  setInt(buffer, FILLED, 0)
+  setInt(buffer, ROWS, 0)
+  return buffer
 }
 
-export function marksOf(tray: usize, accumulator: i32): usize {
-  return <usize>int(tray, accumulator)
+export function marksOf(buffer: usize, accumulator: i32): usize {
+  return <usize>int(buffer, accumulator)
 }
 
-export function keysOf(tray: usize, accumulator: i32): usize {
-  return <usize>int(tray, accumulator + 1)
+export function keysOf(buffer: usize, accumulator: i32): usize {
+  return <usize>int(buffer, accumulator + 1)
 }
 
-export function sumsOf(tray: usize, accumulator: i32): usize {
-  return <usize>int(tray, accumulator + 2)
+export function sumsOf(buffer: usize, accumulator: i32): usize {
+  return <usize>int(buffer, accumulator + 2)
 }
 
 export function isMarked(marks: usize, column: i32): bool {
@@ -91,41 +91,41 @@ function shellSort(keys: usize, count: i32, sorted: usize): void {
   }
 }
 
-/** Whether this many more entries fit. If not, the tray is marked as outgrown. */
-export function hasRoom(tray: usize, entries: i32): bool {
-  const fits = entries < int(tray, ROOM) - int(tray, FILLED)
-  if (!fits) setInt(tray, FILLED, -1)
+/** Whether this many more entries fit. If not, the buffer is marked as outgrown. */
+export function hasRoom(buffer: usize, entries: i32): bool {
+  const fits = entries < int(buffer, ROOM) - int(buffer, FILLED)
+  if (!fits) setInt(buffer, FILLED, -1)
   return fits
 }
 
-export function nextColumns(tray: usize): usize {
-  return <usize>int(tray, COLUMNS) + 4 * <usize>int(tray, FILLED)
+export function nextColumns(buffer: usize): usize {
+  return <usize>int(buffer, COLUMNS) + 4 * <usize>int(buffer, FILLED)
 }
 
-export function nextValues(tray: usize): usize {
-  return skip(<usize>int(tray, VALUES), int(tray, FILLED))
+export function nextValues(buffer: usize): usize {
+  return skip(<usize>int(buffer, VALUES), int(buffer, FILLED))
 }
 
 /** Counts `height` rows of `length` entries, which have been written from the next on. */
-export function endRows(tray: usize, height: i32, length: i32): void {
-  const first = int(tray, FILLED)
-  for (let i = 0; i < height; i++) setInt(<usize>int(tray, ENDS), int(tray, ROWS) + i, first + length * (i + 1))
-  setInt(tray, ROWS, int(tray, ROWS) + height)
-  setInt(tray, FILLED, first + height * length)
+export function endRows(buffer: usize, height: i32, length: i32): void {
+  const first = int(buffer, FILLED)
+  for (let i = 0; i < height; i++) setInt(<usize>int(buffer, ENDS), int(buffer, ROWS) + i, first + length * (i + 1))
+  setInt(buffer, ROWS, int(buffer, ROWS) + height)
+  setInt(buffer, FILLED, first + height * length)
 }
 
 /**
- * Moves the outer accumulator to the tray, as `height` rows. Each key is the first of `width` columns, whose sums lie row
+ * Moves the outer accumulator to the buffer, as `height` rows. Each key is the first of `width` columns, whose sums lie row
  * after row. Returns whether they fitted.
  */
-export function emit(tray: usize, count: i32, height: i32, width: i32): bool {
+export function emit(buffer: usize, count: i32, height: i32, width: i32): bool {
   const length = count * width
-  if (!hasRoom(tray, height * length)) return false
-  const columns = nextColumns(tray)
-  const values = nextValues(tray)
-  const marks = marksOf(tray, OUTER)
-  const sums = sumsOf(tray, OUTER)
-  const keys = keysOf(tray, OUTER)
+  if (!hasRoom(buffer, height * length)) return false
+  const columns = nextColumns(buffer)
+  const values = nextValues(buffer)
+  const marks = marksOf(buffer, OUTER)
+  const sums = sumsOf(buffer, OUTER)
+  const keys = keysOf(buffer, OUTER)
   const single = height === 1 && width === 1
   if (single && count <= 4) {
     for (let at = 0; at < count; at++) {
@@ -146,7 +146,7 @@ export function emit(tray: usize, count: i32, height: i32, width: i32): bool {
       unmark(marks, column)
     }
   }
-  endRows(tray, height, length)
+  endRows(buffer, height, length)
   return true
 }
 
@@ -160,7 +160,7 @@ function take(width: i32, column: i32, sums: usize, at: i32, columns: usize, val
   } while (++j < width)
 }
 
-/** Makes the ends of a tray's rows count from the start of the matrix. */
+/** Makes the ends of a buffer's rows count from the start of the matrix. */
 export function shiftEnds(_part: i32, begin: i32, end: i32, ends: usize, before: i32): void {
   for (let row = begin; row < end; row++) setInt(ends, row, int(ends, row) + before)
 }

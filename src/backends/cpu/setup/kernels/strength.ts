@@ -1,7 +1,7 @@
 // The strength of a connection is sᵢⱼ = |aᵢⱼ|wᵢwⱼ with the weights w = |diag(A)|^−½. It is strong for i if it reaches
 // i's floor: the threshold, or less in a row where nothing comes near that.
 import { int, put, real, scaled, setInt, setReal, value } from './arrays'
-import { emit, keysOf, mark, marksOf, OUTER, sumsOf, trayOf } from './row-buffer'
+import { bufferOf, emit, keysOf, mark, marksOf, OUTER, sumsOf } from './row-buffer'
 
 /** A connection this close to its row's strongest is strong whatever the threshold. */
 const NEAR_STRONGEST = 0.5
@@ -82,17 +82,17 @@ export function condense(
   part: i32,
   begin: i32,
   end: i32,
-  trays: usize,
+  buffers: usize,
   starts: usize,
   columns: usize,
   values: usize,
   size: i32,
   weights: usize,
 ): void {
-  const tray = trayOf(trays, part)
-  const marks = marksOf(tray, OUTER)
-  const keys = keysOf(tray, OUTER)
-  const sums = sumsOf(tray, OUTER)
+  const buffer = bufferOf(buffers, part)
+  const marks = marksOf(buffer, OUTER)
+  const keys = keysOf(buffer, OUTER)
+  const sums = sumsOf(buffer, OUTER)
   for (let node = begin; node < end; node++) {
     let count = 0
     for (let row = size * node; row < size * (node + 1); row++) {
@@ -108,6 +108,6 @@ export function condense(
       }
     }
     for (let at = 0; at < count; at++) put(sums, int(keys, at), fromReal(sqrt(realPart(value(sums, int(keys, at))))))
-    if (!emit(tray, count, 1, 1)) return
+    if (!emit(buffer, count, 1, 1)) return
   }
 }

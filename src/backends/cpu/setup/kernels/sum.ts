@@ -1,12 +1,12 @@
 import { int, put, setInt, value } from './arrays'
-import { endRows, hasRoom, nextColumns, nextValues, trayOf } from './row-buffer'
+import { bufferOf, endRows, hasRoom, nextColumns, nextValues } from './row-buffer'
 
 /** Rows `begin`…`end` of the sum of two matrices. */
 export function addMatrices(
   part: i32,
   begin: i32,
   end: i32,
-  trays: usize,
+  buffers: usize,
   starts: usize,
   columns: usize,
   values: usize,
@@ -14,15 +14,15 @@ export function addMatrices(
   otherColumns: usize,
   otherValues: usize,
 ): void {
-  const tray = trayOf(trays, part)
+  const buffer = bufferOf(buffers, part)
   for (let row = begin; row < end; row++) {
     let k = int(starts, row)
     let m = int(otherStarts, row)
     const to = int(starts, row + 1)
     const otherTo = int(otherStarts, row + 1)
-    if (!hasRoom(tray, to - k + otherTo - m)) return
-    const outColumns = nextColumns(tray)
-    const outValues = nextValues(tray)
+    if (!hasRoom(buffer, to - k + otherTo - m)) return
+    const outColumns = nextColumns(buffer)
+    const outValues = nextValues(buffer)
     let length = 0
     for (; k < to || m < otherTo; length++) {
       const first = k < to ? int(columns, k) : i32.MAX_VALUE
@@ -33,6 +33,6 @@ export function addMatrices(
       setInt(outColumns, length, min(first, second))
       put(outValues, length, sum)
     }
-    endRows(tray, 1, length)
+    endRows(buffer, 1, length)
   }
 }

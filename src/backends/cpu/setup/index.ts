@@ -1,0 +1,82 @@
+// The cpu backend's set-up kernels, which other backends may borrow. A matrix outside the heap passes through it in windows.
+import { BackendFull, KrylovError } from '../../../runtime/errors.js'
+import type { Scope } from '../../../runtime/scope.js'
+import { withScope } from '../../../runtime/scope.js'
+import type { CsrMatrix } from '../../../sparse/types.js'
+import type { Csr, SetupKernels, SetupRequest, SetupTarget } from '../../setup.js'
+import { Machine } from '../machine.js'
+import { stripesOf, Window } from '../window.js'
+import { adjointOf } from './adjoint.js'
+import { aggregate, type CpuAggregation } from './aggregate.js'
+import { type CpuCsr, handleOf, SetupContext } from './context.js'
+import { galerkin } from './galerkin.js'
+import { denseInverse } from './inverse.js'
+import { type CpuMeasured, measure } from './measure.js'
+import { smoothed, tentative } from './prolongators.js'
+
+/** What the levels and their set-up fill, for each entry and each row of a typical matrix. */
+const EXPECTED_BYTES = { entry: 8, row: 130 }
+
+/** On a machine of their own, which is given back with the scope. */
+export function borrowedSetup(target: SetupTarget, scope: Scope, request: SetupRequest): SetupKernels {
+  const machine = Machine.acquire(request.threads)
+  scope.defer(() => machine.release())
+  return setupKernels(target, new SetupContext(machine, request))
+}
+
+/** The Galerkin product must see at once all the rows that a stripe reaches. */
+function adviseBand(cause: unknown): never {
+  if (!(cause instanceof BackendFull)) throw cause
+  const advice = 'AMG set-up needs less in an order with a narrower band: try --reorder rcm.'
+  throw new KrylovError('out-of-memory', `${cause.message} ${advice}`, { cause })
+}
+
+export function setupKernels(target: SetupTarget, context: SetupContext): SetupKernels {
+  const { heap, pacer, valueBytes } = context
+  const optional = (host: CsrMatrix | undefined, hermitian = false): Csr | undefined =>
+    host && handleOf(host, 1, hermitian)
+  return {
+    take(host, scale, hermitian) {
+      heap.expect(EXPECTED_BYTES.entry * host.colIdx.length + EXPECTED_BYTES.row * host.rows)
+      return handleOf(host, scale, hermitian)
+    },
+    measureRows: (scope, A: CpuCsr, threshold) => measure(context, scope, A, threshold),
+    aggregate: (scope, A: CpuMeasured, candidates, threshold) => aggregate(context, scope, A, candidates, threshold),
+    coarseCandidates({ count, width, R }: CpuAggregation) {
+      return { nodeSize: width, width, values: new Float64Array(context.values(R, width * width * count)) }
+    },
+    async tentative(scope, { host }: CpuCsr, aggregation: CpuAggregation) {
+      return handleOf(await tentative(context, scope, host, aggregation))
+    },
+    async prolongator(scope, A: CpuMeasured, aggregation: CpuAggregation, smoothing, budget) {
+      return optional(await smoothed(context, scope, A, aggregation, smoothing, budget))
+    },
+    async adjoint(scope, { host }: CpuCsr) {
+      return handleOf(await withScope((scratch) => adjointOf(context, scope, new Window(heap, scratch, host))))
+    },
+    async galerkin(scope, R: CpuCsr, A: CpuCsr, P: CpuCsr, width, budget) {
+      return optional(await galerkin(context, scope, R.host, A, P.host, width, budget).catch(adviseBand), A.hermitian)
+    },
+    inverse: async (A: CpuMeasured) => handleOf(await denseInverse(context, A)),
+    leastRadius({ host, window, scale, weights }: CpuMeasured) {
+      const [stripe] = stripesOf(host)
+      return withScope(async (scope) => {
+        const room = context.heap.allocate(scope, valueBytes * host.rows)
+        return context.runHere('probeRadius', stripe, [...window.show(stripe), scale, weights, room])
+      })
+    },
+    fill({ rows, inverseDiagonal }: CpuMeasured, what, y) {
+      return withScope(async (scope) => {
+        const values = what === 'noise' ? context.heap.allocate(scope, valueBytes * rows) : inverseDiagonal
+        if (what === 'noise') context.runHere('fillNoise', [0, rows], [inverseDiagonal, values])
+        target.write(context.values(values, rows), y)
+      })
+    },
+    layOut(scope, { host, scale, hermitian }: CpuCsr, type) {
+      return withScope(async (scratch) => {
+        const staged = await target.stage(scratch, host, pacer)
+        return target.matrix(scope, { staged, scale, hermitian }, type, pacer)
+      })
+    },
+  }
+}

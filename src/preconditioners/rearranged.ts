@@ -1,0 +1,113 @@
+// Builds a preconditioner of the scaled and reordered matrix, and undoes both inside M. So every residual and row number
+// that is reported is of the user's own system.
+import { matrixOperator } from '../operators/matrix.js'
+import { undoing } from '../operators/permutation.js'
+import type { Pacer } from '../runtime/pacer.js'
+import { unusedUnknowns } from '../sparse/analysis.js'
+import { graphOf } from '../sparse/orderings/graph.js'
+import { ORDERINGS } from '../sparse/orderings/index.js'
+import { type Arrangement, identityOrder, rearrange, type Side } from '../sparse/rearrange.js'
+import { SCALINGS } from '../sparse/scalings/index.js'
+import { magnitudesOf } from '../sparse/scalings/scaling.js'
+import { storeDiagonal } from '../sparse/transforms.js'
+import { type CsrMatrix, type HostVector, widthOf } from '../sparse/types.js'
+import type { NearNullSpace } from './amg/candidates.js'
+import type { Builder, Recipe } from './preconditioner.js'
+import { remember, type SetupMatrix } from './setup-matrix.js'
+
+export function rearranged(inner: Builder, recipe: Recipe): Builder {
+  const { reorder = 'none', scale = 'none', inBlocks = false } = recipe
+  const arranged = reorder !== 'none' || scale !== 'none'
+  const pivots = !inner.identity && (!inner.diagonal || inBlocks)
+  const key = [scale, reorder, inBlocks, pivots].join()
+
+  /** The matrix that is preconditioned in A's place, and how it came from A. */
+  const substitute = async (A: SetupMatrix, pacer: Pacer) => {
+    const blockSize = inBlocks ? A.blockSize : 1
+    const host = pivots ? await remember(A.ofValues, 'pinned', () => withUnusedPinned(A, pacer)) : A.host
+    const arrangement = await remember(A.ofValues, key, () => arrange(A, host, recipe, pacer))
+    const B = await A.derive(key, async () => {
+      if (!arranged && host === A.host) return A.definition
+      const { nearNullSpace, firstRow } = A.definition
+      return {
+        ...{ host: arranged ? await rearrange(host, arrangement, pacer) : host, blockSize, firstRow },
+        nearNullSpace: nearNullSpace && carriedAlong(nearNullSpace, arrangement.columns, blockSize),
+      }
+    })
+    const sameSystem = scale === 'none' && host === A.host && blockSize === A.blockSize
+    return { B, arrangement, sameSystem }
+  }
+
+  return {
+    async analyse(analysed, params, context) {
+      const plan = await inner.analyse((await substitute(analysed, context.pacer)).B, params, context)
+      return {
+        cost: plan.cost,
+        dependsOnValues: plan.dependsOnValues || scale === 'matching',
+        async factor(A, context) {
+          const { backend, scope, pacer } = context
+          const { B, arrangement, sameSystem } = await substitute(A, pacer)
+          const factored = await plan.factor(B, context)
+          if (!arranged) return factored
+          const ownRow = (row: number): number => arrangement.rows.order?.[row] ?? row
+          if (!factored.ok) {
+            const { why } = factored
+            return 'badRow' in why ? { ok: false, why: { ...why, badRow: ownRow(why.badRow) } } : factored
+          }
+          const { M, facts } = factored
+          const copy =
+            recipe.iterateReordered && sameSystem ? matrixOperator(backend, await B.stored(scope, pacer)) : undefined
+          const dependentRows = facts.dependentRows?.map(ownRow)
+          return { ok: true, M: await undoing(arrangement, M, context, copy), facts: { ...facts, dependentRows } }
+        },
+      }
+    },
+  }
+}
+
+/** With a diagonal entry for each unknown whose row and column are empty, so that M leaves it alone. */
+async function withUnusedPinned(A: SetupMatrix, pacer: Pacer): Promise<CsrMatrix> {
+  return storeDiagonal(A.host, unusedUnknowns(A.host, await A.analysis(pacer)), pacer, 1 / A.scale)
+}
+
+async function arrange(A: SetupMatrix, host: CsrMatrix, recipe: Recipe, pacer: Pacer): Promise<Arrangement> {
+  const { reorder = 'none', scale = 'none', inBlocks } = recipe
+  const [scaling, ordering] = [SCALINGS[scale], ORDERINGS[reorder]]
+  const scaled: Arrangement = scaling
+    ? await scaling(await magnitudesOf(host, A.scale, pacer), pacer)
+    : { rows: {}, columns: {} }
+  if (!ordering) return scaled
+
+  const matched = scaled.columns.order
+  const blocks = inBlocks ? await A.blocks(pacer) : undefined
+  const size = blocks?.size ?? 1
+  const order = await remember(
+    matched ? A.ofValues : A.ofPattern,
+    `${reorder} order by ${size}, ${!!matched}`,
+    async () => {
+      const pattern = blocks ?? host
+      const symmetric = !matched && (await A.analysis(pacer)).symmetry.exact
+      const moves = await ordering(symmetric ? pattern : await graphOf(pattern, matched, pacer), pacer)
+      // Blocks move whole.
+      return size === 1
+        ? moves
+        : identityOrder(host.rows).map((at) => size * moves[Math.floor(at / size)] + (at % size))
+    },
+  )
+  const columns = { ...scaled.columns, order: matched ? order.map((row) => matched[row]) : order }
+  return { rows: { ...scaled.rows, order }, columns }
+}
+
+/** The same vectors in the rearranged unknowns. A node's stay together only if they moved as a block. */
+function carriedAlong({ nodeSize, vectors }: NearNullSpace, { order, scale }: Side, blockSize: number): NearNullSpace {
+  const carry = ({ field, values }: HostVector): HostVector => {
+    const width = widthOf(field)
+    const moved = values.map((_, at) => {
+      const old = order ? order[Math.floor(at / width)] : Math.floor(at / width)
+      return values[width * old + (at % width)] / (scale?.[old] ?? 1)
+    })
+    return { field, values: moved }
+  }
+  const split = order && (blockSize === 1 ? nodeSize !== undefined : nodeSize !== blockSize)
+  return { nodeSize: split ? 1 : nodeSize, vectors: vectors.map(carry) }
+}
