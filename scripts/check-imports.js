@@ -25,9 +25,9 @@ const LAYERS = [
   'sparse',
   'runtime',
 ]
-/** The layers from this one on take data, and so know nothing of where it came from. */
-const FIRST_WITHOUT_FILES = LAYERS.indexOf('engine')
+/** Below `inputs`, layers take data and do not know where it came from. The options only list the formats' choices. */
 const SOURCES_OF_DATA = ['formats', 'gallery']
+const knowsSources = (layer) => LAYERS.indexOf(layer) <= LAYERS.indexOf('inputs') || layer === 'options'
 const TERMINAL_PACKAGES = ['@oclif/core', 'chalk', 'cli-progress']
 const TERMINAL_LAYERS = ['commands', 'cli', 'output']
 
@@ -38,9 +38,8 @@ function isAllowed(file, specifier) {
   if (target === layer) return true
   // Only the backends' own table knows one backend from another.
   if (target === 'backends' && inside.length > 1) return false
-  const at = LAYERS.indexOf(layer)
-  if (at >= FIRST_WITHOUT_FILES && SOURCES_OF_DATA.includes(target)) return false
-  return at >= 0 && LAYERS.indexOf(target) > at
+  if (SOURCES_OF_DATA.includes(target) && !knowsSources(layer)) return false
+  return LAYERS.includes(layer) && LAYERS.indexOf(target) > LAYERS.indexOf(layer)
 }
 
 /** One cycle for each import that leads back to a file whose own imports are still being followed. */

@@ -3,16 +3,17 @@
 import { posix } from 'node:path'
 import { withoutGzip } from './containers/deflate.js'
 import { tarFiles } from './containers/tar.js'
-import type { Contents, Data, Request, Role } from './format.js'
+import type { Contents, Data, Reader, Request, Role } from './format.js'
 import type { ByteSource } from './io/source.js'
 import { errorAt, printable, quote } from './messages.js'
-import { recognise } from './table.js'
 
 const DATA_FILE = /^([^.].*)\.(?:mtx|mm|rb|hb|[rcpi][suhzr]a)(?:\.gz)?$/i
 const VECTOR_NAME = /(?:^|_)(?:b|rhs|x)$/
 const MOST_FILES = 10_000
 
-export async function read(source: ByteSource, request: Request): Promise<Contents> {
+type Recognise = (source: ByteSource) => Promise<{ name: string; read: Reader }>
+
+export async function readArchive(source: ByteSource, request: Request, recognise: Recognise): Promise<Contents> {
   const { variable, rhsVariable } = request
   const seen: string[] = []
   const vectors = new Map<string, Data>()

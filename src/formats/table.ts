@@ -82,7 +82,11 @@ export const FORMATS: readonly Format[] = [
     matches: /^(?:MATLAB 5\.0 MAT-file|.{124}(?:\0\x01IM|\x01\0MI))/s,
     read: from(() => import('./matlab/read.js')),
   },
-  { name: 'tar', matches: /^.{257}ustar[\0 ]/s, read: from(() => import('./suitesparse.js')) },
+  {
+    name: 'tar',
+    matches: /^.{257}ustar[\0 ]/s,
+    read: async (source, request) => (await import('./suitesparse.js')).readArchive(source, request, recognise),
+  },
   // A type below 5000, two sizes, 0 or 1, and the length of a name, in either byte order.
   refused(
     'MATLAB 4',

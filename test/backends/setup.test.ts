@@ -1,8 +1,8 @@
 // One level's set-up, on matrices large enough for several stripes, against what defines it.
 import { describe, expect, it } from 'vitest'
-import { aggregate } from '../../src/backends/cpu/setup/aggregate.js'
-import { measure } from '../../src/backends/cpu/setup/measure.js'
-import { smoothed, tentative } from '../../src/backends/cpu/setup/prolongators.js'
+import { Machine } from '../../src/backends/cpu/machine.js'
+import { SetupContext } from '../../src/backends/cpu/setup/context.js'
+import { setupKernels } from '../../src/backends/cpu/setup/index.js'
 import { stripesOf } from '../../src/backends/cpu/window.js'
 import { coordinatesOf } from '../../src/gallery/index.js'
 import { readMatrix } from '../../src/index.js'
@@ -34,30 +34,37 @@ const distance = (x, y) => largest(x.map((value, at) => value - y[at])) / larges
 const bytesOf = ({ rowPtr, colIdx, values }) =>
   Buffer.concat([rowPtr, colIdx, values].map((array) => new Uint8Array(array.slice().buffer)))
 
+const copyOf = (A) => ({ ...A, rowPtr: A.rowPtr.slice(), colIdx: A.colIdx.slice(), values: A.values.slice() })
+
 function oneLevel(
   { A, hermitian = true, nodeSize = 1, vectors = undefined },
   threads,
   { budget = 4 * A.colIdx.length, residentBytes, omega = OMEGA } = {},
 ) {
   return withScope(async (scope) => {
-    const workspace = new Workspace(scope, A.field, threads, new Pacer(), undefined, residentBytes)
-    const candidates = candidatesOf(A.rows, A.field, nodeSize, vectors)
-    const measured = await measure(workspace, scope, { host: A, scale: 1, hermitian }, 0.04)
-    const aggregation = await aggregate(workspace, scope, measured, candidates, 0.04)
-    const inverseD = workspace.values(measured.inverseDiagonal, A.rows).slice()
-    const owners = { transfers: scope, coarse: scope, passing: scope }
-    const prolongators = omega
-      ? await smoothed(workspace, owners, measured, aggregation, omega, 4 * A.colIdx.length)
-      : await tentative(workspace, scope, A, aggregation)
-    const coarsening = await coarsen(workspace, owners, measured, prolongators, budget)
+    const machine = Machine.acquire(threads)
+    scope.defer(() => machine.release())
+    const context = new SetupContext(machine, { field: A.field, pacer: new Pacer() }, residentBytes)
+    const inverseD = new Float64Array(context.width * A.rows)
+    const setup = setupKernels({ write: (values, y) => y.set(values) }, context)
+    const fine = setup.take(A, 1, hermitian)
+    const measured = await setup.measureRows(scope, fine, 0.04)
+    await setup.fill(measured, 'inverse diagonal', inverseD)
+    const aggregation = await setup.aggregate(scope, measured, candidatesOf(A.rows, A.field, nodeSize, vectors), 0.04)
+    const prolongator = (adjoint) =>
+      omega
+        ? setup.prolongator(scope, measured, aggregation, { omega, adjoint }, 4 * A.colIdx.length)
+        : setup.tentative(scope, fine, aggregation)
+    const P = await prolongator(false)
+    const R = await setup.adjoint(scope, hermitian ? P : await prolongator(true))
     const { width, B } = aggregation
-    const values = B ? workspace.values(B, width * A.rows) : new Float64Array(A.rows).fill(1)
+    const coarse = await setup.galerkin(scope, R, fine, P, width, budget)
+    const values = B ? context.values(B, width * A.rows).slice() : new Float64Array(A.rows).fill(1)
     return (
-      coarsening && {
-        ...coarsening,
-        inverseD,
+      coarse && {
+        ...{ P: copyOf(P.host), R: copyOf(R.host), coarse: copyOf(coarse.host), inverseD },
         candidates: { width, values },
-        next: coarseCandidates(workspace, aggregation),
+        next: setup.coarseCandidates(aggregation),
       }
     )
   })

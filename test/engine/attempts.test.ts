@@ -64,7 +64,10 @@ describeEachBackend((hardware) => {
 
     it('goes back to a slow method if there is no memory for a stronger one', async () => {
       const refuse = () => Promise.reject(new KrylovError('out-of-memory', 'It is full.'))
-      const build = vi.spyOn(PRECONDITIONERS.ilut, 'build').mockImplementation(refuse)
+      const { analyse } = PRECONDITIONERS.ilut
+      const build = vi
+        .spyOn(PRECONDITIONERS.ilut, 'analyse')
+        .mockImplementation(async (...operands) => ({ ...(await analyse(...operands)), factor: refuse }))
       const options = { ...hardware, restart: 2 }
       const { report } = await solve(await readMatrix('poisson2d:64'), undefined, { ...options, solver: 'gmres' })
       await expect(run(waves, known, { precond: 'ilut' })).rejects.toThrow('It is full.')

@@ -163,12 +163,12 @@ function describeJobs(title, launch, checks) {
 async function expectSolved({ files, options, x: known }, report, output) {
   const settings = resolveOptions(options)
   const loaded = await loadMatrix(files.matrix, settings, {})
-  const x = await readVectorsFile(output, loaded.matrix.rows)
+  const A = loaded.share.block
+  const x = await readVectorsFile(output, A.rows)
   expect(report.converged).toBe(true)
-  if (known)
-    expect(x[0].values[0]).toBeCloseTo((await readVectorsFile(casePath(known), loaded.matrix.rows))[0].values[0], 2)
-  for (const [at, { rhs }] of (await loadVectors(files, loaded, settings)).entries()) {
-    const { residual, rhs: size, slack } = trueResidual(loaded.matrix, rhs.b, x[at])
+  if (known) expect(x[0].values[0]).toBeCloseTo((await readVectorsFile(casePath(known), A.rows))[0].values[0], 2)
+  for (const [at, rhs] of (await loadVectors(files, loaded, settings)).entries()) {
+    const { residual, rhs: size, slack } = trueResidual(A, rhs.b, x[at])
     expect(residual).toBeLessThanOrEqual(rtolOf(settings) * size + slack)
     expect(Math.abs(residual - (report.columns?.[at] ?? report).residualNorm)).toBeLessThanOrEqual(
       1e-6 * residual + 4 * slack,
@@ -199,14 +199,16 @@ const expectBoth = async (...operands) => {
 
 describeUnder('MPICH', (on) => {
   for (const ranks of [2, 3]) {
-    const expectWarning = (code) => (_, report) =>
-      expect(report).toMatchObject({ method: { ranks }, warnings: [{ code }] })
+    const expectWarning =
+      (...codes) =>
+      (_, report) =>
+        expect(report).toMatchObject({ method: { ranks }, warnings: codes.map((code) => ({ code })) })
     describeJobs(`on ${ranks} ranks`, on(ranks), [
       [SAME, expectBoth],
       [SAME_FAILURES, expectSameReport],
       [IN_BLOCKS, expectSolved],
       [[job('warns of idle ranks', 'poisson2d:1')], expectWarning('idle-ranks')],
-      [[job('warns of a file read whole', pathOf('whole.npz'))], expectWarning('read-whole')],
+      [[job('warns of a file read whole', pathOf('whole.npz'))], expectWarning('read-whole', 'no-rhs')],
     ])
   }
 

@@ -1,27 +1,17 @@
 import { inv, complex as mathComplex } from 'mathjs'
 import { describe, expect, it } from 'vitest'
+import { VALUE_TYPES, valueTypeOf } from '../../src/backends/handles.js'
+import { findDevice } from '../../src/backends/index.js'
+import { BackendPair } from '../../src/backends/pair.js'
 import { prepare, readMatrix, solve } from '../../src/index.js'
-import { PRECONDITIONERS } from '../../src/preconditioners/index.js'
+import { buildContext } from '../../src/preconditioners/index.js'
+import { SetupMatrix } from '../../src/preconditioners/setup-matrix.js'
 import { Pacer } from '../../src/runtime/pacer.js'
-import { analyse } from '../../src/sparse/analysis.js'
-import { inspect } from '../../src/sparse/inspection.js'
 import { ORDERINGS } from '../../src/sparse/orderings/index.js'
 import { rearrange } from '../../src/sparse/rearrange.js'
 import { describeConformance } from '../backends/harness.js'
 import { describeEachBackend } from '../backends/targets.js'
-import {
-  conjugate,
-  fromCsr,
-  fromValues,
-  ilu0,
-  multiply,
-  number,
-  over,
-  plus,
-  solveLu,
-  times,
-  toCsr,
-} from '../reference.js'
+import { conjugate, fromCsr, ilu0, multiply, number, over, plus, solveLu, times, toCsr } from '../reference.js'
 import { dense, randomSource, sampleMatrix } from '../samples.js'
 
 const TUNING = { omega: 1, fillLevel: 1, dropTol: 0, fillFactor: Number.POSITIVE_INFINITY }
@@ -48,15 +38,15 @@ describeConformance(({ backend, scope, pacer, type, field, put, get, poisoned, e
       A.map((row) => new Map([...row].map(([j, entry]) => [j, times(entry, number(0.25))]))),
       field,
     )
-    const inspection = await inspect(host, pacer)
-    const M = await PRECONDITIONERS[name].build({
-      ...{ backend, scope, pacer, host, definite, scale: 4, shift: 'auto', mostEntries: 1e7 },
-      space: { length: A.length, type },
-      staged: () => backend.stage(scope, host, pacer),
-      analysis: analyse(host, inspection),
-      invertDiagonal: (y) => backend.invert(4, put(fromValues(inspection.diagonal, field)), 0.25, y),
-      tuning: { ...TUNING, ...tuning },
-    })
+    const checker = (await findDevice('cpu')).open(1)
+    scope.defer(() => checker.close())
+    await checker.load(valueTypeOf(field, 'double'))
+    const precision = VALUE_TYPES[type].single ? 'single' : 'double'
+    const matrix = new SetupMatrix({ host }, new BackendPair(backend, checker), precision, scope)
+    matrix.scale = 4
+    const context = buildContext({ backend, scope, pacer, budget: 1e7, threads: 2 })
+    const plan = await context.analyse(matrix, { precond: name, parameters: { ...TUNING, ...tuning }, definite })
+    const { M } = await plan.factor(matrix, context)
     const z = poisoned(A.length)
     M.apply(put(r), z)
     return get(z)

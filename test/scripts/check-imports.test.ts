@@ -28,7 +28,9 @@ it('passes imports that point down', () => {
 
 it('names every import that does not', () => {
   const files = {
+    'engine/a.ts': "import { read } from '../formats/index.js'",
     'formats/a.ts': "export * from '../backends/index.js'",
+    'operators/a.ts': "import { cg } from '../solvers/cg.js'",
     'runtime/a.ts': "import type { A } from '../sparse/a.js'",
     'solvers/a.ts': "const a = await import('../backends/cpu/a.js')",
     'unlisted/a.ts': "import '../runtime/a.js'",
@@ -36,4 +38,14 @@ it('names every import that does not', () => {
   }
   const lines = Object.entries(files).map(([name, text]) => `bad/${name} must not import ${text.split("'")[1]}`)
   expect(check('bad', files)).toEqual({ status: 1, lines })
+})
+
+it('names a cycle, even one of types or of late imports', () => {
+  const files = {
+    'engine/a.ts': "import { b } from './b.js'\nimport { c } from './inner/c.js'",
+    'engine/b.ts': "const c = await import('./inner/c.js')",
+    'engine/inner/c.ts': "import type { A } from '../a.js'",
+  }
+  const lines = ['A cycle: engine/a.ts -> engine/b.ts -> engine/inner/c.ts -> engine/a.ts']
+  expect(check('cycle', files)).toEqual({ status: 1, lines })
 })

@@ -2,19 +2,22 @@
 import { anywhere, apart } from '../../runtime/communicator.js'
 import { requireIndexable } from '../../sparse/assembly/memory.js'
 import type { Ranks } from '../../sparse/distributed/partition.js'
-import { type RowSource, startsOf, takeRows } from '../../sparse/distributed/slab.js'
+import { type RowSource, type Slab, startsOf, takeRows } from '../../sparse/distributed/slab.js'
 import { widthOf } from '../../sparse/types.js'
 import type { Cursor } from '../binary/cursor.js'
 import { sizeOf } from '../binary/types.js'
 import { fromCompressed, requireFilled } from '../checks.js'
-import type { Hints } from '../format.js'
+import type { Data, Hints } from '../format.js'
 import type { Stored } from '../io/source.js'
 import { errorAt } from '../messages.js'
 import { integerTypeOf, MATRIX, Objects } from '../petsc.js'
-import type { SlabContents } from './read.js'
 
 /** Undefined if the file begins with anything else. */
-export async function readPetscRows(file: Stored, hints: Hints, ranks: Ranks): Promise<SlabContents | undefined> {
+export async function readPetscRows(
+  file: Stored,
+  hints: Hints,
+  ranks: Ranks,
+): Promise<{ slab: Slab; rhs?: Data } | undefined> {
   const { communicator } = ranks
   const source = file.part(0)
   const integer = await integerTypeOf(source)

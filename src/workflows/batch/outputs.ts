@@ -3,12 +3,12 @@ import { isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { checkVectorName } from '../../formats/index.js'
 import { errorAt, printable, quote } from '../../formats/messages.js'
 import { checkDocument } from '../outputs.js'
+import type { SolveFiles } from '../solve/run.js'
 import { type Draft, inputsIn } from './drafts.js'
 import { blame, mistake, OUTPUT_KEYS } from './entry.js'
 import { isOwnName } from './folder.js'
 import { orNothing } from './glob.js'
 import { slug } from './ids.js'
-import type { Job } from './jobs.js'
 import { fillIn, placeholdersOf } from './names.js'
 
 type OutputKey = (typeof OUTPUT_KEYS)[number]
@@ -17,8 +17,10 @@ function realName(path: string): string {
   return orNothing(() => realpathSync.native(path)) ?? resolve(path)
 }
 
+type Jobs = readonly { readonly files: SolveFiles }[]
+
 /** For each output such as x.npy, the files of any job that are named as its older copies would be, such as x.1.npy. */
-export function numberedNamesakes(jobs: readonly Job[]): Map<string, string[]> {
+export function numberedNamesakes(jobs: Jobs): Map<string, string[]> {
   const namesakes = new Map<string, string[]>()
   for (const path of jobs.flatMap(({ files }) => OUTPUT_KEYS.flatMap((key) => files[key] ?? []))) {
     const plain = path.replace(/\.\d+(?=\.\w+(\.gz)?$)/i, '')
@@ -28,7 +30,7 @@ export function numberedNamesakes(jobs: readonly Job[]): Map<string, string[]> {
 }
 
 /** Refuses a page that would take the place of the results, or of any job's file. */
-export async function checkPage(path: string, out: string, jobs: readonly Job[]): Promise<void> {
+export async function checkPage(path: string, out: string, jobs: Jobs): Promise<void> {
   await checkDocument('report', path, [])
   const taken = jobs.some(({ files }) => OUTPUT_KEYS.some((key) => files[key] && resolve(files[key]) === resolve(path)))
   if (taken || isOwnName(relative(out, path))) {

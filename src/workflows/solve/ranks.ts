@@ -1,7 +1,6 @@
 // The work of `solve`, at one rank of many.
 
-import { survey, type World } from '../../backends/index.js'
-import { detectLaunch, type Launch } from '../../backends/mpi/launcher.js'
+import { detectLaunch, type Launch, survey, type World } from '../../backends/index.js'
 import { NoRows } from '../../inputs/matrix.js'
 import type { Settings } from '../../options/schema.js'
 import type { Report } from '../../report/schema.js'

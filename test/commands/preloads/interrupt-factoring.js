@@ -2,16 +2,20 @@
 import { once } from 'node:events'
 import { PRECONDITIONERS } from '../../../dist/preconditioners/index.js'
 
-const { build } = PRECONDITIONERS.ic0
+const { analyse } = PRECONDITIONERS.ic0
 const signal = process.env.KRYLOV_TEST_SIGNAL
 
-PRECONDITIONERS.ic0.build = async (context) => {
+PRECONDITIONERS.ic0.analyse = async (...operands) => {
   // Waiting for a signal does not keep a process alive.
   const keepAlive = setInterval(() => {}, 1000)
   process.kill(process.pid, signal)
   await once(process, signal)
   clearInterval(keepAlive)
-  const factor = await build(context)
-  process.stderr.write('The factorization ran to its end.\n')
-  return factor
+  const plan = await analyse(...operands)
+  const factor = (A, context) =>
+    plan.factor(A, context).then((factored) => {
+      process.stderr.write('The factorization ran to its end.\n')
+      return factored
+    })
+  return { ...plan, factor }
 }

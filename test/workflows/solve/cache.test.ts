@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest'
-import type { System } from '../../../src/engine/null-space.js'
+import { PreparedSystem } from '../../../src/engine/prepared-system.js'
 import { settingsOf } from '../../../src/options/command-line.js'
 import { SolveCache } from '../../../src/workflows/solve/cache.js'
 import { solveFiles, solveFilesIn } from '../../../src/workflows/solve/run.js'
@@ -10,7 +10,7 @@ afterEach(() => vi.restoreAllMocks())
 const timeless = ({ seconds: _, ...report }) => report
 
 test('solves in a row share the matrix and its set-up as far as their options allow', async () => {
-  const opened = vi.spyOn(System, 'open')
+  const opened = vi.spyOn(PreparedSystem, 'open')
   const cache = new SolveCache()
   const matrices = new Set()
   const counts = []
