@@ -1,6 +1,5 @@
 // The public functions: they check what a program hands in, and then do what the command does.
 // Each takes all that it needs before its first `await`, as the program may then reuse its arrays.
-
 import { fileURLToPath } from 'node:url'
 import { PreparedSystem as Engine } from '../engine/prepared-system.js'
 import type { Progress } from '../engine/refinement.js'
@@ -86,12 +85,7 @@ export async function readMatrix(source: string | URL, options: ReadMatrixOption
 export async function solve(A: MatrixInput, b?: VectorInput, options: SolveOptions = {}): Promise<SolveResult> {
   const started = performance.now()
   const { x0, signal, onProgress, ...rest } = checked(options)
-  const resolved = resolveOptions(rest)
-  const stopwatch = new Stopwatch()
-  stopwatch.enter('read')
-  const { pattern, values } = takeMatrix(A)
-  requireSquare(pattern, 'The matrix')
-  const settings = takeLists(resolved, pattern.rows)
+  const { pattern, values, settings, stopwatch } = takeSystem(A, rest)
   const task = takeTask(b, { x0, signal, onProgress }, settings, pattern.rows)
   // Without the signal, so that even the earliest abort ends in a report.
   const pacer = new Pacer()
@@ -104,12 +98,7 @@ export async function solve(A: MatrixInput, b?: VectorInput, options: SolveOptio
 /** Analyses, uploads and factors A. */
 export async function prepare(A: MatrixInput, options: PrepareOptions = {}): Promise<PreparedSystem> {
   const { signal, ...rest } = checked(options)
-  const resolved = resolveOptions(rest)
-  const stopwatch = new Stopwatch()
-  stopwatch.enter('read')
-  const { pattern, values } = takeMatrix(A)
-  requireSquare(pattern, 'The matrix')
-  const settings = takeLists(resolved, pattern.rows)
+  const { pattern, values, settings, stopwatch } = takeSystem(A, rest)
 
   const setupPacer = new Pacer(signal)
   let matrix = await toMatrix(pattern, values, settings, setupPacer)
@@ -168,6 +157,16 @@ function checked<Given extends object>(options: Given): Given {
   return options
 }
 
+/** Checks and copies a matrix and its options, and starts the clock. */
+function takeSystem(A: MatrixInput, options: object) {
+  const resolved = resolveOptions(options)
+  const stopwatch = new Stopwatch()
+  stopwatch.enter('read')
+  const { pattern, values } = takeMatrix(A)
+  requireSquare(pattern, 'The matrix')
+  return { pattern, values, settings: takeLists(resolved, pattern.rows), stopwatch }
+}
+
 async function toMatrix(pattern: Pattern, values: HostVector, settings: Settings, pacer: Pacer): Promise<CsrMatrix> {
   return orient(await joinMatrix(pattern, values, pacer), 'The matrix', settings, pacer)
 }
@@ -204,11 +203,8 @@ async function run(
   started: number,
 ): Promise<SolveResult> {
   const { settings, signal, onProgress } = task
-  const facts = await system.solve([rhs], {
-    settings,
-    onProgress,
-    pacer: new Pacer(signal, deadlineOf(settings, started)),
-  })
+  const pacer = new Pacer(signal, deadlineOf(settings, started))
+  const facts = await system.solve([rhs], { settings, onProgress, pacer })
   const report = buildReport(facts, { source: IN_MEMORY, columns: [rhs], seconds: stopwatch.collect() })
   return { x: facts[0].x.values, report }
 }

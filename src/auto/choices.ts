@@ -53,15 +53,8 @@ export function withChoices(sketch: Sketch, settings: Settings): Method {
   const reorder = settings.reorder === 'auto' ? (sketch.reorder ?? 'none') : settings.reorder
   const scale = settings.scale === 'auto' ? (sketch.scale ?? 'none') : settings.scale
   const parameters = parametersOf(PRECONDITIONERS[precond], settings, sketch.parameters)
-  return {
-    solver,
-    precond,
-    reorder,
-    scale,
-    parameters,
-    shift: settings.shift === 'auto' ? sketch.shift : undefined,
-    why,
-  }
+  const shift = settings.shift === 'auto' ? sketch.shift : undefined
+  return { solver, precond, reorder, scale, parameters, shift, why }
 }
 
 /** The size of the blocks that a method's preconditioner works in. */

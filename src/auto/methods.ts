@@ -1,5 +1,4 @@
 // What `auto` tries, in which order, and when it gives a method up. All of it follows from counts, never from the clock.
-
 import { DEFAULT_MAX_ITER, type Settings } from '../options/schema.js'
 import type { Cost } from '../preconditioners/preconditioner.js'
 import type { Ending } from '../solvers/endings.js'
@@ -20,7 +19,7 @@ const WORK = { step: 8, loose: 150, close: 1e5 }
 const CLOSE = { dropTol: 1e-5, fillFactor: 30 }
 const COMPLETE = { dropTol: 0 }
 /** A shift that makes a singular matrix regular, and leaves its factor all but exact. */
-const NUDGE = 1e-10
+const SINGULAR_SHIFT = 1e-10
 
 /** A method is given up when the steps that it still needs would take longer than the next one with its set-up. */
 const PATIENCE = {
@@ -129,33 +128,13 @@ function definiteMethods({ analysis, onGpu }: Situation, settings: Settings, sol
   const meshGiven = settings.coordinates !== undefined || settings.nearNullSpace !== undefined
   const factor = { solver, precond: 'ilut', reorder: 'amd', scale: 'diagonal' } as const
   return [
-    sizeable &&
-      !onGpu && {
-        role: 'trial',
-        solver,
-        precond: 'none',
-        patience: PATIENCE.trial,
-        why: 'a few steps may spare a set-up',
-      },
+    sizeable && !onGpu && trial(solver),
     onGpu && sweepless(solver),
     (meshGiven || (!onGpu && analysis.rows >= MULTIGRID_ROWS)) && multigrid(solver),
     { role: 'plain', solver, precond: 'ic0', patience: patienceOf(solver, sizeable, onGpu), why },
     sizeable && multigrid(solver),
-    { role: 'threshold', ...factor, work: WORK.loose, why: 'more fill should save steps' },
-    {
-      role: 'threshold',
-      ...factor,
-      work: WORK.close,
-      parameters: CLOSE,
-      why: 'a closer factor should save steps',
-    },
-    {
-      role: 'complete',
-      ...factor,
-      parameters: COMPLETE,
-      patience: PATIENCE.strong,
-      why: 'a complete factor is within reach',
-    },
+    ...thresholdFactors(factor, 'more fill should save steps'),
+    completeFactor(factor),
   ]
 }
 
@@ -171,24 +150,32 @@ function generalMethods({ analysis, onGpu }: Situation, named: SolverName | unde
   const ilu0 = { role: 'plain', solver, precond: 'ilu0', patience: patienceOf(solver, false, onGpu) } as const
   // Where the diagonal will do, matching would only spoil the symmetry of the pattern, and so add fill.
   const factor = { solver, precond: 'ilut', reorder: 'amd', scale: weakDiagonal ? 'matching' : 'ruiz' } as const
-  const complete = { role: 'complete', ...factor, parameters: COMPLETE, patience: PATIENCE.strong } as const
   return [
     onGpu && !gaps && sweepless(first),
     { ...ilu0, solver: first, patience: patienceOf(first, meshLike, onGpu), why },
     { ...ilu0, why: 'GMRES is steadier' },
     free && meshLike && multigrid(solver),
     free && gaps && entries >= ENTRIES.modest && { ...ilu0, scale: 'matching', why: 'matching fills the diagonal' },
-    free && { role: 'threshold', ...factor, work: WORK.loose, why: 'pivoting and more fill should save steps' },
-    free && {
-      role: 'threshold',
-      ...factor,
-      work: WORK.close,
-      parameters: CLOSE,
-      why: 'a closer factor should save steps',
-    },
-    { ...complete, why: 'a complete factor is within reach' },
-    { ...complete, scale: 'ruiz', shift: NUDGE, why: 'the matrix may be singular' },
+    ...(free ? thresholdFactors(factor, 'pivoting and more fill should save steps') : []),
+    completeFactor(factor),
+    { ...completeFactor(factor), scale: 'ruiz', shift: SINGULAR_SHIFT, why: 'the matrix may be singular' },
   ]
+}
+
+function thresholdFactors(factor: Omit<Sketch, 'why'>, why: string): Draft[] {
+  return [
+    { role: 'threshold', ...factor, work: WORK.loose, why },
+    { role: 'threshold', ...factor, work: WORK.close, parameters: CLOSE, why: 'a closer factor should save steps' },
+  ]
+}
+
+function completeFactor(factor: Omit<Sketch, 'why'>): Sketch & Terms {
+  const why = 'a complete factor is within reach'
+  return { role: 'complete', ...factor, parameters: COMPLETE, patience: PATIENCE.strong, why }
+}
+
+function trial(solver: SolverName): Draft {
+  return { role: 'trial', solver, precond: 'none', patience: PATIENCE.trial, why: 'a few steps may spare a set-up' }
 }
 
 function sweepless(solver: SolverName): Draft {

@@ -27,6 +27,8 @@ export function wholeOf(vector: Vector): View {
 /** A real and an imaginary part, or the first value of a view as it is when the kernel runs. */
 export type Weight = readonly [number, number] | View
 
+export type Term = readonly [gamma: Weight, z: View]
+
 /** Column-major, with column j starting at `offset` + j·`leading`. */
 export interface Dense {
   readonly vector: Vector
@@ -60,16 +62,8 @@ export interface ViewKernels {
 
   /** y = x for `count` values, bit for bit. It can be recorded. */
   move(count: number, x: IndexedView, y: IndexedView): void
-  /** y = αx + βy + γz for `count` values. A term whose weight is 0 is not read, and an absent x is 1. */
-  combine(
-    count: number,
-    alpha: Weight,
-    x: View | undefined,
-    beta: Weight,
-    y: IndexedView,
-    gamma?: Weight,
-    z?: View,
-  ): void
+  /** y = αx + βy for `count` values, plus γz if there is `more`. A term whose weight is 0 is not read, and an absent x is 1. */
+  combine(count: number, alpha: Weight, x: View | undefined, beta: Weight, y: IndexedView, more?: Term): void
   /** z = x∘y */
   product(x: View, y: View, z: View): void
   /** y = x to the power `exponent`, for complex values by its principal branch. */

@@ -1,9 +1,16 @@
-import { Flags, type Interfaces } from '@oclif/core'
+import { Args, Flags, type Interfaces } from '@oclif/core'
 import { readValue, SPELLED_OPTIONS, settingsOf } from '../options/command-line.js'
 import type { Settings } from '../options/schema.js'
 
 /** A longer list of choices beside its flag would leave `--help` no room for the words. */
 const WIDEST_PLACEHOLDER = 14
+
+/** It is never taken from standard input, which may hold a matrix. */
+export function requiredArgument(description: string): Interfaces.Arg<string> {
+  return Args.string({ required: true, ignoreStdin: true, description })
+}
+
+export const matrixArgument = requiredArgument('A file, - for stdin, or a generated problem such as poisson3d:64.')
 
 /** A flag for each option of a solve. They stay text here: the options' own schema judges them. */
 export const optionFlags: Record<string, Interfaces.Flag<string | boolean | undefined>> = Object.fromEntries(

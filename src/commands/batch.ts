@@ -1,6 +1,6 @@
-import { Args, Flags } from '@oclif/core'
+import { Flags } from '@oclif/core'
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
-import { optionFlags } from '../cli/flags.js'
+import { optionFlags, requiredArgument } from '../cli/flags.js'
 import { invocation, reportFlag } from '../cli/pages.js'
 import { textStream } from '../cli/streams.js'
 import { printBatch, printJobs, printJobWarnings, progressOn } from '../output/batch.js'
@@ -27,11 +27,7 @@ export default class Batch extends KrylovCommand {
 
   static override strict = false
   static override args = {
-    file: Args.string({
-      required: true,
-      ignoreStdin: true,
-      description: 'A .yaml, .yml or .json file of jobs, or a matrix.',
-    }),
+    file: requiredArgument('A .yaml, .yml or .json file of jobs, or a matrix.'),
   }
 
   static override flags = {

@@ -1,6 +1,6 @@
-import { Args, Flags } from '@oclif/core'
+import { Flags } from '@oclif/core'
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
-import { inputFlags, settingsFrom } from '../cli/flags.js'
+import { inputFlags, requiredArgument, settingsFrom } from '../cli/flags.js'
 import { textStream } from '../cli/streams.js'
 import { printConverted } from '../output/converted.js'
 import { printWarnings } from '../output/summary.js'
@@ -16,16 +16,10 @@ export default class Convert extends KrylovCommand {
   ]
 
   static override args = {
-    in: Args.string({
-      required: true,
-      ignoreStdin: true,
-      description: 'A file in any format that is read, or - for stdin.',
-    }),
-    out: Args.string({
-      required: true,
-      ignoreStdin: true,
-      description: `A file ending in ${ENDINGS.join(', ')}, perhaps with .gz; or - for Matrix Market on stdout.`,
-    }),
+    in: requiredArgument('A file in any format that is read, or - for stdin.'),
+    out: requiredArgument(
+      `A file ending in ${ENDINGS.join(', ')}, perhaps with .gz; or - for Matrix Market on stdout.`,
+    ),
   }
 
   static override flags = {

@@ -1,5 +1,6 @@
-import { Args, Flags } from '@oclif/core'
+import { Flags } from '@oclif/core'
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
+import { requiredArgument } from '../cli/flags.js'
 import { textStream } from '../cli/streams.js'
 import { SPEC_NAMES } from '../gallery/index.js'
 import { printGenerated } from '../output/summary.js'
@@ -13,16 +14,8 @@ export default class Generate extends KrylovCommand {
   ]
 
   static override args = {
-    spec: Args.string({
-      required: true,
-      ignoreStdin: true,
-      description: SPEC_NAMES.map((name) => `${name}:N`).join(', '),
-    }),
-    out: Args.string({
-      required: true,
-      ignoreStdin: true,
-      description: 'A file whose ending names the format, as for convert, or - for stdout.',
-    }),
+    spec: requiredArgument(SPEC_NAMES.map((name) => `${name}:N`).join(', ')),
+    out: requiredArgument('A file whose ending names the format, as for convert, or - for stdout.'),
   }
 
   static override flags = {

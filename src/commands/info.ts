@@ -1,6 +1,5 @@
-import { Args } from '@oclif/core'
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
-import { inputFlags, settingsFrom } from '../cli/flags.js'
+import { inputFlags, matrixArgument, settingsFrom } from '../cli/flags.js'
 import { printInfo } from '../output/info.js'
 import { describeFile } from '../workflows/info.js'
 
@@ -10,11 +9,7 @@ export default class Info extends KrylovCommand {
   static override examples = ['krylov info A.mtx', 'krylov info elasticity3d:8 --json']
 
   static override args = {
-    matrix: Args.string({
-      required: true,
-      ignoreStdin: true,
-      description: 'A file, - for stdin, or a generated problem such as poisson3d:64.',
-    }),
+    matrix: matrixArgument,
   }
 
   static override flags = { json: jsonFlag, ...inputFlags }

@@ -1,6 +1,6 @@
 import { Args, Flags } from '@oclif/core'
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
-import { optionFlags, settingsFrom } from '../cli/flags.js'
+import { matrixArgument, optionFlags, settingsFrom } from '../cli/flags.js'
 import { invocation, reportFlag } from '../cli/pages.js'
 import { mpiFlag, onEveryRank } from '../cli/ranks.js'
 import { textStream } from '../cli/streams.js'
@@ -25,11 +25,7 @@ export default class Solve extends KrylovCommand {
   ]
 
   static override args = {
-    matrix: Args.string({
-      required: true,
-      ignoreStdin: true,
-      description: 'A file, - for stdin, or a generated problem such as poisson3d:64.',
-    }),
+    matrix: matrixArgument,
     rhs: Args.string({ ignoreStdin: true, description: 'A file with b. By default, the b in MATRIX, or A*ones.' }),
   }
 

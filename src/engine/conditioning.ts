@@ -1,6 +1,5 @@
 // How large A⁻¹ is. No solve for b can show that, as b may hardly load what is weakly held, so this solves for a load on
 // every row. With D = 1/(each row's largest magnitude), all of it is in the maximum norm of DA.
-
 import { isComplete, isThreshold } from '../auto/choices.js'
 import { anywhere } from '../runtime/communicator.js'
 import { isLikeLaplacian } from '../sparse/analysis.js'

@@ -1,6 +1,5 @@
 // A small residual r leaves the error A⁻¹r, which a weak grounding or coupling makes as large as x. So x is corrected
 // until ‖A⁻¹‖·‖r‖ bounds its error.
-
 import { isComplete } from '../auto/choices.js'
 import { exactResidual } from '../sparse/distributed/exact-residual.js'
 import { wholeLargest } from '../sparse/distributed/whole.js'
@@ -80,12 +79,9 @@ async function goOn(context: Context, { b }: Aim, solved: Solved, enough: number
 
 /** The same where rounding x would leave more than that, so that only the residual of a correction can show it. */
 async function correctApart(context: Context, aim: Aim, solved: Solved, enough: number): Promise<Corrected> {
-  const {
-    matrix: { share },
-    nullSpace,
-  } = context
+  const { share } = context.matrix
   // Rounding puts a part of r outside a singular matrix's range, and only Aᴴ's null space could take that out.
-  const depth = nullSpace?.twoSided === false ? 1 : DEPTH
+  const depth = context.nullSpace?.twoSided === false ? 1 : DEPTH
   let [all, failed]: [Solved, Solved?] = [solved]
   for (let round = 0, done = false; !done && round < MOST_CORRECTIONS; round++) {
     const size = wholeLargest(share, all.x.values)

@@ -1,5 +1,4 @@
 // How much memory a solve needs, how much a factor may take, and what to tell someone whose system does not fit.
-
 import type { Device } from '../backends/device.js'
 import type { Settings } from '../options/schema.js'
 import { PRECONDITIONERS } from '../preconditioners/index.js'

@@ -6,8 +6,7 @@ import { KrylovError } from '../runtime/errors.js'
 import type { Scope } from '../runtime/scope.js'
 import { ownUnusedUnknowns } from '../sparse/distributed/analysis.js'
 import { exactResidual } from '../sparse/distributed/exact-residual.js'
-import type { FloatingParts } from '../sparse/distributed/floating-parts.js'
-import { floatingParts } from '../sparse/distributed/floating-parts.js'
+import { type FloatingParts, floatingParts } from '../sparse/distributed/floating-parts.js'
 import { ownRows, wholeLargest } from '../sparse/distributed/whole.js'
 import { NullBasis } from '../sparse/null-basis.js'
 import { type HostVector, widthOf } from '../sparse/types.js'
@@ -141,10 +140,8 @@ export class NullSpace {
   private async addFloating({ parts, labels }: FloatingParts, modes: NearNullSpace | undefined): Promise<void> {
     const width = widthOf(this.matrix.field)
     this.exact = parts.every(({ digits }) => !digits)
-    const { field } = this.matrix
-    this.basis.add(
-      inField<HostVector>({ field: 'real', values: new Float64Array(labels.length).fill(1) }, field).values,
-    )
+    const ones: HostVector = { field: 'real', values: new Float64Array(labels.length).fill(1) }
+    this.basis.add(inField(ones, this.matrix.field).values)
     const { nodeSize = 0, vectors = [] } = modes ?? {}
     for (const [index, mode] of (nodeSize > 1 ? vectors : []).entries()) {
       const values = this.normalised(mode)

@@ -187,12 +187,8 @@ export class PreparedSystem {
     stopwatch.enter('setup')
     try {
       const definition = { host: inField(share.block, field), nearNullSpace, firstRow: share.firstRow }
-      const block = new SetupMatrix(
-        definition,
-        backends.local,
-        backends.precision === 'double' ? 'double' : 'single',
-        scope,
-      )
+      const precision = backends.precision === 'double' ? 'double' : 'single'
+      const block = new SetupMatrix(definition, backends.local, precision, scope)
       block.ofPattern = new Map(before?.ofPattern)
       const matrix = await NormalisedMatrix.load(scope, block, share, { backends, settings, stopwatch, pacer })
       return { ...(await loadNullSpace(scope, matrix, data.nullSpace, nearNullSpace)), scope, attempts, known: {} }

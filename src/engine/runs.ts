@@ -1,5 +1,4 @@
 // One solve with the methods of a matrix: for the user's right-hand side, or for one that a check of x needs.
-
 import type { Settings } from '../options/schema.js'
 import { withScope } from '../runtime/scope.js'
 import { exactResidual } from '../sparse/distributed/exact-residual.js'

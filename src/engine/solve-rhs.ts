@@ -1,5 +1,4 @@
 // The work on one right-hand side: what of it can be reached, the attempts, and how far off x may still be.
-
 import { isAutomatic } from '../auto/choices.js'
 import type { Candidate } from '../auto/methods.js'
 import { rtolOf } from '../options/schema.js'
@@ -54,22 +53,13 @@ export async function solveRhs(context: Context, b: HostVector, x0?: HostVector)
   // The x that fits the rest of b is the best there is, but it is judged by the b that was given.
   const { best, target, rhsNorm } = await judge(context, { ...asked, x0: reached.x, whole: true })
   const unreached = Math.sqrt(Math.max(0, best.plain ** 2 - ((reached.best.plain * reached.rhsNorm) / rhsNorm) ** 2))
-  return withSuccess(context, {
-    ...result,
-    best,
-    target,
-    rhsNorm,
-    outside: nullSpace?.leaks ? unreached : outside,
-  })
+  return withSuccess(context, { ...result, best, target, rhsNorm, outside: nullSpace?.leaks ? unreached : outside })
 }
 
 /** What to iterate on, the share of b that is left out of it, and whether x must then be judged apart. */
 function withinReach(context: Context, asked: Aim, targetsOf: (target: number) => Targets) {
-  const {
-    matrix: { share },
-    nullSpace,
-    settings,
-  } = context
+  const { nullSpace, settings } = context
+  const { share } = context.matrix
   if (settings.projectRhs && nullSpace?.twoSided === false) {
     const cause = 'only then does its null space tell which b have a solution'
     throw new KrylovError('bad-option', `--project-rhs needs a symmetric or Hermitian matrix: ${cause}.`)

@@ -54,12 +54,8 @@ export async function loadMatrix(source: string, settings: Settings, options: Lo
   const communicator = isSlab(rows) ? everyone.leading(rows.partition.owners) : everyone
   if (!communicator) throw new NoRows()
   const picture = withPicture ? await pictureOf(rows, communicator) : undefined
-  return {
-    ...extras,
-    source,
-    picture,
-    share: isSlab(rows) ? await shareOf(rows, communicator, pacer) : wholeShare(rows),
-  }
+  const share = isSlab(rows) ? await shareOf(rows, communicator, pacer) : wholeShare(rows)
+  return { ...extras, source, picture, share }
 }
 
 /** A matrix of any shape, mirrored if the settings ask. */

@@ -1,10 +1,8 @@
 // What the user tells of the vectors that the matrix annuls, or nearly: the vectors themselves, or the mesh's nodes.
-
 import type { NullSpaceChoice } from '../engine/null-space.js'
 import type { SystemData } from '../engine/prepared-system.js'
 import { columnsOf, inputPlace, readFile, readVectorsFile, toDense } from '../formats/index.js'
-import type { Settings } from '../options/schema.js'
-import { NULL_SPACES } from '../options/schema.js'
+import { NULL_SPACES, type Settings } from '../options/schema.js'
 import { type NearNullSpace, nearNullSpaceOf, rigidBodyModes } from '../preconditioners/amg/candidates.js'
 import { firstOf } from '../runtime/communicator.js'
 import { KrylovError } from '../runtime/errors.js'

@@ -13,14 +13,8 @@ export function selection(
   factors: Float64Array = new Float64Array(places.length).fill(1),
 ): Promise<LinearOperator> {
   const rows = places.length
-  const real: CsrMatrix = {
-    rows,
-    cols,
-    field: 'real',
-    rowPtr: identityOrder(rows + 1),
-    colIdx: places,
-    values: factors,
-  }
+  const rowPtr = identityOrder(rows + 1)
+  const real: CsrMatrix = { rows, cols, field: 'real', rowPtr, colIdx: places, values: factors }
   return uploadMatrix(inField(real, VALUE_TYPES[type].field), type, placement)
 }
 
@@ -34,12 +28,8 @@ export async function undoing(
   const space = M.domain
   const rowOrder = rows.order ?? identityOrder(space.length)
   const columnPlaces = columns.order ? placesOf(columns.order) : identityOrder(space.length)
-  const into = await selection(
-    space,
-    rowOrder,
-    placement,
-    rows.scale?.map((_, at, scale) => scale[rowOrder[at]]),
-  )
+  const rowScale = rows.scale?.map((_, at, scale) => scale[rowOrder[at]])
+  const into = await selection(space, rowOrder, placement, rowScale)
   const back = await selection(space, columnPlaces, placement, columns.scale)
   const between = placement.backend.vector(placement.scope, space)
   const whole = operatorOn(space, (r, z) => {

@@ -1,5 +1,6 @@
 // How an option is declared: a schema, and the words that go with it.
 import * as z from 'zod'
+import type { Parameter } from '../preconditioners/preconditioner.js'
 
 export interface Option<Schema extends z.ZodType = z.ZodType> {
   readonly schema: Schema
@@ -22,6 +23,20 @@ export function option<Schema extends z.ZodType>(
   more: Pick<Option, 'words' | 'file'> = {},
 ): Option<Schema> {
   return { schema, summary, expects, placeholder, ...more }
+}
+
+/** A number, whose schema gives the words for its range. */
+export function numeric<Schema extends Parameter['schema']>(schema: Schema, placeholder: string, summary: string) {
+  const { minValue: least, maxValue: most, format } = schema.unwrap()
+  const bounded = schema.safeParse(least).success ? `from ${least} to ${most}` : `between ${least} and ${most}`
+  const range = Number(most) < Number.MAX_SAFE_INTEGER ? bounded : `of at least ${least}`
+  return option(schema, placeholder, `a ${format ? 'whole ' : ''}number ${range}`, summary)
+}
+
+export function optionsFor<All extends Record<string, Parameter>>(parameters: All) {
+  const declare = ({ schema, placeholder, summary }: Parameter): Option => numeric(schema, placeholder, summary)
+  const options = Object.entries(parameters).map(([name, parameter]) => [name, declare(parameter)])
+  return Object.fromEntries(options) as { [Name in keyof All]: Option<All[Name]['schema']> }
 }
 
 /** One of these words. */

@@ -1,5 +1,4 @@
 // Every option of a solve, declared once. The command's flags and the library's types come from here.
-
 import { availableParallelism } from 'node:os'
 import * as z from 'zod'
 import { MAX_THREADS } from '../backends/device.js'
@@ -13,7 +12,7 @@ import { MAX_BLOCK_SIZE } from '../sparse/blocks.js'
 import type { VectorInput } from '../sparse/input.js'
 import { ORDERINGS } from '../sparse/orderings/index.js'
 import { SCALINGS } from '../sparse/scalings/index.js'
-import { choice, oneOf, option, schemaOf, toggle } from './declare.js'
+import { choice, numeric, oneOf, option, optionsFor, schemaOf, toggle } from './declare.js'
 
 export const NULL_SPACES = ['auto', 'none', 'constant'] as const
 const PRECISIONS = ['double', 'single', 'mixed'] as const
@@ -26,30 +25,17 @@ function namesOf<Name extends string>(table: Record<Name, unknown>): Name[] {
   return Object.keys(table) as Name[]
 }
 
-const AT_LEAST_ZERO = 'a number of at least 0'
-
 /** Options that may change from one right-hand side to the next. */
 const STOPPING = {
-  rtol: option(
+  rtol: numeric(
     z.number().min(0).optional(),
     'TOL',
-    AT_LEAST_ZERO,
     'Stop at |b - Ax| <= rtol |b|. [default: 1e-8, or 1e-5 in single precision]',
   ),
-  atol: option(z.number().min(0).default(0), 'TOL', AT_LEAST_ZERO, 'Also stop at |b - Ax| <= atol.'),
+  atol: numeric(z.number().min(0).default(0), 'TOL', 'Also stop at |b - Ax| <= atol.'),
   norm: choice(['auto', 'plain', 'scaled'], 'With scaled, the residual with rows scaled alike must meet rtol too.'),
-  maxIter: option(
-    z.int().min(0).default(DEFAULT_MAX_ITER),
-    'N',
-    'a whole number of at least 0',
-    'Steps for each attempt.',
-  ),
-  timeLimit: option(
-    z.number().min(0).optional(),
-    'SECONDS',
-    AT_LEAST_ZERO,
-    'Stop after this long, keeping the best x.',
-  ),
+  maxIter: numeric(z.int().min(0).default(DEFAULT_MAX_ITER), 'N', 'Steps for each attempt.'),
+  timeLimit: numeric(z.number().min(0).optional(), 'SECONDS', 'Stop after this long, keeping the best x.'),
   estimateError: toggle('Spend a second, loose solve on estimating the error of x.'),
   projectRhs: toggle('For a singular symmetric A: take out the part of b that no x can reach.'),
 }
@@ -59,20 +45,15 @@ const METHOD = {
   precond: choice(['auto', ...namesOf(PRECONDITIONERS)], 'The preconditioner.'),
   reorder: choice(['auto', ...namesOf(ORDERINGS)], 'The order of the unknowns in the preconditioner.'),
   scale: choice(['auto', ...namesOf(SCALINGS)], 'How A is scaled for the preconditioner.'),
-  restart: option(
-    z.int().min(1).max(MAX_COLUMNS).default(30),
-    'N',
-    `a whole number from 1 to ${MAX_COLUMNS}`,
-    'Steps in a GMRES cycle.',
-  ),
+  restart: numeric(z.int().min(1).max(MAX_COLUMNS).default(30), 'N', 'Steps in a GMRES cycle.'),
   shift: option(
     z.union([z.literal('auto'), z.number().min(0)]).default('auto'),
     'auto|ALPHA',
-    `auto or ${AT_LEAST_ZERO}`,
+    'auto or a number of at least 0',
     'Factor A + ALPHA diag(A). With auto, only after a bad pivot.',
     { words: ['auto'] },
   ),
-  ...PARAMETERS,
+  ...optionsFor(PARAMETERS),
   nullSpace: option(
     z.union([z.string().min(1), z.array(z.custom<VectorInput>()).min(1)]).default('auto'),
     'NAME|FILE',
@@ -111,11 +92,10 @@ const METHOD = {
 
 const HARDWARE = {
   backend: choice(['auto', ...BACKEND_NAMES], 'Where to run. With auto, on a GPU if that pays.'),
-  device: option(z.int().min(0).optional(), 'INDEX', 'a whole number of at least 0', 'An index from `krylov devices`.'),
-  threads: option(
+  device: numeric(z.int().min(0).optional(), 'INDEX', 'An index from `krylov devices`.'),
+  threads: numeric(
     z.int().min(1).max(MAX_THREADS).optional(),
     'N',
-    `a whole number from 1 to ${MAX_THREADS}`,
     'Threads of the cpu backend. [default: the cores available]',
   ),
 }

@@ -1,5 +1,4 @@
 // What the terminal and the pages both say of the entries of a race.
-
 import { type Given, varyingKeys } from '../options/command-line.js'
 import type { BenchResult } from '../workflows/bench/standings.js'
 import type { Spread } from '../workflows/bench/statistics.js'

@@ -1,5 +1,4 @@
 // The commands' results for people.
-
 import chalk, { type ChalkInstance, chalkStderr } from 'chalk'
 import { PRECONDITIONERS, type PreconditionerName } from '../preconditioners/index.js'
 import type { AttemptReport, MethodReport, Report } from '../report/schema.js'

@@ -1,6 +1,5 @@
 // A factorized sparse approximate inverse. It is applied as two products, with no sweep to hold a GPU up. Kolotilina and
 // Yeremin, Factorized sparse approximate inverse preconditionings I, SIAM J. Matrix Anal. Appl. 14 (1993).
-
 import { uploadMatrix } from '../operators/matrix.js'
 import { operatorOn } from '../operators/operator.js'
 import { seek } from '../sparse/search.js'

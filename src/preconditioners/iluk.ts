@@ -14,12 +14,7 @@ export const iluk = {
   sweeps: true,
   definiteForm: true,
   parameters: {
-    fillLevel: {
-      schema: z.int().min(0).default(1),
-      placeholder: 'K',
-      expects: 'a whole number of at least 0',
-      summary: 'The fill that iluk keeps.',
-    },
+    fillLevel: { schema: z.int().min(0).default(1), placeholder: 'K', summary: 'The fill that iluk keeps.' },
   },
   async analyse(A, params, context) {
     const { fillLevel, definite } = params

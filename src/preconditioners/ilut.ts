@@ -13,6 +13,8 @@ import type { Thresholds } from './threshold/rows.js'
 
 const DEFAULTS = { dropTol: 1e-3, fillFactor: 10 }
 
+type Request = Thresholds & Pick<Needs, 'shift'>
+
 /** M = LU but for the entries that are small or too many. For a solver that needs M definite, M = LLᴴ likewise. */
 export const ilut = {
   sweeps: true,
@@ -21,13 +23,11 @@ export const ilut = {
     dropTol: {
       schema: z.number().min(0).max(1).optional(),
       placeholder: 'TOL',
-      expects: 'a number from 0 to 1',
       summary: `ilut drops entries below TOL times their row. With 0 it is a complete factor. [default: ${DEFAULTS.dropTol}]`,
     },
     fillFactor: {
       schema: z.number().min(1).optional(),
       placeholder: 'F',
-      expects: 'a number of at least 1',
       summary: `ilut keeps at most F times the entries of A. [default: ${DEFAULTS.fillFactor}, or all with --drop-tol 0]`,
     },
   },
@@ -37,11 +37,11 @@ export const ilut = {
     return { dropTol, ...(fillFactor !== undefined && { fillFactor }) }
   },
   async analyse(A, { dropTol, fillFactor = Number.POSITIVE_INFINITY, definite, shift }, context) {
-    const thresholds = { dropTol, fillFactor, mostEntries: context.budget }
+    const request = { dropTol, fillFactor, mostEntries: context.budget, shift }
     const entries = fillFactor * A.host.colIdx.length
     return {
       cost: Number.isFinite(entries) ? costOf(A.host, entries) : await costIfComplete(A, definite, context),
-      factor: (B, context) => (definite ? cholesky : pivoted)(B, thresholds, shift, context),
+      factor: (B, context) => (definite ? cholesky : pivoted)(B, request, context),
     }
   },
 } satisfies Builder<{ dropTol: number; fillFactor?: number }>
@@ -57,21 +57,11 @@ async function costIfComplete(
   return costOf(host, 2 * entries - host.rows, (definite ? 1 : 2) * work)
 }
 
-async function pivoted(
-  A: SetupMatrix,
-  thresholds: Thresholds,
-  asked: Needs['shift'],
-  context: BuildContext,
-): Promise<Factored> {
-  const shift = asked === 'auto' ? 0 : asked
-  const { factor, rowOrder, columnOrder, dependentRows } = await thresholdLu(
-    A.host,
-    A.scale,
-    shift,
-    thresholds,
-    context.pacer,
-  )
-  if (dependentRows.length > 0 && asked === 0)
+async function pivoted(A: SetupMatrix, request: Request, context: BuildContext): Promise<Factored> {
+  const shift = request.shift === 'auto' ? 0 : request.shift
+  const [{ host, scale }, { pacer }] = [A, context]
+  const { factor, rowOrder, columnOrder, dependentRows } = await thresholdLu(host, scale, shift, request, pacer)
+  if (dependentRows.length > 0 && request.shift === 0)
     return { ok: false, why: { badRow: dependentRows[0], needs: 'nonzero', shift } }
 
   const sweeps = await uploadFactor(factor, A.space.type, context)
@@ -82,21 +72,16 @@ async function pivoted(
   return { ok: true, M, facts: { entries: factor.colIdx.length, shift, dependentRows } }
 }
 
-async function cholesky(
-  A: SetupMatrix,
-  thresholds: Thresholds,
-  asked: Needs['shift'],
-  context: BuildContext,
-): Promise<Factored> {
+async function cholesky(A: SetupMatrix, request: Request, context: BuildContext): Promise<Factored> {
   // A complete factor fails only if the matrix is not definite, which no shift should hide.
-  const mendable = thresholds.dropTol > 0 && A.scale * (await A.analysis(context.pacer)).diagonalSign > 0
+  const mendable = request.dropTol > 0 && A.scale * (await A.analysis(context.pacer)).diagonalSign > 0
   const attempt = async (shift: number): Promise<Factored | number> => {
-    const result = await thresholdCholesky(A.host, A.scale, shift, thresholds, context.pacer)
+    const result = await thresholdCholesky(A.host, A.scale, shift, request, context.pacer)
     if ('badRow' in result) return result.badRow
     const { factor, dependentRows } = result
-    if (dependentRows.length > 0 && asked === 0) return dependentRows[0]
+    if (dependentRows.length > 0 && request.shift === 0) return dependentRows[0]
     const M = await uploadFactor(factor, A.space.type, context)
     return { ok: true, M, facts: { entries: factor.colIdx.length, shift, dependentRows } }
   }
-  return withShift(asked, 'positive', () => mendable, attempt)
+  return withShift(request.shift, 'positive', () => mendable, attempt)
 }

@@ -1,6 +1,5 @@
 // How a preconditioner is built: its builder analyses a pattern, and the plan that results factors any values on it.
-
-import type { ZodType } from 'zod'
+import type { ZodNumber, ZodType } from 'zod'
 import type { Placement } from '../operators/matrix.js'
 import type { Preconditioner } from '../operators/operator.js'
 import { entryBytes } from '../sparse/assembly/memory.js'
@@ -11,11 +10,10 @@ import type { SetupMatrix } from './setup-matrix.js'
 
 /** A number that sets a preconditioner's strength. It becomes a flag, a batch key and an option of the library. */
 export interface Parameter {
-  readonly schema: ZodType<number | undefined>
+  /** A number with a default, or an optional one. */
+  readonly schema: ZodType<number | undefined> & { unwrap(): ZodNumber }
   readonly summary: string
-  /** The values it takes, as they follow "must be". */
-  readonly expects: string
-  /** The same as it follows the flag. */
+  /** What follows the flag in `--help`. */
   readonly placeholder: string
 }
 

@@ -53,11 +53,8 @@ export class SetupMatrix {
     return remember(this.ofValues, 'inspection', async () => {
       const space = { length: host.rows, type: valueTypeOf(host.field, 'double') }
       const [rowMax, diagonal] = [0, 1].map(() => backends.checker.vector(this.scope, space))
-      const inspection = await backends.checker.inspect(
-        await this.staged(pacer, 'checker'),
-        { rowMax, diagonal },
-        pacer,
-      )
+      const staged = await this.staged(pacer, 'checker')
+      const inspection = await backends.checker.inspect(staged, { rowMax, diagonal }, pacer)
       return { rowMax, diagonal, analysis: analyse(host, inspection) }
     })
   }
@@ -99,12 +96,8 @@ export class SetupMatrix {
   /** A layout of its own for products, on either backend. */
   async layOut(scope: Scope, precision: Precision, on: 'main' | 'checker', pacer: Pacer): Promise<Matrix> {
     const hermitian = (await this.analysis(pacer)).symmetry.exact
-    const source = {
-      staged: await this.staged(pacer, on),
-      scale: this.scale,
-      hermitian,
-      blocks: await this.blocks(pacer),
-    }
+    const staged = await this.staged(pacer, on)
+    const source = { staged, scale: this.scale, hermitian, blocks: await this.blocks(pacer) }
     return this.backends[on].matrix(scope, source, valueTypeOf(this.host.field, precision), pacer)
   }
 

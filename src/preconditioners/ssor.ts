@@ -9,12 +9,7 @@ import type { SetupMatrix } from './setup-matrix.js'
 export const ssor = {
   sweeps: true,
   parameters: {
-    omega: {
-      schema: z.number().gt(0).lt(2).default(1),
-      placeholder: 'W',
-      expects: 'a number between 0 and 2',
-      summary: 'The relaxation of ssor.',
-    },
+    omega: { schema: z.number().gt(0).lt(2).default(1), placeholder: 'W', summary: 'The relaxation of ssor.' },
   },
   analyse: async ({ host }, { omega }) => ({
     cost: costOf(host, host.colIdx.length, host.colIdx.length),

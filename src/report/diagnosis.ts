@@ -1,5 +1,4 @@
 // Why a solve fell short, and what to try.
-
 import { isComplete, isThreshold, type Method } from '../auto/choices.js'
 import { isAtFloor, SOUND } from '../engine/rounding-floor.js'
 import { PRECONDITIONERS } from '../preconditioners/index.js'

@@ -22,15 +22,8 @@ export function findingsOf(facts: SolveFacts): Findings {
   const { share, analysis, backends } = facts.matrix
   const attempt = tellingAttempt(facts)
   const method = attempt?.method ?? facts.first
-  return {
-    ...facts,
-    converged: facts.success !== undefined,
-    share,
-    analysis,
-    precision: backends.precision,
-    attempt,
-    method,
-  }
+  const converged = facts.success !== undefined
+  return { ...facts, converged, share, analysis, precision: backends.precision, attempt, method }
 }
 
 /** The one that x came from or, after a failure, the one that says most. */

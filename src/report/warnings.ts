@@ -1,11 +1,9 @@
 // What deserves a warning, whether or not the solve converged.
-
 import { DIRECT_ROWS } from '../preconditioners/amg/hierarchy.js'
 import { wholeTriangle } from '../sparse/distributed/whole.js'
 import { wrongMethod } from './diagnosis.js'
 import { brief, dependentRows, type Findings, floatsWhole, nameParts, nameRows } from './findings.js'
-import type { Warning } from './schema.js'
-import { warningsOf } from './schema.js'
+import { type Warning, warningsOf } from './schema.js'
 
 /** A scaled residual this many times the tolerance means that some rows are far from solved. */
 const BADLY_SCALED = 1000

@@ -5,7 +5,7 @@ import { instantiateKernels, type Kernel, Mailbox, mailboxMemory } from './mailb
 import type { WorkerSetup } from './worker.js'
 
 /** A worker takes about 45 ms to start, so none is started for less shareable work than this. */
-const HIRE_AFTER_MS = 15
+const START_AFTER_MS = 15
 
 /**
  * Runs WebAssembly kernels in parts on one shared memory. The caller fixes the parts, and so the result; the main
@@ -53,11 +53,11 @@ export class Pool {
     this.mailbox.awaitFinished()
 
     this.sharedMs += performance.now() - started
-    if (this.sharedMs > HIRE_AFTER_MS && this.workers.length < parts - 1) void this.hire(parts)
+    if (this.sharedMs > START_AFTER_MS && this.workers.length < parts - 1) void this.startWorkers(parts)
   }
 
   /** Starts the workers that this many parts can use, and resolves when each is ready or has failed to start. */
-  async hire(parts: number): Promise<void> {
+  async startWorkers(parts: number): Promise<void> {
     const starting: Promise<unknown>[] = []
     while (this.workers.length < parts - 1) {
       const workerData: WorkerSetup = { ...this.setup, part: this.workers.length + 1 }
@@ -67,11 +67,6 @@ export class Pool {
       this.workers.push(worker)
     }
     await Promise.allSettled(starting)
-  }
-
-  /** Has an idle worker map the memory's first pages, which spares the main thread the wait when it comes to them. */
-  mapAhead(pages: number): void {
-    if (this.workers.length > 0) this.mailbox.pagesWanted = pages
   }
 
   close(): void {

@@ -7,7 +7,7 @@ export const MAX_BLOCK_SIZE = 16
 /** Entries that are looked at to judge one block size. */
 const SAMPLE = 100_000
 /** Block rows that are looked at first. If they are less full than this, the sample is not worth taking. */
-const GLANCES = [
+const FIRST_SAMPLES = [
   { rows: 16, leastFull: 0.3 },
   { rows: 100, leastFull: 0.55 },
 ]
@@ -111,7 +111,8 @@ export async function detectBlockSize(matrix: Sparsity, pacer: Pacer): Promise<n
   const largest = Math.min(MAX_BLOCK_SIZE, colIdx.length / rows / LEAST_FULL)
   for (let size = 2; size <= largest; size++) {
     if (rows % size !== 0 || cols % size !== 0) continue
-    if (GLANCES.some((glance) => sampleFullness(matrix, size, rows / size / glance.rows) < glance.leastFull)) continue
+    if (FIRST_SAMPLES.some((sample) => sampleFullness(matrix, size, rows / size / sample.rows) < sample.leastFull))
+      continue
     const fullness = sampleFullness(matrix, size, colIdx.length / SAMPLE)
     const bytes = (8 + 4 / size ** 2) / fullness
     if (fullness >= LEAST_FULL && bytes < best.bytes) best = { size, bytes }

@@ -74,13 +74,14 @@ function measureRows(
   for (let row = begin; row < end; row++) {
     let largest = 0
     let sum = 0
+    let own = -1
     for (let k = rowPtr[row], to = rowPtr[row + 1]; k < to; k++) {
       const size = width === 1 ? Math.abs(values[k]) : magnitudeAt(matrix, k)
       if (size > largest) largest = size
       sum += size
-      if (colIdx[k] !== row) continue
-      for (let part = 0; part < width; part++) diagonal[width * row + part] = values[width * k + part]
+      if (colIdx[k] === row) own = k
     }
+    for (let part = 0; own >= 0 && part < width; part++) diagonal[width * row + part] = values[width * own + part]
     rowMax[row] = largest
     if (sum > largestSum) largestSum = sum
   }

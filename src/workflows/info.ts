@@ -1,5 +1,4 @@
 // The work of `info`: what a matrix is like, without solving anything.
-
 import type { Method } from '../auto/choices.js'
 import { planMethods } from '../auto/methods.js'
 import { inputPlace, type ReadOptions, ROLES, type Role, toCsr } from '../formats/index.js'
@@ -17,6 +16,7 @@ import type { CsrMatrix } from '../sparse/types.js'
 import { magnitudeAt } from '../sparse/values.js'
 
 const PICTURE_CELLS = 32
+const UNSYMMETRIC = { kind: 'general', asymmetry: undefined, exact: false } as const
 
 interface Range {
   min: number
@@ -70,11 +70,7 @@ export async function describeFile(source: string, settings: Settings, options: 
   return {
     schemaVersion: SCHEMA_VERSION,
     version: VERSION,
-    matrix: describeMatrix(
-      source,
-      matrix,
-      analysis?.symmetry ?? { kind: 'general', asymmetry: undefined, exact: false },
-    ),
+    matrix: describeMatrix(source, matrix, analysis?.symmetry ?? UNSYMMETRIC),
     format: contents.format,
     variable: contents.variable,
     vectors: Object.fromEntries(ROLES.map((role) => [role, columnsIn(role)])) as Info['vectors'],

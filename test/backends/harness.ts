@@ -17,7 +17,7 @@ export function describeConformance(declare, types = Object.keys(VALUE_TYPES)) {
       beforeAll(async () => {
         await backend.load(type)
         // Workers are otherwise started only by long solves.
-        await backend.machine?.pool.hire(threads)
+        await backend.machine?.pool.startWorkers(threads)
       })
       afterEach(() => scope.clear())
       afterAll(() => backend.close())

@@ -1,7 +1,6 @@
 import { inv, complex as mathComplex } from 'mathjs'
 import { describe, expect, it } from 'vitest'
 import { VALUE_TYPES, valueTypeOf } from '../../src/backends/handles.js'
-import { findDevice } from '../../src/backends/index.js'
 import { BackendPair } from '../../src/backends/pair.js'
 import { prepare, readMatrix, solve } from '../../src/index.js'
 import { buildContext } from '../../src/preconditioners/index.js'
@@ -38,11 +37,9 @@ describeConformance(({ backend, scope, pacer, type, field, put, get, poisoned, e
       A.map((row) => new Map([...row].map(([j, entry]) => [j, times(entry, number(0.25))]))),
       field,
     )
-    const checker = (await findDevice('cpu')).open(1)
-    scope.defer(() => checker.close())
-    await checker.load(valueTypeOf(field, 'double'))
+    await backend.load(valueTypeOf(field, 'double'))
     const precision = VALUE_TYPES[type].single ? 'single' : 'double'
-    const matrix = new SetupMatrix({ host }, new BackendPair(backend, checker), precision, scope)
+    const matrix = new SetupMatrix({ host }, new BackendPair(backend, backend), precision, scope)
     matrix.scale = 4
     const context = buildContext({ backend, scope, pacer, budget: 1e7, threads: 2 })
     const plan = await context.analyse(matrix, { precond: name, parameters: { ...TUNING, ...tuning }, definite })

@@ -34,33 +34,32 @@ function poolOf(threads) {
 
 it.each([1, 2, 3])('runs each part once, with %i of 3 threads started', async (started) => {
   const { pool, run, cells } = poolOf(3)
-  await pool.hire(started)
+  await pool.startWorkers(started)
   for (let call = 0; call < 2000; call++) run('add', [0, 1, 3, 5], 1)
   expect([...cells]).toEqual([2000, 4000, 4000, 6000, 6000, 0])
 })
 
 it('runs the parts at the same time', async () => {
   const { pool, run, cells } = poolOf(3)
-  await pool.hire(3)
+  await pool.startWorkers(3)
   run('meet', [0, 1, 2, 3], 3, -1)
   expect([...cells]).toEqual([3, 3, 3, 3, 0, 0])
 })
 
 it("throws for a worker's trap, and goes on working", async () => {
   const { pool, run, cells } = poolOf(2)
-  await pool.hire(2)
+  await pool.startWorkers(2)
   expect(() => run('meet', [0, 1, 2], 2, 1)).toThrow('trapped')
   run('add', [4, 5, 6], 7)
   expect([...cells.subarray(4)]).toEqual([7, 8])
 })
 
-it('keeps its worker, and every value, when that maps pages which the memory has just grown by', async () => {
+it('keeps its worker, and every value, when the memory has just grown', async () => {
   const memory = new WebAssembly.Memory({ initial: 1, maximum: 200, shared: true })
   const pool = new Pool({ test: new WebAssembly.Module(binary) }, memory, 2)
   onTestFinished(() => pool.close())
-  await pool.hire(2)
+  await pool.startWorkers(2)
   memory.grow(199)
-  pool.mapAhead(200)
   const words = new Int32Array(memory.buffer).fill(7, 1024)
   await setTimeout(100)
   pool.run(pool.find('test.meet'), [0, 0, 0], [2, -1])

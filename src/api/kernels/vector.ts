@@ -278,7 +278,7 @@ export class Vector<Type extends ValueType> implements BackendVector<Type> {
     withScratch((scratch) => {
       const [a, b, c] = [alpha, beta, gamma].map((coefficient) => this.weight(scratch, coefficient))
       const [first, second] = [x, z].map((input) => input && this.beside(scratch, input))
-      if (view.length > 0) this.home.views.combine(view.length, a, first, b, view, c, second)
+      if (view.length > 0) this.home.views.combine(view.length, a, first, b, view, second && [c, second])
     })
   }
 

@@ -1,7 +1,6 @@
 import { copyBytes } from '../../runtime/bytes.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { Scope } from '../../runtime/scope.js'
-import type { Inspection, RowMeasures } from '../../sparse/inspection.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 import { Backend, type BinaryOperator, type DiagonalStep, type UnaryOperator } from '../backend.js'
 import {
@@ -22,7 +21,6 @@ import type { HostTasks } from '../host-tasks.js'
 import type { SetupKernels, SetupRequest } from '../setup.js'
 import { analyseFactor, type CpuFactor, factorize, solveTask } from './factor.js'
 import { type CpuVector, packsOf, type Reals, spacing } from './heap.js'
-import { inspectOnCpu } from './inspection.js'
 import { type KernelName, Machine, type ScalarKernelName } from './machine.js'
 import { buildMatrix, type CpuMatrix } from './matrix.js'
 import { SetupContext } from './setup/context.js'
@@ -139,13 +137,8 @@ export class CpuBackend extends Backend {
   override async stage(scope: Scope, host: CsrMatrix, pacer: Pacer): Promise<Staged> {
     if (host.values.byteLength > LARGE_BYTES) await this.machine.heap.useHugePages()
     // Workers start while the main thread sets up.
-    void this.machine.pool.hire(this.machine.partsFor(host.values.byteLength, LARGE_BYTES))
+    void this.machine.pool.startWorkers(this.machine.partsFor(host.values.byteLength, LARGE_BYTES))
     return super.stage(scope, host, pacer)
-  }
-
-  override inspect({ host }: Staged, measures: RowMeasures<CpuVector>, pacer: Pacer): Promise<Inspection> {
-    for (const vector of [measures.rowMax, measures.diagonal]) this.overwrite(vector, () => {})
-    return inspectOnCpu(this.machine, host, measures, pacer)
   }
 
   matrix(scope: Scope, source: Source, type: ValueType, pacer: Pacer): Promise<CpuMatrix> {
@@ -153,13 +146,19 @@ export class CpuBackend extends Backend {
   }
 
   multiply(A: CpuMatrix, x: CpuVector, y: CpuVector): void {
-    this.runPasses(A, x, y)
+    const { machine, shares } = this
+    const calls = A.passes.map(({ kernel, args }) => ({
+      kernel: machine.kernel(A.type, kernel),
+      args: [shares, ...args, x.address, y.address],
+    }))
+    this.padToBlocks(x, A.blockSize)
+    this.overwrite(y, () => {
+      for (const { kernel, args } of calls) machine.pool.run(kernel, A.bounds, args)
+    })
   }
 
-  async analyse(scope: Scope, source: Source, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<CpuFactor> {
-    const factor = await analyseFactor(this.machine, scope, source, kind, type, pacer)
-    this.machine.heap.expect(4 * VALUE_TYPES[type].bytes * factor.space.length) // The solver's vectors come next.
-    return factor
+  analyse(scope: Scope, source: Source, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<CpuFactor> {
+    return analyseFactor(this.machine, scope, source, kind, type, pacer)
   }
 
   factorize(source: Source, shift: number, factor: CpuFactor, pacer: Pacer): Promise<number | undefined> {
@@ -231,11 +230,6 @@ export class CpuBackend extends Backend {
     else this.gather(A.bounds.length - 1, [out])
   }
 
-  override residual(A: CpuMatrix, b: CpuVector, x: CpuVector, r: CpuVector): void {
-    if (A.passes[0].kernel === 'multiplyPlain') this.runPasses(A, x, r, b)
-    else super.residual(A, b, x, r)
-  }
-
   override relax(A: CpuMatrix, omega: number, d: CpuVector, b: CpuVector, x: CpuVector, y: CpuVector): void {
     this.multiply(A, x, y)
     this.elementwise('relax', y.space, [omega, d.address, b.address, x.address, y.address])
@@ -263,19 +257,6 @@ export class CpuBackend extends Backend {
   override multiAxpy(sign: 1 | -1, V: CpuMultiVector, count: number, h: Scalar, w: CpuVector, squares: Scalar): void {
     const args = [this.shares, sign, V.columns[0].address, V.stride, count, addressOf(h), w.address]
     this.gather(this.elementwise('multiAxpy', w.space, args), [squares])
-  }
-
-  /** y = Ax, or y = b − Ax with the one kernel that takes a b. */
-  private runPasses(A: CpuMatrix, x: CpuVector, y: CpuVector, b?: CpuVector): void {
-    const { machine, shares } = this
-    const calls = A.passes.map(({ kernel, args }) => ({
-      kernel: machine.kernel(A.type, kernel),
-      args: [shares, ...args, x.address, y.address, b?.address ?? 0],
-    }))
-    this.padToBlocks(x, A.blockSize)
-    this.overwrite(y, () => {
-      for (const { kernel, args } of calls) machine.pool.run(kernel, A.bounds, args)
-    })
   }
 
   private enqueue(task: Task): void {

@@ -7,6 +7,7 @@ import {
   partsOf,
   REDUCTIONS,
   type Reduction,
+  type Term,
   type Transpose,
   type View,
   type ViewKernels,
@@ -65,15 +66,8 @@ export class CpuViews implements ViewKernels {
     this.enqueue(() => this.run('move', y, count, [...place(x), indicesOf(x), ...place(y), indicesOf(y)]))
   }
 
-  combine(
-    count: number,
-    alpha: Weight,
-    x: View | undefined,
-    beta: Weight,
-    y: IndexedView,
-    gamma = ZERO,
-    z: View = y,
-  ): void {
+  combine(count: number, alpha: Weight, x: View | undefined, beta: Weight, y: IndexedView, more?: Term): void {
+    const [gamma, z] = more ?? [ZERO, y]
     const parts = [alpha, beta, gamma].flatMap((weight) => ('vector' in weight ? this.partsAt(weight, 0) : weight))
     this.machine.heap.reals(this.weights, 3, 'c128').set(parts)
     this.run('combine', y, count, [this.weights, ...(x ? place(x) : [0, 0]), ...place(y), indicesOf(y), ...place(z)])

@@ -20,27 +20,13 @@ export function inspectOnDevice(queue: Queue, staged: GpuCsr, measures: RowMeasu
     const [rowMax, diagonal] = [measures.rowMax.buffer, measures.diagonal.buffer]
     const extremes = queue.newScalars(scratch, 3)
     const traits = queue.filled(scratch, 1, 0)
-    queue.launch(type, 'measure_rows', groups, [
-      queue.shares,
-      ...matrix,
-      double(WEAK_DIAGONAL),
-      rowMax,
-      diagonal,
-      traits,
-    ])
-    queue.finishSums(
-      OP.LARGEST,
-      groups,
-      [0, 1, 2].map((at) => scalarAt(extremes, at)),
-    )
+    const outputs = [rowMax, diagonal, traits]
+    queue.launch(type, 'measure_rows', groups, [queue.shares, ...matrix, double(WEAK_DIAGONAL), ...outputs])
+    queue.finishSums(OP.LARGEST, groups, [extremes, scalarAt(extremes, 1), scalarAt(extremes, 2)])
 
     const firsts = queue.filled(scratch, 3, NONE)
-    queue.launch(type, 'compare_mirrors', groupsFor(colIdx.length), [
-      ...matrix,
-      rowMax,
-      double(SYMMETRY_ROUNDING),
-      firsts,
-    ])
+    const allowance = [rowMax, double(SYMMETRY_ROUNDING)]
+    queue.launch(type, 'compare_mirrors', groupsFor(colIdx.length), [...matrix, ...allowance, firsts])
     const [inexact, unlikeAdjoint, unlikeTranspose] = await queue.read(firsts, new Int32Array(3))
     const asymmetry =
       unlikeAdjoint === NONE

@@ -6,6 +6,7 @@ import {
   partsOf,
   REDUCTIONS,
   type Reduction,
+  type Term,
   type Transpose,
   type View,
   type ViewKernels,
@@ -45,16 +46,9 @@ export class GpuViews implements ViewKernels {
     this.launch('move_view', y.vector, count, args, VIEW_BATCH)
   }
 
-  combine(
-    count: number,
-    alpha: Weight,
-    x: View | undefined,
-    beta: Weight,
-    y: IndexedView,
-    gamma?: Weight,
-    z?: View,
-  ): void {
-    const weights = [alpha, beta, gamma ?? ([0, 0] as const)].flatMap(weightArgs)
+  combine(count: number, alpha: Weight, x: View | undefined, beta: Weight, y: IndexedView, more?: Term): void {
+    const [gamma, z] = more ?? [[0, 0] as const]
+    const weights = [alpha, beta, gamma].flatMap(weightArgs)
     const views = [...viewArgs(x), ...viewArgs(y), bufferOf(y.indices), ...viewArgs(z)]
     this.launch('combine_views', y.vector, count, [...weights, ...views], VIEW_BATCH)
   }

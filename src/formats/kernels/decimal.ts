@@ -1,6 +1,5 @@
 // Decimal to binary with correct rounding, after D. Lemire, "Number Parsing at a Gigabyte per Second" (2021).
 // N. Mushtak and D. Lemire, "Fast Number Parsing Without Fallback" (2023), prove that 128 bits always suffice.
-
 import { LARGEST_EXPONENT, SMALLEST_EXPONENT } from './layout'
 import { highProduct, powerOfFive } from './words'
 

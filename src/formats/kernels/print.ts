@@ -1,7 +1,6 @@
 // Prints lines of up to two indices, then values, each spelled as JavaScript spells it, but for the sign of −0.
 //
 // It stores whole words, and so overwrites up to 48 bytes past the end of the text.
-
 import { DIGITS } from './layout'
 import { shortestDigits, shortestExponent } from './shortest'
 import { twice } from './words'

@@ -2,7 +2,6 @@
 // anything else, and the host, which knows every spelling and every message, reads that one line.
 //
 // The text must end in a line break, which stops every loop here, and have 16 readable bytes on either side.
-
 import { nearestDouble } from './decimal'
 import { joinDigits, joinPair, joinRun, leadingDigits, nonDigits } from './digits'
 import { BATCH, INDICES, TENS, VALUES } from './layout'

@@ -1,5 +1,4 @@
 // The shortest decimal that reads back as a given double, after R. Giulietti, "The Schubfach way to render doubles".
-
 import { highProduct, powerOfFive } from './words'
 
 /** The power of ten that goes with the digits that `shortestDigits` returned last. */

@@ -42,7 +42,7 @@ export async function readRecords(lines: Lines, records: Records, syntax: Record
   const pool = new Pool({ text: wasmModule('scan') }, memory, lines.threads)
   const scanner = new Scanner(pool, memory.buffer, lines, records, syntax)
   try {
-    if (records.values.length >= MANY_VALUES) void pool.hire(lines.threads)
+    if (records.values.length >= MANY_VALUES) void pool.startWorkers(lines.threads)
     await prepareToFill([records.values, ...records.indices])
     while (records.count < records.capacity && (await lines.fill())) {
       scanner.readLinesAtHand()

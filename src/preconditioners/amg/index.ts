@@ -22,7 +22,6 @@ export const amg = {
     amgThreshold: {
       schema: z.number().min(0).max(1).default(0.03),
       placeholder: 'THETA',
-      expects: 'a number from 0 to 1',
       summary: 'For amg: a connection is strong from THETA sqrt(|a_ii a_jj|) upwards.',
     },
   },

@@ -23,8 +23,8 @@ export async function analyseWhole(
   { rowMax, diagonal }: RowMeasures,
   pacer: Pacer,
 ): Promise<Analysis> {
-  const { communicator, boundary } = share
-  addCoupledSizes(share, rowMax)
+  const { communicator, boundary, coupling } = share
+  for (const [at, row] of boundary.entries()) rowMax[row] = Math.max(rowMax[row], largestIn(coupling, at))
   const infinityNorm = boundary.reduce(
     (most, row) => Math.max(most, sumOverRow(share, row, magnitudeAt)),
     own.infinityNorm,
@@ -55,11 +55,6 @@ export function ownUnusedUnknowns(share: Share, whole: Analysis): readonly numbe
     ...whole,
     emptyRows: ownRows(share, whole.emptyRows).filter((row) => !sent.has(row)),
   })
-}
-
-/** Raises the largest magnitudes of the block's rows to those of the whole rows. No other rank is asked. */
-export function addCoupledSizes({ coupling, boundary }: Share, rowMax: Float64Array): void {
-  for (const [at, row] of boundary.entries()) rowMax[row] = Math.max(rowMax[row], largestIn(coupling, at))
 }
 
 /** Each rank is sent the mirror images of its coupling. An image with no entry here is noticed where it came from. */

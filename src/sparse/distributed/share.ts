@@ -122,15 +122,8 @@ async function split(
     Object.assign(progress, { read, kept, moved })
   })
   const { kept } = progress
-  const block = {
-    rows,
-    cols: rows,
-    field,
-    rowPtr,
-    colIdx: colIdx.subarray(0, kept),
-    values: values.subarray(0, width * kept),
-  }
-  return { block, outside, boundary }
+  const inside = { colIdx: colIdx.subarray(0, kept), values: values.subarray(0, width * kept) }
+  return { block: { rows, cols: rows, field, rowPtr, ...inside }, outside, boundary }
 }
 
 /** The rows with entries outside the block, and how many of those they have. */

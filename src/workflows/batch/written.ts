@@ -1,5 +1,4 @@
 // Whether the files that a job wrote are still whole.
-
 import { statSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { gunzipSync } from 'node:zlib'

@@ -1,5 +1,4 @@
 // Who takes part in a race.
-
 import type { Method } from '../../auto/choices.js'
 import { planMethods } from '../../auto/methods.js'
 import {

@@ -1,5 +1,4 @@
 // One matrix, solved by every entry.
-
 import { PreparedSystem } from '../../engine/prepared-system.js'
 import type { LoadedMatrix } from '../../inputs/matrix.js'
 import { loadSystem } from '../../inputs/null-spaces.js'
@@ -96,10 +95,8 @@ async function runOnce(options: Given, course: Course, patience?: number, curve?
   try {
     const [stopwatch, data] = [new Stopwatch(), await loadSystem(loaded.share, settings, new Pacer(signal))]
     const system = await PreparedSystem.open(data, settings, stopwatch, new Pacer(signal))
-    const pacer = new Pacer(
-      signal,
-      deadlineOf({ ...settings, timeLimit: settings.timeLimit ?? patience }, performance.now()),
-    )
+    const timeLimit = settings.timeLimit ?? patience
+    const pacer = new Pacer(signal, deadlineOf({ ...settings, timeLimit }, performance.now()))
     try {
       const facts = await system.solve(vectors, { settings, pacer, onProgress: curve?.add })
       return buildReport(facts, { source: loaded.source, columns: vectors, seconds: stopwatch.collect() })

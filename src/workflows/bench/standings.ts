@@ -1,5 +1,4 @@
 // The result of a race, best first.
-
 import type { VectorNames } from '../../inputs/vectors.js'
 import { commandLine, flagWords, type Given } from '../../options/command-line.js'
 import { type Columns, optionsCell, REPORT_COLUMNS } from '../../report/csv.js'

@@ -18,7 +18,7 @@ export class SolveCache {
   private ready: { key: string; system: PreparedSystem } | undefined
 
   async load(source: string, settings: Settings, options: LoadOptions): Promise<LoadedMatrix> {
-    const key = keyOf(settings, 'reading') + source
+    const key = [keyOf(settings, 'reading'), options.picture, source].join()
     if (this.read?.key === key) return this.read.loaded
     this.clear()
     this.read = { key, loaded: await loadMatrix(source, settings, options) }

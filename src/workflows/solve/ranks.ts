@@ -1,5 +1,4 @@
 // The work of `solve`, at one rank of many.
-
 import { detectLaunch, type Launch, survey, type World } from '../../backends/index.js'
 import { NoRows } from '../../inputs/matrix.js'
 import type { Settings } from '../../options/schema.js'

@@ -1,5 +1,4 @@
 // The work of `solve`: from names of files to files written.
-
 import { requireBackend } from '../../auto/devices.js'
 import type { Progress } from '../../engine/refinement.js'
 import { checkOutput, writeTextFile } from '../../formats/index.js'
@@ -9,8 +8,7 @@ import { loadVectors, type VectorNames } from '../../inputs/vectors.js'
 import { filesIn } from '../../options/command-line.js'
 import { deadlineOf, type Settings } from '../../options/schema.js'
 import { buildReport, hasProgressed } from '../../report/build.js'
-import type { Report } from '../../report/schema.js'
-import { type Warning, warningsOf } from '../../report/schema.js'
+import { type Report, type Warning, warningsOf } from '../../report/schema.js'
 import type { Communicator } from '../../runtime/communicator.js'
 import { KrylovError } from '../../runtime/errors.js'
 import { Pacer } from '../../runtime/pacer.js'

@@ -1,5 +1,4 @@
 // Writing x, so that a solve which falls short never costs an earlier one.
-
 import { rm } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { isInput, keepCopy, targetOf, writeVectorFile } from '../../formats/index.js'

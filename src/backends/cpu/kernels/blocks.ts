@@ -182,18 +182,7 @@ export function sweepBlockRows(
       }
       addBlockTimesPiece(size, 1, input + pieceBytes * size * row, scratch, own)
     }
-    addBlocks(
-      size,
-      -1,
-      columns,
-      values,
-      rowBegin(isForward, starts, row),
-      rowEnd(isForward, starts, row),
-      z,
-      own,
-      false,
-      0,
-      0,
-    )
+    const from = rowBegin(isForward, starts, row)
+    addBlocks(size, -1, columns, values, from, rowEnd(isForward, starts, row), z, own, false, 0, 0)
   }
 }
