@@ -1,8 +1,9 @@
 import type { Backend } from '../backends/backend.js'
 import { type Scalar, scalarAt, type Vector } from '../backends/handles.js'
+import { mapInBackground } from '../runtime/huge-pages.js'
 import { type Scope, withScope } from '../runtime/scope.js'
 import { exactResidual } from '../sparse/distributed/exact-residual.js'
-import type { HostVector } from '../sparse/types.js'
+import { type HostVector, widthOf } from '../sparse/types.js'
 import { exponentOf } from '../sparse/values.js'
 import type { NormalisedMatrix } from './normalised-matrix.js'
 import { NORMS, type Norm, type Residual, type Targets } from './norms.js'
@@ -51,6 +52,8 @@ export class Solution {
   /** Absent for as long as the saved x is zero. */
   private saved: Vector | undefined
   private readonly sums: Scalar
+  private readonly result: HostVector
+  private readonly mapped: Promise<unknown> | undefined
   private rhs = { exponent: 0, largest: 0, plain: 0, scaled: 0, peak: 0 }
 
   private constructor(
@@ -59,11 +62,14 @@ export class Solution {
     private readonly nullSpace: NullSpace | undefined,
     private readonly aim: Aim,
   ) {
-    const { backends, exact } = matrix
+    const { backends, field, exact } = matrix
     const backend = backends.checker
     this.backend = backend
     ;[this.b, this.x, this.r] = [0, 1, 2].map(() => backend.vector(scope, exact.domain))
     this.sums = backend.scalars(scope, 4)
+    this.result = { field, values: new Float64Array(widthOf(field) * exact.domain.length) }
+    // On a GPU, mapping its pages would take longer than copying x into them, and the host has nothing else to do.
+    this.mapped = backends.device.kind === 'gpu' ? mapInBackground(this.result.values) : undefined
   }
 
   /** Starts with x0 saved, or zero if there is none, b is zero, or x0 is so far off that its residual overflows. */
@@ -200,9 +206,10 @@ export class Solution {
   async download(): Promise<HostVector> {
     this.restore()
     this.rescaleX(1)
-    const values = await this.backend.download(this.x)
+    await this.mapped
+    await this.backend.read(this.x, this.result.values)
     this.restore()
-    return { field: this.matrix.field, values }
+    return this.result
   }
 
   /** The norms of whatever r holds, relative to those of b. */

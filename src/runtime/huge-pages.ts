@@ -25,3 +25,11 @@ export async function prepareToFill(arrays: readonly ArrayBufferView[], { eager 
   if (arrays.reduce((sum, array) => sum + array.byteLength, 0) < LEAST_BYTES) return
   for (const { buffer, byteLength } of arrays) if (byteLength > 0) await adviseHugePages(buffer, byteLength, eager)
 }
+
+/** Has another thread touch the pages of a new array, which must be left alone until this has resolved. */
+export async function mapInBackground(array: ArrayBufferView): Promise<unknown> {
+  if (process.platform !== 'linux' || array.byteLength < LEAST_BYTES / 32) return undefined
+  await prepareToFill([array])
+  const { bindLibrary } = await import('./native.js')
+  return bindLibrary(['libc.so.6'], { memset: 'void void* int size_t' })?.memset.later(array, 0, array.byteLength)
+}
