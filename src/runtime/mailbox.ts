@@ -8,6 +8,7 @@ const SPINS = 2000
 
 const UNFINISHED = 0
 const FAILED = 1
+const PAGES_WANTED = 2
 const TAKEN = 0
 const OPEN = 1
 
@@ -15,7 +16,7 @@ const OPEN = 1
 export type Kernel = (part: number, begin: number, end: number, ...args: number[]) => unknown
 
 export interface MailboxMemory {
-  /** Line 0 holds UNFINISHED and FAILED; line p says whether part p is OPEN. */
+  /** Line 0 holds UNFINISHED, FAILED and PAGES_WANTED; line p says whether part p is OPEN. */
   readonly flags: Int32Array
   /** The kernel's number, the count of its arguments, the arguments, then the parts' bounds. */
   readonly call: Float64Array
@@ -69,8 +70,19 @@ export class Mailbox {
     if (Atomics.sub(flags, UNFINISHED, 1) === 1) Atomics.notify(flags, UNFINISHED)
   }
 
-  awaitOpen(part: number): void {
-    this.waitFor(part * LINE, OPEN)
+  /** How much of the memory the first worker is to have mapped, in WebAssembly's pages. */
+  get pagesWanted(): number {
+    return Atomics.load(this.flags, PAGES_WANTED)
+  }
+
+  set pagesWanted(pages: number) {
+    Atomics.store(this.flags, PAGES_WANTED, pages)
+    Atomics.notify(this.flags, LINE)
+  }
+
+  /** Meanwhile it calls `chore`, for as long as that says that it found something to do. */
+  awaitOpen(part: number, chore?: () => boolean): void {
+    this.waitFor(part * LINE, OPEN, chore)
   }
 
   awaitFinished(): void {
@@ -78,11 +90,11 @@ export class Mailbox {
     if (Atomics.exchange(this.flags, FAILED, 0)) throw new Error('A CPU kernel trapped.')
   }
 
-  private waitFor(index: number, wanted: number): void {
+  private waitFor(index: number, wanted: number, chore?: () => boolean): void {
     for (let spins = 0; ; spins++) {
       const seen = Atomics.load(this.flags, index)
       if (seen === wanted) return
-      if (spins >= SPINS) Atomics.wait(this.flags, index, seen)
+      if (spins >= SPINS && !chore?.()) Atomics.wait(this.flags, index, seen)
     }
   }
 }

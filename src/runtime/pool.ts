@@ -69,6 +69,11 @@ export class Pool {
     await Promise.allSettled(starting)
   }
 
+  /** Has an idle worker map the memory's first pages, which spares the main thread the wait when it comes to them. */
+  mapAhead(pages: number): void {
+    if (this.workers.length > 0) this.mailbox.pagesWanted = pages
+  }
+
   close(): void {
     for (const worker of this.workers.splice(0)) void worker.terminate()
   }

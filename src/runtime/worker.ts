@@ -1,6 +1,7 @@
 // A thread of the pool. It never returns to its event loop: the pool ends it.
 import { parentPort, workerData } from 'node:worker_threads'
 import { instantiateKernels, Mailbox, type MailboxMemory } from './mailbox.js'
+import { WASM_PAGE_BYTES } from './wasm.js'
 
 export interface WorkerSetup {
   readonly part: number
@@ -12,8 +13,20 @@ export interface WorkerSetup {
 const { part, modules, memory, mailbox: shared } = workerData as WorkerSetup
 const mailbox = new Mailbox(shared, [...instantiateKernels(modules, memory).values()])
 
+let pagesMapped = 0
+
+/** Touches the next page that is wanted, and leaves its values as they are. */
+function mapPage(): boolean {
+  if (pagesMapped >= mailbox.pagesWanted) return false
+  // Until it asks, this thread may not have heard that the memory has grown.
+  if (memory.buffer.byteLength <= WASM_PAGE_BYTES * pagesMapped) memory.grow(0)
+  const words = new Int32Array(memory.buffer, WASM_PAGE_BYTES * pagesMapped++, WASM_PAGE_BYTES / 4)
+  for (let at = 0; at < words.length; at += 1024) Atomics.or(words, at, 0)
+  return true
+}
+
 parentPort?.postMessage('ready')
 for (;;) {
-  mailbox.awaitOpen(part)
+  mailbox.awaitOpen(part, part === 1 ? mapPage : undefined)
   mailbox.tryRun(part)
 }

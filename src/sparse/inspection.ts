@@ -1,6 +1,7 @@
 import type { Pacer } from '../runtime/pacer.js'
 import { judgeSymmetry, type Symmetry } from './symmetry.js'
 import { type CsrMatrix, widthOf } from './types.js'
+import { magnitudeAt } from './values.js'
 
 /** A diagonal entry below this share of its row's largest would make a poor pivot. */
 export const WEAK_DIAGONAL = 2e-3
@@ -75,7 +76,7 @@ function measureRows(
     let sum = 0
     let own = -1
     for (let k = rowPtr[row], to = rowPtr[row + 1]; k < to; k++) {
-      const size = width === 1 ? Math.abs(values[k]) : modulus(values[2 * k], values[2 * k + 1])
+      const size = width === 1 ? Math.abs(values[k]) : magnitudeAt(matrix, k)
       if (size > largest) largest = size
       sum += size
       if (colIdx[k] === row) own = k
@@ -85,10 +86,4 @@ function measureRows(
     if (sum > largestSum) largestSum = sum
   }
   return largestSum
-}
-
-/** Without overflow, and rounded as in the CPU's kernels. */
-function modulus(real: number, imaginary: number): number {
-  const larger = Math.max(Math.abs(real), Math.abs(imaginary))
-  return larger && larger * Math.sqrt(1 + (Math.min(Math.abs(real), Math.abs(imaginary)) / larger) ** 2)
 }

@@ -54,12 +54,13 @@ it("throws for a worker's trap, and goes on working", async () => {
   expect([...cells.subarray(4)]).toEqual([7, 8])
 })
 
-it('keeps its worker, and every value, when the memory has just grown', async () => {
+it('keeps its worker, and every value, when that maps pages which the memory has just grown by', async () => {
   const memory = new WebAssembly.Memory({ initial: 1, maximum: 200, shared: true })
   const pool = new Pool({ test: new WebAssembly.Module(binary) }, memory, 2)
   onTestFinished(() => pool.close())
   await pool.startWorkers(2)
   memory.grow(199)
+  pool.mapAhead(200)
   const words = new Int32Array(memory.buffer).fill(7, 1024)
   await setTimeout(100)
   pool.run(pool.find('test.meet'), [0, 0, 0], [2, -1])

@@ -1,6 +1,7 @@
 import { copyBytes } from '../../runtime/bytes.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { Scope } from '../../runtime/scope.js'
+import type { Inspection, RowMeasures } from '../../sparse/inspection.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 import { Backend, type BinaryOperator, type DiagonalStep, type UnaryOperator } from '../backend.js'
 import {
@@ -21,6 +22,7 @@ import type { HostTasks } from '../host-tasks.js'
 import type { SetupKernels, SetupRequest } from '../setup.js'
 import { analyseFactor, type CpuFactor, factorize, solveTask } from './factor.js'
 import { type CpuVector, packsOf, type Reals, spacing } from './heap.js'
+import { inspectOnCpu } from './inspection.js'
 import { type KernelName, Machine, type ScalarKernelName } from './machine.js'
 import { buildMatrix, type CpuMatrix } from './matrix.js'
 import { SetupContext } from './setup/context.js'
@@ -141,6 +143,11 @@ export class CpuBackend extends Backend {
     return super.stage(scope, host, pacer)
   }
 
+  override inspect({ host }: Staged, measures: RowMeasures<CpuVector>, pacer: Pacer): Promise<Inspection> {
+    for (const vector of [measures.rowMax, measures.diagonal]) this.overwrite(vector, () => {})
+    return inspectOnCpu(this.machine, host, measures, pacer)
+  }
+
   matrix(scope: Scope, source: Source, type: ValueType, pacer: Pacer): Promise<CpuMatrix> {
     return buildMatrix(this.machine, scope, source, type, pacer)
   }
@@ -157,8 +164,10 @@ export class CpuBackend extends Backend {
     })
   }
 
-  analyse(scope: Scope, source: Source, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<CpuFactor> {
-    return analyseFactor(this.machine, scope, source, kind, type, pacer)
+  async analyse(scope: Scope, source: Source, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<CpuFactor> {
+    const factor = await analyseFactor(this.machine, scope, source, kind, type, pacer)
+    this.machine.heap.expect(4 * VALUE_TYPES[type].bytes * factor.space.length) // The solver's vectors come next.
+    return factor
   }
 
   factorize(source: Source, shift: number, factor: CpuFactor, pacer: Pacer): Promise<number | undefined> {

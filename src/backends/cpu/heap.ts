@@ -9,6 +9,8 @@ import { type Space, VALUE_TYPES, type ValueType, type Vector } from '../handles
 
 const MAX_PAGES = 1 << 16
 export const CAPACITY = MAX_PAGES * WASM_PAGE_BYTES
+/** A guess that is too high must not take a large share of the machine. */
+const MOST_EXPECTED = 2 ** 30
 /** The compiler assumes that nothing lies below this, and kernels take address 0 to mean "none". */
 const FIRST_ADDRESS = 1024
 const CACHE_LINE = 64
@@ -29,6 +31,8 @@ export type Reals = Float32Array | Float64Array
 /** The WebAssembly memory that all of a solve's threads share, handed out in ranges. A view of it stays good when it grows. */
 export class Heap {
   readonly memory: WebAssembly.Memory
+  /** Is told how many pages, from the first on, are soon to be in use. */
+  onExpected: ((pages: number) => void) | undefined
   // The last page stays unused so that no kernel's loop bound wraps around.
   private readonly arena = new Arena(FIRST_ADDRESS, (MAX_PAGES - 1) * WASM_PAGE_BYTES)
   private buffer: ArrayBufferLike
@@ -81,6 +85,13 @@ export class Heap {
 
   get bytesInUse(): number {
     return this.arena.used
+  }
+
+  /** Says that about this much more than is in use will soon be filled. */
+  expect(bytes: number): void {
+    const end = Math.min(this.bytesInUse + bytes, MOST_EXPECTED)
+    if (end > this.buffer.byteLength) this.growTo(end, bytes)
+    this.onExpected?.(Math.floor(end / WASM_PAGE_BYTES))
   }
 
   /** Where an array lies, if that is in this memory. */

@@ -32,6 +32,8 @@ export type KernelName =
   | 'formRuns'
   | 'sweep'
   | 'sweepBlocks'
+  | 'measureRows'
+  | 'matchMirrors'
   | 'copyRows'
   | 'reverseStarts'
   | 'copyDiagonal'
@@ -75,6 +77,7 @@ export class Machine {
     this.shares = this.heap.allocate(new Scope(), SCALAR_BYTES * 2 * MAX_COLUMNS * threads)
     const modules = Object.fromEntries(MODULES.map((name) => [name, wasmModule(name)]))
     this.pool = new Pool(modules, memory, threads)
+    this.heap.onExpected = (pages) => this.pool.mapAhead(pages)
     const { exports } = new WebAssembly.Instance(wasmModule('scalars'), { env: { memory } })
     this.scalarKernels = exports as Machine['scalarKernels']
   }

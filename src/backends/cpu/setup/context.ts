@@ -36,6 +36,7 @@ export type KernelName =
   | 'prolongateScalars'
   | 'transposeRows'
   | 'galerkin'
+  | 'galerkinScalars'
   | 'addMatrices'
   | 'invertDense'
 

@@ -1,6 +1,7 @@
 // The cpu backend's set-up kernels, which other backends may borrow. A matrix outside the heap passes through it in windows.
 import { BackendFull, KrylovError } from '../../../runtime/errors.js'
-import { type Scope, withScope } from '../../../runtime/scope.js'
+import type { Scope } from '../../../runtime/scope.js'
+import { withScope } from '../../../runtime/scope.js'
 import type { CsrMatrix } from '../../../sparse/types.js'
 import type { Csr, SetupKernels, SetupRequest, SetupTarget } from '../../setup.js'
 import { Machine } from '../machine.js'
@@ -12,6 +13,9 @@ import { galerkin } from './galerkin.js'
 import { denseInverse } from './inverse.js'
 import { type CpuMeasured, measure } from './measure.js'
 import { smoothed, tentative } from './prolongators.js'
+
+/** What the levels and their set-up fill, for each entry and each row of a typical matrix. */
+const EXPECTED_BYTES = { entry: 8, row: 130 }
 
 /** On a machine of their own, which is given back with the scope. */
 export function borrowedSetup(target: SetupTarget, scope: Scope, request: SetupRequest): SetupKernels {
@@ -32,7 +36,10 @@ export function setupKernels(target: SetupTarget, context: SetupContext): SetupK
   const optional = (host: CsrMatrix | undefined, hermitian = false): Csr | undefined =>
     host && handleOf(host, 1, hermitian)
   return {
-    take: handleOf,
+    take(host, scale, hermitian) {
+      heap.expect(EXPECTED_BYTES.entry * host.colIdx.length + EXPECTED_BYTES.row * host.rows)
+      return handleOf(host, scale, hermitian)
+    },
     measureRows: (scope, A: CpuCsr, threshold) => measure(context, scope, A, threshold),
     aggregate: (scope, A: CpuMeasured, candidates, threshold) => aggregate(context, scope, A, candidates, threshold),
     coarseCandidates({ count, width, R }: CpuAggregation) {

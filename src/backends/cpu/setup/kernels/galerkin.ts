@@ -1,11 +1,24 @@
 // The coarse matrix RAP, an aggregate at a time: its rows of RA are summed and then multiplied by P, so that neither RA
 // nor AP is ever stored. An aggregate's `width` rows of R share a pattern, and P's columns come in runs of `width`.
 // A Hermitian A is H + Hᴴ, where H is its lower triangle with half its diagonal, so RAP = RHP + (RHP)ᴴ takes less work.
-import { addMultiple, int, put, real, scaled, setReal, skip, VALUE, value } from './arrays'
+import { addMultiple, int, put, real, scaled, setInt, setReal, skip, VALUE, value } from './arrays'
 import { bufferOf, emit, INNER, keysOf, mark, marksOf, OUTER, sumsOf, unmark } from './row-buffer'
 
 /** A diagonal entry that is this small beside the terms it was summed from is rounding error. */
 const CANCELLED = 1e-13
+
+/**
+ * Reads a little of each of these rows and leaves a meaningless sum at `sink`. With nothing else to do, the processor
+ * fetches many of them from memory at once.
+ */
+function fetchRows(rows: usize, count: i32, starts: usize, columns: usize, values: usize, sink: usize): void {
+  let sum = 0
+  for (let at = 0; at < count; at++) {
+    const first = int(starts, int(rows, at))
+    sum += int(columns, first) + int(skip(values, first), 0)
+  }
+  setInt(sink, 0, sum)
+}
 
 /** The inner accumulator begins with room for a column of R, and for the `sizes` of an aggregate's rows. */
 function sizesOf(buffer: usize, width: i32): usize {
@@ -37,6 +50,7 @@ function restrictRows(
   const first = int(rStarts, width * aggregate)
   const length = int(rStarts, width * aggregate + 1) - first
   let count = 0
+  fetchRows(rColumns + 4 * <usize>first, length, starts, columns, values, keys)
   for (let at = first; at < first + length; at++) {
     const row = int(rColumns, at)
     const r = scaled(scale, value(rValues, at))
@@ -85,6 +99,7 @@ function prolongRows(
   const marks = marksOf(buffer, OUTER)
   const keys = keysOf(buffer, OUTER)
   const sums = sumsOf(buffer, OUTER)
+  fetchRows(innerKeys, innerCount, starts, columns, values, keys)
   let count = mark(marks, keys, 0, width * aggregate)
   for (let at = 0; at < innerCount; at++) {
     const row = int(innerKeys, at)
@@ -156,12 +171,48 @@ export function galerkin(
       values,
       scale,
     )
-    // A call of its own for a width of 1, so that it is compiled for that.
-    const count =
-      width === 1
-        ? prolongRows(1, own, buffer, marks, sums, inner, pStarts, pColumns, pValues)
-        : prolongRows(width, own, buffer, marks, sums, inner, pStarts, pColumns, pValues)
+    const count = prolongRows(width, own, buffer, marks, sums, inner, pStarts, pColumns, pValues)
     mendDiagonal(width, half, own, buffer)
     if (!emit(buffer, count, width, width)) return
   }
+}
+
+/** `galerkin`, compiled for a width of 1. */
+export function galerkinScalars(
+  part: i32,
+  begin: i32,
+  end: i32,
+  buffers: usize,
+  rStarts: usize,
+  rColumns: usize,
+  rValues: usize,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  pStarts: usize,
+  pColumns: usize,
+  pValues: usize,
+  firstColumn: i32,
+  scale: f64,
+  half: bool,
+): void {
+  galerkin(
+    part,
+    begin,
+    end,
+    buffers,
+    rStarts,
+    rColumns,
+    rValues,
+    starts,
+    columns,
+    values,
+    pStarts,
+    pColumns,
+    pValues,
+    firstColumn,
+    scale,
+    half,
+    1,
+  )
 }

@@ -1,0 +1,103 @@
+// What ../inspection.ts asks of the rows in a window. Only the modules of double precision are asked.
+import { indexAt, setValue, valueAt } from './memory'
+
+// The bits of DIAGONAL in sparse/inspection.ts.
+const NOT_POSITIVE = 1
+const NOT_NEGATIVE = 2
+const WEAK = 4
+const ZERO = 8
+
+/**
+ * Writes each row's largest magnitude and its diagonal entry, and returns the diagonal's traits. Updates the three
+ * `extremes`: the least and the greatest of those magnitudes, and the greatest sum of a row's.
+ */
+export function measureRows(
+  _part: usize,
+  begin: usize,
+  end: usize,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  weak: f64,
+  rowMax: usize,
+  diagonal: usize,
+  extremes: usize,
+): i32 {
+  let least = load<f64>(extremes)
+  let greatest = v128.load(extremes + 8)
+  let traits = 0
+  for (let row = begin; row < end; row++) {
+    let sizes = f64x2(0, 0)
+    let sum: f64 = 0
+    let own = fromReal(0)
+    for (let k = indexAt(starts, row), to = indexAt(starts, row + 1); k < to; k++) {
+      const size = magnitude(valueAt(values, k))
+      sizes = f64x2.pmax(sizes, f64x2.splat(size))
+      sum += size
+      if (indexAt(columns, k) === row) own = valueAt(values, k)
+    }
+    const largest = lowLane(sizes)
+    setValue(rowMax, row, fromReal(largest))
+    setValue(diagonal, row, own)
+    if (magnitude(own) === 0) traits |= ZERO
+    if (largest === 0) continue
+    if (largest < least) least = largest
+    greatest = f64x2.pmax(greatest, lanes(largest, sum))
+    if (realPart(own) <= 0) traits |= NOT_POSITIVE
+    if (realPart(own) >= 0) traits |= NOT_NEGATIVE
+    if (magnitude(own) < weak * largest) traits |= WEAK
+  }
+  store<f64>(extremes, least)
+  v128.store(extremes + 8, greatest)
+  return traits
+}
+
+function isMirrorImage(a: Value, b: Value): bool {
+  return i64x2.all_true(f64x2.eq(asScalar(a), asScalar(conjugate(b))))
+}
+
+/**
+ * Keeps the entries right of the diagonal, of which there is room for `capacity`, and matches those on its left with the
+ * ones kept. `keptStarts` rises from 0, and `cursors` has each row's first entry that is still unmatched. Returns how many
+ * it matched, or −1 at the first sign that A is not Aᴴ.
+ */
+export function matchMirrors(
+  _part: usize,
+  begin: usize,
+  end: usize,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  capacity: usize,
+  cursors: usize,
+  keptStarts: usize,
+  keptColumns: usize,
+  kept: usize,
+): i32 {
+  let matched = 0
+  for (let row = begin; row < end; row++) {
+    const to = indexAt(starts, row + 1)
+    let k = indexAt(starts, row)
+    for (; k < to && indexAt(columns, k) < row; k++) {
+      const column = indexAt(columns, k)
+      const mirror = indexAt(cursors, column)
+      if (mirror === indexAt(keptStarts, column + 1) || indexAt(keptColumns, mirror) !== row) return -1
+      if (!isMirrorImage(valueAt(values, k), valueAt(kept, mirror))) return -1
+      store<usize>(cursors + 4 * column, mirror + 1)
+      matched++
+    }
+    if (k < to && indexAt(columns, k) === row) {
+      if (!isMirrorImage(valueAt(values, k), valueAt(values, k))) return -1
+      k++
+    }
+    let next = indexAt(keptStarts, row)
+    if (to - k > capacity - next) return -1
+    store<usize>(cursors + 4 * row, next)
+    for (; k < to; k++, next++) {
+      store<usize>(keptColumns + 4 * next, indexAt(columns, k))
+      setValue(kept, next, valueAt(values, k))
+    }
+    store<usize>(keptStarts + 4 * (row + 1), next)
+  }
+  return matched
+}
