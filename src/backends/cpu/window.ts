@@ -1,11 +1,12 @@
 // Shows kernels a host matrix a few rows at a time, so that the heap never holds a second copy of it.
 import type { Pacer } from '../../runtime/pacer.js'
 import { type Scope, withScope } from '../../runtime/scope.js'
+import { placeIn } from '../../sparse/search.js'
 import type { Sparsity } from '../../sparse/types.js'
 import type { Heap } from './heap.js'
 
 /** For one thread, a stripe has few enough entries to stay in the cache. */
-export const CACHED_ENTRIES = 1 << 15
+const CACHED_ENTRIES = 1 << 15
 /** For several, a matrix has this many stripes, unless they would have fewer or more entries than this. */
 const STRIPES = { count: 16, least: 250_000, most: 8e6 }
 
@@ -76,11 +77,7 @@ export function* stripesOf(
   entries = Math.min(STRIPES.most, Math.max(STRIPES.least, rowPtr[rows] / STRIPES.count)),
 ): Generator<Range> {
   for (let begin = 0, end = 0; begin < rows; begin = end) {
-    const limit = rowPtr[begin] + entries
-    for (let step = 1024 * height; step >= height; step /= 32) {
-      while (end + step < rows && rowPtr[end + step] <= limit) end += step
-    }
-    end += height
+    end = height * Math.ceil(placeIn(rowPtr, Math.floor(rowPtr[begin] + entries) + 1, begin, rows) / height)
     yield [begin / height, end / height]
   }
 }
