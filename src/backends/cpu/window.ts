@@ -6,7 +6,7 @@ import type { Sparsity } from '../../sparse/types.js'
 import type { Heap } from './heap.js'
 
 /** For one thread, a stripe has few enough entries to stay in the cache. */
-const CACHED_ENTRIES = 1 << 15
+const CACHED_ENTRIES = 1 << 16
 /** For several, a matrix has this many stripes, unless they would have fewer or more entries than this. */
 const STRIPES = { count: 16, least: 250_000, most: 8e6 }
 

@@ -36,7 +36,6 @@ export type KernelName =
   | 'prolongateScalars'
   | 'transposeRows'
   | 'galerkin'
-  | 'galerkinScalars'
   | 'addMatrices'
   | 'invertDense'
 

@@ -25,8 +25,7 @@ export function galerkin(
     const windows = scratch.inner()
     const [left, middle, right] = [R, host, P].map((matrix) => new Window(context.heap, windows, matrix))
     const product = await buildRows(context, hermitian ? scratch : scope, {
-      kernel: width === 1 ? 'galerkinScalars' : 'galerkin',
-      ...{ rows: R.rows, cols: R.rows, height: width, budget, guide: R },
+      ...{ kernel: 'galerkin', rows: R.rows, cols: R.rows, height: width, budget, guide: R },
       prepare(aggregates) {
         const rowsOfR = rowsOf(aggregates, width)
         const rowsOfA = columnsOf(left, rowsOfR)

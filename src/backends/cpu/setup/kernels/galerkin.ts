@@ -171,48 +171,12 @@ export function galerkin(
       values,
       scale,
     )
-    const count = prolongRows(width, own, buffer, marks, sums, inner, pStarts, pColumns, pValues)
+    // A call of its own for a width of 1, so that it is compiled for that.
+    const count =
+      width === 1
+        ? prolongRows(1, own, buffer, marks, sums, inner, pStarts, pColumns, pValues)
+        : prolongRows(width, own, buffer, marks, sums, inner, pStarts, pColumns, pValues)
     mendDiagonal(width, half, own, buffer)
     if (!emit(buffer, count, width, width)) return
   }
-}
-
-/** `galerkin`, compiled for a width of 1. */
-export function galerkinScalars(
-  part: i32,
-  begin: i32,
-  end: i32,
-  buffers: usize,
-  rStarts: usize,
-  rColumns: usize,
-  rValues: usize,
-  starts: usize,
-  columns: usize,
-  values: usize,
-  pStarts: usize,
-  pColumns: usize,
-  pValues: usize,
-  firstColumn: i32,
-  scale: f64,
-  half: bool,
-): void {
-  galerkin(
-    part,
-    begin,
-    end,
-    buffers,
-    rStarts,
-    rColumns,
-    rValues,
-    starts,
-    columns,
-    values,
-    pStarts,
-    pColumns,
-    pValues,
-    firstColumn,
-    scale,
-    half,
-    1,
-  )
 }

@@ -3,7 +3,7 @@
 export { joinAggregates, numberAggregates, seedAggregates } from './aggregates'
 export { addGram, factorGram, fillConstants } from './candidates'
 export { invertDense } from './dense'
-export { galerkin, galerkinScalars } from './galerkin'
+export { galerkin } from './galerkin'
 export { prolongate, prolongateScalars, spanAggregates } from './prolongator'
 export { shiftEnds } from './row-buffer'
 export { fillNoise, probeRadius } from './spectrum'
