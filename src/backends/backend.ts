@@ -24,9 +24,9 @@ import type { HostTasks } from './host-tasks.js'
 import type { SetupKernels, SetupRequest } from './setup.js'
 import type { ViewKernels } from './views.js'
 
-export type BinaryOperator = '+' | '-' | '*' | '/'
-/** `sqrt` is of the real part. */
-export type UnaryOperator = 'copy' | 'conjugate' | 'sqrt'
+/** In the order that every backend's kernels number them. The last three ignore b, and `sqrt` is of the real part. */
+export const OPERATORS = ['+', '-', '*', '/', 'copy', 'conjugate', 'sqrt'] as const
+export type Operator = (typeof OPERATORS)[number]
 
 /** Asks `advance` to apply a diagonal preconditioner in the same pass: z = diagonal∘r and rho = rᴴz. */
 export interface DiagonalStep<V extends Vector = Vector> {
@@ -135,8 +135,11 @@ export abstract class Backend {
   abstract writeScalar(value: number, out: Scalar): void
   /** Real and imaginary parts, interleaved. */
   abstract readScalars(first: Scalar, count: number): Promise<Float64Array>
-  abstract binary(a: Scalar, operator: BinaryOperator, b: Scalar, out: Scalar): void
-  abstract unary(operator: UnaryOperator, a: Scalar, out: Scalar): void
+  abstract binary(a: Scalar, operator: Operator, b: Scalar, out: Scalar): void
+  unary(operator: 'copy' | 'conjugate' | 'sqrt', a: Scalar, out: Scalar): void {
+    this.binary(a, operator, a, out)
+  }
+
   /** Overwrites x with U⁻¹x or U⁻ᴴx, for an upper triangle packed by columns. */
   abstract solvePacked(form: 'plain' | 'adjoint', order: number, U: Scalar, x: Scalar): void
   /**

@@ -1,6 +1,5 @@
 import { constants } from 'node:os'
 import { Command, Flags } from '@oclif/core'
-import { printJson } from '../output/summary.js'
 import { reportFailure } from './failure.js'
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const
@@ -31,9 +30,5 @@ export abstract class KrylovCommand extends Command {
     const json = this.argv.includes('--json')
     const exit = await this.execute(interruption.signal).catch((error: unknown) => reportFailure(error, json))
     process.exitCode = signalExit ?? exit
-  }
-
-  protected printJson(document: unknown): void {
-    printJson(document)
   }
 }

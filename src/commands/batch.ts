@@ -4,7 +4,8 @@ import { optionFlags, requiredArgument } from '../cli/flags.js'
 import { invocation, reportFlag } from '../cli/pages.js'
 import { textStream } from '../cli/streams.js'
 import { printBatch, printJobs, printJobWarnings, progressOn } from '../output/batch.js'
-import { SCHEMA_VERSION, VERSION } from '../report/schema.js'
+import { printJson } from '../output/summary.js'
+import { VERSIONS } from '../report/schema.js'
 import { KrylovError } from '../runtime/errors.js'
 import { parseShard, partOf, WHOLE } from '../workflows/batch/folder.js'
 import { describeJob, listJobs } from '../workflows/batch/jobs.js'
@@ -73,7 +74,7 @@ export default class Batch extends KrylovCommand {
     if (flags['dry-run']) {
       const own = partOf(jobs, shard)
       const listed = own.map((job) => ({ id: job.id, ...describeJob(job), missing: job.missing }))
-      if (json) this.printJson({ schemaVersion: SCHEMA_VERSION, version: VERSION, jobs: listed })
+      if (json) printJson({ ...VERSIONS, jobs: listed })
       else printJobs(own)
       return 0
     }
@@ -86,7 +87,7 @@ export default class Batch extends KrylovCommand {
     if (report !== undefined) await page?.write(report, sources, jobs.length, invocation('batch', this.argv))
 
     printJobWarnings(summary)
-    if (json) this.printJson(summary)
+    if (json) printJson(summary)
     else printBatch(summary, report, stream)
     return summary.converged === summary.jobs ? 0 : 1
   }

@@ -10,8 +10,9 @@ import { writeKernelPage } from '../output/html/kernels.js'
 import { printKernels } from '../output/kernels.js'
 import { methodLabel } from '../output/labels.js'
 import { ProgressBar } from '../output/progress.js'
+import { printJson } from '../output/summary.js'
 import { csvLines } from '../report/csv.js'
-import { SCHEMA_VERSION, VERSION } from '../report/schema.js'
+import { VERSIONS } from '../report/schema.js'
 import { KrylovError } from '../runtime/errors.js'
 import { readLists } from '../workflows/bench/entries.js'
 import { checkKernelFlags, KERNEL_COLUMNS, kernelRows, timeKernels } from '../workflows/bench/kernels.js'
@@ -80,7 +81,7 @@ export default class Bench extends KrylovCommand {
 
     if (csv !== undefined) await writeDocument(csv, table)
     if (report !== undefined) await writePage(report, invocation('bench', this.argv))
-    if (json) this.printJson({ schemaVersion: SCHEMA_VERSION, version: VERSION, repeat, interrupted, results })
+    if (json) printJson({ ...VERSIONS, repeat, interrupted, results })
     return exit
   }
 }

@@ -3,7 +3,7 @@ import { jsonFlag, KrylovCommand } from '../cli/command.js'
 import { inputFlags, requiredArgument, settingsFrom } from '../cli/flags.js'
 import { textStream } from '../cli/streams.js'
 import { printConverted } from '../output/converted.js'
-import { printWarnings } from '../output/summary.js'
+import { printJson, printWarnings } from '../output/summary.js'
 import { convertFile, ENDINGS } from '../workflows/convert.js'
 
 export default class Convert extends KrylovCommand {
@@ -34,7 +34,7 @@ export default class Convert extends KrylovCommand {
     const stream = await textStream([files.output, files.rhsOutput], flags.json)
     const converted = await convertFile(files, settingsFrom(flags), { signal })
     printWarnings(converted)
-    if (flags.json) this.printJson(converted)
+    if (flags.json) printJson(converted)
     else printConverted(converted, stream)
     return 0
   }

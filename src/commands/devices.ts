@@ -1,5 +1,5 @@
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
-import { printDevices } from '../output/summary.js'
+import { printDevices, printJson } from '../output/summary.js'
 import { listDevices } from '../workflows/devices.js'
 
 export default class Devices extends KrylovCommand {
@@ -9,7 +9,7 @@ export default class Devices extends KrylovCommand {
   protected async execute(): Promise<number> {
     const { flags } = await this.parse(Devices)
     const list = await listDevices()
-    if (flags.json) this.printJson(list)
+    if (flags.json) printJson(list)
     else printDevices(list)
     return 0
   }

@@ -3,7 +3,7 @@ import { jsonFlag, KrylovCommand } from '../cli/command.js'
 import { requiredArgument } from '../cli/flags.js'
 import { textStream } from '../cli/streams.js'
 import { SPEC_NAMES } from '../gallery/index.js'
-import { printGenerated } from '../output/summary.js'
+import { printGenerated, printJson } from '../output/summary.js'
 import { generateFile } from '../workflows/generate.js'
 
 export default class Generate extends KrylovCommand {
@@ -31,7 +31,7 @@ export default class Generate extends KrylovCommand {
     const files = { output: args.out, coordinates: flags.coordinates }
     const stream = await textStream(Object.values(files), flags.json)
     const generated = await generateFile(args.spec, files, signal)
-    if (flags.json) this.printJson(generated)
+    if (flags.json) printJson(generated)
     else printGenerated(generated, stream)
     return 0
   }

@@ -1,6 +1,7 @@
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
 import { inputFlags, matrixArgument, settingsFrom } from '../cli/flags.js'
 import { printInfo } from '../output/info.js'
+import { printJson } from '../output/summary.js'
 import { describeFile } from '../workflows/info.js'
 
 export default class Info extends KrylovCommand {
@@ -17,7 +18,7 @@ export default class Info extends KrylovCommand {
   protected async execute(signal: AbortSignal): Promise<number> {
     const { args, flags } = await this.parse(Info)
     const info = await describeFile(args.matrix, settingsFrom(flags), { signal })
-    if (flags.json) this.printJson(info)
+    if (flags.json) printJson(info)
     else printInfo(info)
     return 0
   }

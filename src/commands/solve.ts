@@ -5,7 +5,7 @@ import { invocation, reportFlag } from '../cli/pages.js'
 import { mpiFlag, onEveryRank } from '../cli/ranks.js'
 import { textStream } from '../cli/streams.js'
 import type { LoadedMatrix } from '../inputs/matrix.js'
-import { printReport, printWarnings } from '../output/summary.js'
+import { printJson, printReport, printWarnings } from '../output/summary.js'
 import { Curve } from '../report/curve.js'
 import { solveOnRanks, type World } from '../workflows/solve/ranks.js'
 import { type Listeners, solveFiles } from '../workflows/solve/run.js'
@@ -86,7 +86,7 @@ export default class Solve extends KrylovCommand {
     }
     if (flags.plot) (await import('../output/chart.js')).printChart(curve, stream)
     printWarnings(report)
-    if (json) this.printJson(report)
+    if (json) printJson(report)
     else printReport(report, isWritten(report) ? output : undefined, stream)
     return report.converged ? 0 : 1
   }

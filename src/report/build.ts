@@ -11,7 +11,7 @@ import { SOLVERS } from '../solvers/index.js'
 import { combine, type PartReport } from './combine.js'
 import { diagnose } from './diagnosis.js'
 import { type Findings, findingsOf } from './findings.js'
-import { describeMatrix, type MethodReport, type Report, SCHEMA_VERSION, VERSION, type Warning } from './schema.js'
+import { describeMatrix, type MethodReport, type Report, VERSIONS, type Warning } from './schema.js'
 import { warningsFor } from './warnings.js'
 
 /** What the caller knows of a solve, and the engine does not. */
@@ -38,8 +38,7 @@ export function buildReport(facts: readonly SolveFacts[], circumstances: Circums
     message: `${device.name} was passed over. ${error.message}`,
   }))
   return {
-    schemaVersion: SCHEMA_VERSION,
-    version: VERSION,
+    ...VERSIONS,
     ...rest,
     matrix: {
       ...describeMatrix(source, matrix.share.block, matrix.analysis.symmetry),

@@ -1,5 +1,5 @@
 import { KrylovError } from '../runtime/errors.js'
-import { SCHEMA_VERSION, VERSION } from './schema.js'
+import { VERSIONS } from './schema.js'
 
 /** What stands in the place of a report, among others, when a solve could not run. */
 export interface Failure {
@@ -10,7 +10,7 @@ export interface Failure {
 }
 
 export function failure(code: string, message: string): Failure {
-  return { schemaVersion: SCHEMA_VERSION, version: VERSION, converged: false, error: { code, message } }
+  return { ...VERSIONS, converged: false, error: { code, message } }
 }
 
 /** The error that a user should be told of, or undefined if what was thrown is a bug of ours. */

@@ -28,3 +28,13 @@ export async function withScope<T>(work: (scope: Scope) => Promise<T>): Promise<
     scope.clear()
   }
 }
+
+/** The same for work that does not wait. */
+export function withScratch<Result>(work: (scratch: Scope) => Result): Result {
+  const scratch = new Scope()
+  try {
+    return work(scratch)
+  } finally {
+    scratch.clear()
+  }
+}

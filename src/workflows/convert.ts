@@ -18,7 +18,7 @@ import {
 import { loadAny } from '../inputs/matrix.js'
 import { requireWhole } from '../inputs/orient.js'
 import type { Settings } from '../options/schema.js'
-import { type Report, SCHEMA_VERSION, VERSION, type Warning } from '../report/schema.js'
+import { type Report, VERSIONS, type Warning } from '../report/schema.js'
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { widthOf } from '../sparse/types.js'
@@ -85,8 +85,7 @@ export async function convertFile(files: ConvertFiles, settings: Settings, optio
   if (contents.solution) leftOut('a solution, which was not written.')
   if (contents.guess) leftOut('a starting guess, which was not written.')
   return {
-    schemaVersion: SCHEMA_VERSION,
-    version: VERSION,
+    ...VERSIONS,
     input: { source: input, format: contents.format },
     output: { path: output, format: format.name },
     ...{ kind, rows, cols, nonzeros: main.values.length / widthOf(field), field, rhs: rhsPath, warnings },

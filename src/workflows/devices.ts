@@ -1,5 +1,5 @@
 import { BACKEND_NAMES, survey } from '../backends/index.js'
-import { SCHEMA_VERSION, VERSION } from '../report/schema.js'
+import { VERSIONS } from '../report/schema.js'
 
 /** A device or, with no `index`, a backend that has none. `reason` and `remedy` are there when it is not usable. */
 export interface DeviceEntry {
@@ -31,5 +31,5 @@ export async function listDevices(): Promise<DeviceList> {
       devices.push({ backend, usable: !obstacle, index, name, kind, memoryBytes, ...obstacle })
     }
   }
-  return { schemaVersion: SCHEMA_VERSION, version: VERSION, devices }
+  return { ...VERSIONS, devices }
 }

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import { checkOutput, writeMatrixFile, writeVectorFile } from '../formats/index.js'
 import { coordinatesOf, generate } from '../gallery/index.js'
-import { describeMatrix, type Report, SCHEMA_VERSION, VERSION } from '../report/schema.js'
+import { describeMatrix, type Report, VERSIONS } from '../report/schema.js'
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { inspect } from '../sparse/inspection.js'
@@ -30,8 +30,7 @@ export async function generateFile(
   await writeMatrixFile(output, matrix, { signal, mirror, comment: `krylov generate ${spec}` })
   if (coordinates !== undefined) await writeVectorFile(coordinates, coordinatesOf(spec), signal)
   return {
-    schemaVersion: SCHEMA_VERSION,
-    version: VERSION,
+    ...VERSIONS,
     matrix: describeMatrix(spec, matrix, symmetry),
     output,
     coordinates,

@@ -5,7 +5,7 @@ import { inputPlace, type ReadOptions, ROLES, type Role, toCsr } from '../format
 import { loadAny } from '../inputs/matrix.js'
 import { doubtfulHalf } from '../inputs/orient.js'
 import type { Settings } from '../options/schema.js'
-import { describeMatrix, type MethodReport, type Report, SCHEMA_VERSION, VERSION } from '../report/schema.js'
+import { describeMatrix, type MethodReport, type Report, VERSIONS } from '../report/schema.js'
 import { Pacer } from '../runtime/pacer.js'
 import { type Analysis, analyse, triangleOf } from '../sparse/analysis.js'
 import { detectBlockSize } from '../sparse/blocks.js'
@@ -68,8 +68,7 @@ export async function describeFile(source: string, settings: Settings, options: 
     return !data ? 0 : data.rows === 1 && rows > 1 ? 1 : data.cols
   }
   return {
-    schemaVersion: SCHEMA_VERSION,
-    version: VERSION,
+    ...VERSIONS,
     matrix: describeMatrix(source, matrix, analysis?.symmetry ?? UNSYMMETRIC),
     format: contents.format,
     variable: contents.variable,

@@ -66,13 +66,3 @@ export class Lifetime {
     this.parent?.count(change)
   }
 }
-
-/** Runs `work` with room for temporary vectors. */
-export function withScratch<Result>(work: (scratch: Scope) => Result): Result {
-  const scratch = new Scope()
-  try {
-    return work(scratch)
-  } finally {
-    scratch.clear()
-  }
-}

@@ -1,9 +1,9 @@
 // Brings checked views into the shapes that kernels take, through temporary copies where need be.
 import { VALUE_TYPES, type ValueType, type Vector } from '../../backends/handles.js'
 import { type View, wholeOf } from '../../backends/views.js'
-import type { Scope } from '../../runtime/scope.js'
+import { type Scope, withScratch } from '../../runtime/scope.js'
 import { widthOf } from '../../sparse/types.js'
-import { type Home, withScratch } from './lifetime.js'
+import type { Home } from './lifetime.js'
 
 export type Reals = Float32Array | Float64Array
 

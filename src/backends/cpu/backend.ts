@@ -3,7 +3,7 @@ import type { Pacer } from '../../runtime/pacer.js'
 import { Scope } from '../../runtime/scope.js'
 import type { Inspection, RowMeasures } from '../../sparse/inspection.js'
 import type { CsrMatrix } from '../../sparse/types.js'
-import { Backend, type BinaryOperator, type DiagonalStep, type UnaryOperator } from '../backend.js'
+import { Backend, type DiagonalStep, OPERATORS, type Operator } from '../backend.js'
 import {
   type Coefficient,
   type FactorKind,
@@ -23,7 +23,7 @@ import type { SetupKernels, SetupRequest } from '../setup.js'
 import { analyseFactor, type CpuFactor, factorize, solveTask } from './factor.js'
 import { type CpuVector, packsOf, type Reals, spacing } from './heap.js'
 import { inspectOnCpu } from './inspection.js'
-import { type KernelName, Machine, type ScalarKernelName } from './machine.js'
+import { type KernelName, Machine, type ScalarKernel } from './machine.js'
 import { buildMatrix, type CpuMatrix } from './matrix.js'
 import { SetupContext } from './setup/context.js'
 import { setupKernels } from './setup/index.js'
@@ -31,16 +31,6 @@ import { CpuViews } from './views.js'
 
 /** A smaller matrix is solved before huge pages have paid for the asking. */
 const LARGE_BYTES = 8e6
-
-const OPERATORS = {
-  '+': 'add',
-  '-': 'subtract',
-  '*': 'multiply',
-  '/': 'divide',
-  copy: 'copy',
-  conjugate: 'conjugateOf',
-  sqrt: 'squareRoot',
-} as const satisfies Record<BinaryOperator | UnaryOperator, ScalarKernelName>
 
 interface CpuMultiVector extends MultiVector {
   readonly columns: readonly CpuVector[]
@@ -195,12 +185,8 @@ export class CpuBackend extends Backend {
     return new Float64Array(this.partsOf(first, count))
   }
 
-  binary(a: Scalar, operator: BinaryOperator, b: Scalar, out: Scalar): void {
-    this.onScalars(OPERATORS[operator], a, b, out)
-  }
-
-  unary(operator: UnaryOperator, a: Scalar, out: Scalar): void {
-    this.onScalars(OPERATORS[operator], a, out)
+  binary(a: Scalar, operator: Operator, b: Scalar, out: Scalar): void {
+    this.onScalars('arithmetic', a, OPERATORS.indexOf(operator), b, out)
   }
 
   solvePacked(form: 'plain' | 'adjoint', order: number, U: Scalar, x: Scalar): void {
@@ -306,7 +292,7 @@ export class CpuBackend extends Backend {
     })
   }
 
-  private onScalars(name: ScalarKernelName, ...operands: (number | Scalar)[]): void {
+  private onScalars(name: ScalarKernel, ...operands: (number | Scalar)[]): void {
     const kernel = this.machine.scalarKernels[name]
     const args = operands.map((operand) => (typeof operand === 'number' ? operand : addressOf(operand)))
     this.enqueue(() => kernel(...args))

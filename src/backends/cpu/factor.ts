@@ -48,8 +48,7 @@ export async function analyseFactor(
   const [lower, upper] = await new RowCopier(machine, source, type, pacer).layOut(scope, selections)
   const { forward, backward } = await scheduleSweeps(pattern, threads, pacer)
   const triangle = (schedule: Schedule, layout: Rows): Triangle => {
-    const tasks = heap.allocate(scope, schedule.tasks.byteLength)
-    heap.integers(tasks, schedule.tasks.length).set(schedule.tasks)
+    const tasks = heap.put(scope, schedule.tasks)
     const bounds = new Array<number>(schedule.threads + 1).fill(0)
     return { ...layout, tasks, taskCount: schedule.tasks.length / 3, bounds }
   }
@@ -79,15 +78,9 @@ export function factorize(
   return withScope(async (scratch) => {
     const copied = name === 'factorIc0' ? [lower] : [lower, upper]
     await new RowCopier(machine, source, type, pacer).fill(copied, inversePivots)
-    let upperStarts = upper.starts
-    if (name === 'factorIc0') {
-      upperStarts = heap.allocate(scratch, 4 * rows)
-      heap.integers(upperStarts, rows).set(rowBegins(heap, upper, rows))
-    }
+    const upperStarts = name === 'factorIc0' ? heap.put(scratch, rowBegins(heap, upper, rows)) : upper.starts
     // One dense row, or two blocks.
-    const roomBytes = VALUE_TYPES[type].bytes * (size > 1 ? 2 * size * size : rows)
-    const room = heap.allocate(scratch, roomBytes)
-    heap.clear(room, roomBytes)
+    const room = heap.zeros(scratch, VALUE_TYPES[type].bytes * (size > 1 ? 2 * size * size : rows))
 
     const triangles = [lower.starts, lower.columns, lower.values, upperStarts, upper.columns, upper.values]
     const args = [...triangles, inversePivots, room, shift, pivotThreshold(type), size, Number(kind === 'ic0')]

@@ -11,56 +11,18 @@ const ELEMENTWISE_GRAIN = 4000
 
 const MODULES = [...Object.keys(VALUE_TYPES), 'setup-real', 'setup-complex']
 
+type VectorKernel = 'scale' | 'axpby' | 'pointwise' | 'invert' | 'relax' | 'dot' | 'maxAbs' | 'advance'
+type BasisKernel = 'multiDot' | 'multiAxpy'
+type ViewKernel = 'move' | 'combine' | 'product' | 'reduce'
+type LayoutKernel = 'measureRows' | 'matchMirrors' | 'copyRows' | 'copyBlocks' | 'reverseStarts' | 'formRuns'
+type ProductKernel = 'multiply' | 'multiplyHalf' | 'multiplyPlain' | 'multiplyBlocks' | 'addRest'
+type FactorKernel = 'factorIlu0' | 'factorIc0' | 'factorBlocks' | 'sweep' | 'sweepBlocks'
 /** The exports of kernels/index.ts. */
-export type KernelName =
-  | 'scale'
-  | 'axpby'
-  | 'pointwise'
-  | 'invert'
-  | 'relax'
-  | 'dot'
-  | 'maxAbs'
-  | 'advance'
-  | 'multiDot'
-  | 'multiAxpy'
-  | 'multiply'
-  | 'multiplyHalf'
-  | 'multiplyPlain'
-  | 'addRest'
-  | 'factorIlu0'
-  | 'factorIc0'
-  | 'formRuns'
-  | 'sweep'
-  | 'sweepBlocks'
-  | 'measureRows'
-  | 'matchMirrors'
-  | 'copyRows'
-  | 'reverseStarts'
-  | 'copyDiagonal'
-  | 'copyBlocks'
-  | 'multiplyBlocks'
-  | 'factorBlocks'
-  | 'move'
-  | 'combine'
-  | 'product'
-  | 'reduce'
+export type KernelName = VectorKernel | BasisKernel | ViewKernel | LayoutKernel | ProductKernel | FactorKernel
 
+type TriangleKernel = 'solvePlain' | 'solveAdjoint' | 'givens'
 /** The exports of kernels/scalars.ts. */
-export type ScalarKernelName =
-  | 'add'
-  | 'subtract'
-  | 'multiply'
-  | 'divide'
-  | 'copy'
-  | 'conjugateOf'
-  | 'squareRoot'
-  | 'stopUnlessLess'
-  | 'append'
-  | 'gatherSums'
-  | 'gatherLargest'
-  | 'solvePlain'
-  | 'solveAdjoint'
-  | 'givens'
+export type ScalarKernel = 'arithmetic' | 'stopUnlessLess' | 'append' | 'gatherSums' | 'gatherLargest' | TriangleKernel
 
 let idle: { machine: Machine; timer: NodeJS.Timeout } | undefined
 
@@ -70,7 +32,7 @@ export class Machine {
   /** Where each thread leaves its shares of a kernel's sums, or works on a block. */
   readonly shares: number
   readonly pool: Pool
-  readonly scalarKernels: Record<ScalarKernelName, (...args: number[]) => void>
+  readonly scalarKernels: Record<ScalarKernel, (...args: number[]) => void>
 
   private constructor(readonly threads: number) {
     const { memory } = this.heap

@@ -80,7 +80,9 @@ export class RowCopier {
     const copy = this.copying(targets)
     await slideWindow(this.heap, staged.host, this.pacer, ([begin, end], arrays) => {
       copy([begin, end], arrays)
-      if (diagonal) this.run('copyDiagonal', begin, end, [...arrays, scale, diagonal])
+      if (!diagonal) return
+      this.heap.clear(diagonal + this.blockBytes * begin, this.blockBytes * (end - begin))
+      this.run('copyBlocks', begin, end, [...arrays, scale, 1, 1, 0, 0, diagonal])
     })
   }
 

@@ -1,5 +1,5 @@
 import { copyBytes } from '../../runtime/bytes.js'
-import { Scope } from '../../runtime/scope.js'
+import { type Scope, withScratch } from '../../runtime/scope.js'
 import { MAX_COLUMNS, SCALAR_BYTES, type Space, VALUE_TYPES, type Vector } from '../handles.js'
 import {
   type Dense,
@@ -103,13 +103,10 @@ export class CpuViews implements ViewKernels {
 
   /** Gram-Schmidt's kernels do the work, on packed copies of x and of the product. */
   gemv(op: Transpose, alpha: Weight, A: Dense, x: View, beta: Weight, y: View): void {
-    const scratch = new Scope()
-    try {
+    withScratch((scratch) => {
       const product = op === 'none' ? this.sumColumns(scratch, A, x) : this.dotColumns(scratch, op, A, x)
       this.combine(y.length, alpha, product, beta, y)
-    } finally {
-      scratch.clear()
-    }
+    })
   }
 
   private sumColumns(scratch: Scope, A: Dense, x: View): View {

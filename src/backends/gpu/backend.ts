@@ -3,7 +3,7 @@ import type { Scope } from '../../runtime/scope.js'
 import type { BlockPattern } from '../../sparse/blocks.js'
 import type { Inspection, RowMeasures } from '../../sparse/inspection.js'
 import type { CsrMatrix } from '../../sparse/types.js'
-import { Backend, type BinaryOperator, type DiagonalStep, type UnaryOperator } from '../backend.js'
+import { Backend, type DiagonalStep, OPERATORS, type Operator } from '../backend.js'
 import {
   type Coefficient,
   type FactorKind,
@@ -29,16 +29,6 @@ import { groupsFor, Queue } from './queue.js'
 import { OP } from './source.js'
 import { findBlocks, type GpuCsr, stage } from './staged.js'
 import { GpuViews } from './views.js'
-
-const OPERATORS: Record<BinaryOperator | UnaryOperator, number> = {
-  '+': OP.ADD,
-  '-': OP.SUBTRACT,
-  '*': OP.MULTIPLY,
-  '/': OP.DIVIDE,
-  copy: OP.COPY,
-  conjugate: OP.CONJUGATE,
-  sqrt: OP.SQRT,
-}
 
 interface GpuMultiVector extends MultiVector {
   /** All the columns, as a matrix. */
@@ -179,12 +169,8 @@ export class GpuBackend extends Backend {
     return this.queue.readScalars(first, count)
   }
 
-  binary(a: Scalar, operator: BinaryOperator, b: Scalar, out: Scalar): void {
-    this.queue.instruct(OPERATORS[operator], a, b, out)
-  }
-
-  unary(operator: UnaryOperator, a: Scalar, out: Scalar): void {
-    this.queue.instruct(OPERATORS[operator], a, a, out)
+  binary(a: Scalar, operator: Operator, b: Scalar, out: Scalar): void {
+    this.queue.instruct(OP.ADD + OPERATORS.indexOf(operator), a, b, out)
   }
 
   solvePacked(form: 'plain' | 'adjoint', order: number, U: Scalar, x: Scalar): void {

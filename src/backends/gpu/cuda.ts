@@ -21,7 +21,7 @@ const FIRST_MAJOR_TO_OVERLAP = 9
 /** Each allocation of the driver's costs as much as many launches, so small ones are cut from a slab that is kept. */
 const SLAB = { bytes: 128 << 20, largestPiece: 40 << 20 }
 /** A smaller array is not worth the threads of a pinned transfer. */
-const FERRIED_BYTES = 8 << 20
+const LEAST_PINNED_BYTES = 8 << 20
 
 export function surveyCuda(): Survey {
   const install = "Install NVIDIA's driver, on a machine with an NVIDIA GPU."
@@ -156,7 +156,7 @@ class CudaDriver implements Driver {
   }
 
   private pinnedFor({ byteLength }: ArrayBufferView): PinnedTransfer | undefined {
-    if (byteLength < FERRIED_BYTES) return undefined
+    if (byteLength < LEAST_PINNED_BYTES) return undefined
     this.pinned ??= { opened: PinnedTransfer.open(this.cuda) }
     return this.pinned.opened
   }

@@ -1,5 +1,5 @@
 // Dense products, for Gram-Schmidt and for gemv. Both run the kernels of kernels/gemv.cl.
-import { Scope } from '../../runtime/scope.js'
+import { withScratch } from '../../runtime/scope.js'
 import { SCALAR_BYTES, type Scalar } from '../handles.js'
 import type { Dense, Transpose, View, Weight } from '../views.js'
 import { denseArgs, viewArgs, weightArgs } from './operands.js'
@@ -45,17 +45,14 @@ export function gemv(queue: Queue, op: Transpose, alpha: Weight, A: Dense, x: Vi
     return
   }
 
-  const scratch = new Scope()
-  const shares = queue.borrow(scratch, SCALAR_BYTES * parts * y.length)
-  const conjugated = Number(op === 'plain')
-  try {
+  withScratch((scratch) => {
+    const shares = queue.borrow(scratch, SCALAR_BYTES * parts * y.length)
+    const conjugated = Number(op === 'plain')
     if (op === 'none') sumColumns(shares)
     else queue.launch(type, 'dot_columns', parts * panels, [shares, ...denseArgs(A), 0, conjugated, ...viewArgs(x)])
     // Values that are few and have many shares get a group each.
     const byGroup = y.length <= MAX_GROUPS && parts > GROUP_SIZE / 8
     const args = [shares, y.length, parts, Number(byGroup), conjugated, ...update]
     queue.launch(type, 'finish_gemv', byGroup ? y.length : groupsFor(y.length), args)
-  } finally {
-    scratch.clear()
-  }
+  })
 }

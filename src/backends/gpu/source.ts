@@ -22,6 +22,7 @@ export const PROGRAM_LENGTH = 16
 
 export const PART = { ALL: 0, LOWER: 1, UPPER: 2 } as const
 
+/** `ADD` to `SQRT` are the backends' `OPERATORS`. */
 export const OP = {
   SUM: 0,
   LARGEST: 1,

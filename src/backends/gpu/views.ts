@@ -1,4 +1,4 @@
-import { Scope } from '../../runtime/scope.js'
+import { type Scope, withScratch } from '../../runtime/scope.js'
 import { type Space, VALUE_TYPES, type Vector } from '../handles.js'
 import {
   type Dense,
@@ -63,16 +63,13 @@ export class GpuViews implements ViewKernels {
 
   reduce(kind: Reduction, x: View, y: View, scale: number): Float64Array {
     const { queue } = this
-    const scratch = new Scope()
-    try {
+    return withScratch((scratch) => {
       const result = queue.newScalars(scratch, 1)
       const args = [queue.shares, REDUCTIONS.indexOf(kind), double(scale), ...viewArgs(x), ...viewArgs(y)]
       this.launch('reduce_view', x.vector, x.length, args)
       queue.finishSums(kind === 'largest' ? OP.LARGEST : OP.SUM, groupsFor(x.length), [result])
       return queue.readScalarsNow(result, 1)
-    } finally {
-      scratch.clear()
-    }
+    })
   }
 
   gemv(op: Transpose, alpha: Weight, A: Dense, x: View, beta: Weight, y: View): void {

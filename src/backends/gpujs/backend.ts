@@ -1,7 +1,7 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import { Scope } from '../../runtime/scope.js'
 import type { CsrMatrix } from '../../sparse/types.js'
-import { Backend, type BinaryOperator, type UnaryOperator } from '../backend.js'
+import { Backend, OPERATORS, type Operator } from '../backend.js'
 import {
   type Coefficient,
   type FactorKind,
@@ -28,8 +28,6 @@ import * as scalarKernels from './scalar-kernels.js'
 
 /** The terms that a thread adds up. Short sums of sums stay accurate without double precision. */
 const TERMS = 128
-/** In the order that the `arithmetic` kernel numbers them. */
-const OPERATORS = ['+', '-', '*', '/', 'sqrt']
 
 interface GpuJsVector extends Vector {
   readonly cell: Cell
@@ -183,14 +181,9 @@ export class GpuJsBackend extends Backend {
     return Float64Array.from({ length: 2 * count }, (_, part) => (part % 2 ? 0 : reals[at + part / 2]))
   }
 
-  binary(a: Scalar, operator: BinaryOperator | 'sqrt', b: Scalar, out: Scalar): void {
+  binary(a: Scalar, operator: Operator, b: Scalar, out: Scalar): void {
     const code = OPERATORS.indexOf(operator)
     this.queue.update(scalarKernels.arithmetic, ...this.placeOf(out), code, ...this.placeOf(a), ...this.placeOf(b))
-  }
-
-  unary(operator: UnaryOperator, a: Scalar, out: Scalar): void {
-    if (operator === 'sqrt') this.binary(a, operator, a, out)
-    else this.store(this.placeOf(a), 1, out)
   }
 
   solvePacked(form: 'plain' | 'adjoint', order: number, U: Scalar, x: Scalar): void {

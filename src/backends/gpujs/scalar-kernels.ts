@@ -2,7 +2,7 @@
 // operation means.
 import type { Thread, Values } from './kernels.js'
 
-/** Sets one entry to a + b, a − b, a·b, a/b or √a, for `operator` 0 to 4. */
+/** Sets one entry to a + b, a − b, a·b, a/b, a or √a, by the index of one of the backends' `OPERATORS`. */
 export function arithmetic(
   this: Thread,
   old: Values,
@@ -21,7 +21,8 @@ export function arithmetic(
   if (operator === 1) return a[aAt] - b[bAt]
   if (operator === 2) return a[aAt] * b[bAt]
   if (operator === 3) return a[aAt] / b[bAt]
-  return Math.sqrt(a[aAt])
+  if (operator === 6) return Math.sqrt(a[aAt])
+  return a[aAt]
 }
 
 export function stopUnlessLess(

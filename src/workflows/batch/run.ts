@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events'
 import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
 import { settingsOf } from '../../options/command-line.js'
-import { SCHEMA_VERSION, VERSION, type Warning } from '../../report/schema.js'
+import { VERSIONS, type Warning } from '../../report/schema.js'
 import type { SolveFiles } from '../solve/run.js'
 import { partOf, RESULTS, type Shard, TABLE } from './folder.js'
 import type { Job } from './jobs.js'
@@ -78,8 +78,7 @@ export async function runBatch(
       if (listeners.onReview) for (const result of ledger.results()) listeners.onReview(result)
       const { failures, warnings, ...counts } = tally(ledger.results(own), own.length)
       return {
-        schemaVersion: SCHEMA_VERSION,
-        version: VERSION,
+        ...VERSIONS,
         ...counts,
         kept: own.length - pending.length,
         setAside,

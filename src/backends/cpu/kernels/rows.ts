@@ -108,24 +108,6 @@ export function reverseStarts(_part: usize, begin: usize, end: usize, starts: us
   for (let row = begin; row < end; row++) store<usize>(starts + 4 * row, count - indexAt(starts, row))
 }
 
-/** Copies the diagonal, with zeros where it is not stored. */
-export function copyDiagonal(
-  _part: usize,
-  begin: usize,
-  end: usize,
-  hostStarts: usize,
-  hostColumns: usize,
-  hostValues: usize,
-  scale: f64,
-  diagonal: usize,
-): void {
-  for (let row = begin; row < end; row++) {
-    const to = indexAt(hostStarts, row + 1)
-    const k = seek(hostColumns, indexAt(hostStarts, row), to, row)
-    setValue(diagonal, row, k < to && indexAt(hostColumns, k) === row ? scaledValue(hostValues, k, scale) : fromReal(0))
-  }
-}
-
 /**
  * Fills the column-major blocks that `starts` and `columns` list or, if those are 0, the diagonal ones. `begin` and `end`
  * count the host's rows, and the blocks must start as zeros.

@@ -1,32 +1,15 @@
 // Operations on scalars, built once with complex doubles. Arguments are addresses; backend.ts says what each does.
 import { setValue, VALUE_BYTES, valueAt } from './memory'
 
-export function add(a: usize, b: usize, out: usize): void {
-  storeValue(out, plus(loadValue(a), loadValue(b)))
-}
-
-export function subtract(a: usize, b: usize, out: usize): void {
-  storeValue(out, minus(loadValue(a), loadValue(b)))
-}
-
-export function multiply(a: usize, b: usize, out: usize): void {
-  storeValue(out, times(loadValue(a), loadValue(b)))
-}
-
-export function divide(a: usize, b: usize, out: usize): void {
-  storeValue(out, over(loadValue(a), loadValue(b)))
-}
-
-export function copy(a: usize, out: usize): void {
-  storeValue(out, loadValue(a))
-}
-
-export function conjugateOf(a: usize, out: usize): void {
-  storeValue(out, conjugate(loadValue(a)))
-}
-
-export function squareRoot(a: usize, out: usize): void {
-  storeValue(out, fromReal(sqrt(load<f64>(a))))
+/** `operator` is an index into `OPERATORS`. */
+export function arithmetic(a: usize, operator: i32, b: usize, out: usize): void {
+  if (operator === 0) storeValue(out, plus(loadValue(a), loadValue(b)))
+  else if (operator === 1) storeValue(out, minus(loadValue(a), loadValue(b)))
+  else if (operator === 2) storeValue(out, times(loadValue(a), loadValue(b)))
+  else if (operator === 3) storeValue(out, over(loadValue(a), loadValue(b)))
+  else if (operator === 4) storeValue(out, loadValue(a))
+  else if (operator === 5) storeValue(out, conjugate(loadValue(a)))
+  else storeValue(out, fromReal(sqrt(load<f64>(a))))
 }
 
 export function stopUnlessLess(a: usize, b: usize, code: f64, stop: usize): void {

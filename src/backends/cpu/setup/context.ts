@@ -13,31 +13,14 @@ const RESIDENT_BYTES = 1.5 * 2 ** 30
 /** Entries below which a second thread costs more than it saves. */
 const GRAIN = 8000
 
+type MeasuringKernel = 'weighRows' | 'measureRows' | 'condense' | 'probeRadius' | 'fillNoise'
+type AggregateKernel = 'seedAggregates' | 'joinAggregates' | 'numberAggregates'
+type CandidateKernel = 'fillConstants' | 'addGram' | 'factorGram'
+type TransposeKernel = 'findColumns' | 'findRows' | 'countColumns' | 'sumCounts' | 'transposeRows'
+type RowKernel = 'spanAggregates' | 'prolongate' | 'prolongateScalars' | 'galerkin' | 'addMatrices' | 'shiftEnds'
+type LevelKernel = MeasuringKernel | AggregateKernel | CandidateKernel | 'invertDense'
 /** The exports of kernels/index.ts. */
-export type KernelName =
-  | 'weighRows'
-  | 'measureRows'
-  | 'probeRadius'
-  | 'fillNoise'
-  | 'fillConstants'
-  | 'findColumns'
-  | 'shiftEnds'
-  | 'countColumns'
-  | 'sumCounts'
-  | 'findRows'
-  | 'condense'
-  | 'seedAggregates'
-  | 'joinAggregates'
-  | 'numberAggregates'
-  | 'addGram'
-  | 'factorGram'
-  | 'spanAggregates'
-  | 'prolongate'
-  | 'prolongateScalars'
-  | 'transposeRows'
-  | 'galerkin'
-  | 'addMatrices'
-  | 'invertDense'
+export type KernelName = LevelKernel | TransposeKernel | RowKernel
 
 /** `scale` times `host`, whose arrays may lie in the heap. */
 export interface CpuCsr extends Csr {
