@@ -139,17 +139,11 @@ export class Solution {
   private async measureR(largestOfX: number): Promise<Residual> {
     const { matrix, rhs, r } = this
     if (this.nullSpace?.leaks && !this.aim.whole) await this.clearNullSpace(r)
-    const { largest, plain, scaled, peak } = await this.norms(r)
+    const norms = await this.norms(r)
     const size = Math.abs(matrix.scale) * matrix.analysis.infinityNorm * largestOfX + rhs.largest
     // An unknown whose column is empty could be NaN without the residual showing it.
-    const taint = Number.isNaN(size) ? size : 0
-    return {
-      plain: ratio(plain, rhs.plain) + taint,
-      scaled: ratio(scaled, rhs.scaled) + taint,
-      peak: ratio(peak, rhs.peak) + taint,
-      backwardError: ratio(largest, size),
-      perUnitOfX: ratio(peak, largestOfX),
-    }
+    const shares = this.relative(norms, Number.isNaN(size) ? size : 0)
+    return { ...shares, backwardError: ratio(norms.largest, size), perUnitOfX: ratio(norms.peak, largestOfX) }
   }
 
   /** Whether each residual meets its target whatever rounding did to it, or is far above what rounding can leave. */
@@ -214,12 +208,12 @@ export class Solution {
 
   /** The norms of whatever r holds, relative to those of b. */
   async sharesOfR(): Promise<Record<Norm, number>> {
-    const { plain, scaled, peak } = await this.norms(this.r)
-    return {
-      plain: ratio(plain, this.rhs.plain),
-      scaled: ratio(scaled, this.rhs.scaled),
-      peak: ratio(peak, this.rhs.peak),
-    }
+    return this.relative(await this.norms(this.r))
+  }
+
+  private relative({ plain, scaled, peak }: Record<Norm, number>, taint = 0): Record<Norm, number> {
+    const share = (norm: number, of: Norm): number => ratio(norm, this.rhs[of]) + taint
+    return { plain: share(plain, 'plain'), scaled: share(scaled, 'scaled'), peak: share(peak, 'peak') }
   }
 
   /**

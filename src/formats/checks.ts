@@ -51,15 +51,10 @@ export function requireDenseRoom(shape: Omit<Dense, 'values'>, cursor: Cursor, b
 /** Indices from 0, out of `numbers` that count from `base`. It may reuse them. `noun` is "row" or "column". */
 export async function checkedIndices(
   numbers: Numbers,
-  {
-    noun,
-    extent,
-    base,
-    origin,
-    first = 0,
-  }: { noun: string; extent: number; base: number; origin: Origin; first?: number },
+  rule: { noun: string; extent: number; base: number; origin: Origin; first?: number },
   pacer: Pacer,
 ): Promise<Int32Array> {
+  const { noun, extent, base, origin, first = 0 } = rule
   const indices = numbers instanceof Int32Array ? numbers : new Int32Array(numbers.length)
   await pacer.inSlices(numbers.length, (begin, end) => {
     for (let at = begin; at < end; at++) {
@@ -123,17 +118,12 @@ export async function fromCompressed(given: Compressed, source: ByteSource): Pro
   const origin = () => source
   const starts = checkedStarts(given.starts, 0, given.indices.length, origin)
   const across = by === 'row' ? { noun: 'column', extent: cols } : { noun: 'row', extent: rows }
-  const indices = await checkedIndices(
-    given.indices,
-    { ...across, base: 0, origin, first: before?.entries },
-    source.pacer,
-  )
+  const rule = { ...across, base: 0, origin, first: before?.entries }
+  const indices = await checkedIndices(given.indices, rule, source.pacer)
+  const held = { rows, cols, field, values }
   const matrix = await (by === 'row'
-    ? naming(
-        source,
-        canonicalRows({ rows, cols, field, rowPtr: starts, colIdx: indices, values }, source.pacer, before?.rows),
-      )
-    : fromTriplets({ rows, cols, field, rowIdx: indices, colIdx: expandRows(starts), values }, source))
+    ? naming(source, canonicalRows({ ...held, rowPtr: starts, colIdx: indices }, source.pacer, before?.rows))
+    : fromTriplets({ ...held, rowIdx: indices, colIdx: expandRows(starts) }, source))
   return checkedFinite(matrix, source, before?.rows)
 }
 

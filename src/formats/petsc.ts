@@ -77,10 +77,8 @@ export class Objects {
     if ((await this.integerAt(source.position)) === DENSE) {
       await cursor.skip(sizeOf(integer), 'header')
       requireDenseRoom({ rows, cols, field: 'real' }, cursor, sizeOf('f4'))
-      return checkedFinite(
-        await fromRows({ rows, cols, ...(await this.values(rows * cols)) }, source, source.pacer),
-        source,
-      )
+      const byRows = { rows, cols, ...(await this.values(rows * cols)) }
+      return checkedFinite(await fromRows(byRows, source, source.pacer), source)
     }
     const entries = await cursor.size(integer, 'entries')
     cursor.require(sizeOf(integer) * (rows + entries), 'indices')
@@ -126,13 +124,10 @@ export class Objects {
       if (this.scalar === 'auto' && field === 'real') {
         const values = await this.at(offset).doubles(type, Math.min(count, sparseRows ? SAMPLE : count), 'values')
         if (scalar === 'double') refuseComplexSingles(this.source, values)
-        if (end === this.file.length)
-          refuseCut(
-            this.source,
-            scalar,
-            values,
-            sparseRows ? await this.firstRows(sparseRows, values.length) : undefined,
-          )
+        if (end === this.file.length) {
+          const listed = sparseRows ? await this.firstRows(sparseRows, values.length) : undefined
+          refuseCut(this.source, scalar, values, listed)
+        }
       }
       if (count > 0) this.scalar = scalar
       return SCALAR_TYPES[scalar]

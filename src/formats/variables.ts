@@ -56,11 +56,7 @@ function guess(variables: readonly Variable[], { wants, length, role = 'rhs' }: 
   const descriptions: ((variable: Variable) => boolean)[] =
     wants === 'vectors'
       ? [
-          ...vectorNames.map(
-            (wanted) =>
-              ({ name }: Variable) =>
-                name.split('.').at(-1) === wanted,
-          ),
+          ...vectorNames.map((wanted) => (variable: Variable) => variable.name.split('.').at(-1) === wanted),
           (variable) => !isMatrix(variable),
           (variable) => !variable.sparse,
         ]

@@ -59,11 +59,8 @@ export function printBatch(summary: BatchSummary, report: string | undefined, st
   if (failures.length > 0) stream.write('\n')
 
   const ran = jobs - kept - unfinished
-  printRow(
-    stream,
-    'ran',
-    `${count(ran, 'job')} in ${duration(seconds)}${kept > 0 ? `, and kept ${count(kept, 'earlier result')}` : ''}`,
-  )
+  const earlier = kept > 0 ? `, and kept ${count(kept, 'earlier result')}` : ''
+  printRow(stream, 'ran', `${count(ran, 'job')} in ${duration(seconds)}${earlier}`)
   if (setAside > 0) printRow(stream, 'moved', `${count(setAside, 'result')} that no longer held, to earlier.jsonl`)
   printRow(stream, 'results', [files.jsonl, files.csv, report ?? []].flat().map(oneLine).join(', '))
 

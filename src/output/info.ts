@@ -37,14 +37,9 @@ export function printInfo(info: Info): void {
   )
   if (diagonal) {
     const sign = diagonal.sign === 'mixed' ? 'not of one sign' : diagonal.sign
-    const zeros =
-      diagonal.zero > 0 && `zero in ${count(diagonal.zero, 'row')} (${grouped(diagonal.missing)} not stored)`
-    row(
-      'diagonal',
-      sign,
-      zeros,
-      `dominant in ${diagonal.dominant === matrix.rows ? 'all rows' : count(diagonal.dominant, 'row')}`,
-    )
+    const { zero, missing, dominant } = diagonal
+    const zeros = zero > 0 && `zero in ${count(zero, 'row')} (${grouped(missing)} not stored)`
+    row('diagonal', sign, zeros, `dominant in ${dominant === matrix.rows ? 'all rows' : count(dominant, 'row')}`)
     row('blocks', blockSize > 1 ? `${blockSize} × ${blockSize}` : 'none')
   }
   row('bandwidth', `${grouped(bandwidth.lower)} below the diagonal`, `${grouped(bandwidth.upper)} above`)

@@ -17,14 +17,8 @@ export function sheetLabel({ options: { backend, precision, ...others }, type }:
 }
 
 /** A cell under each heading, or only the first for a kernel that failed. */
-export function kernelCells({
-  kernel,
-  blockSize = 1,
-  bytes,
-  seconds,
-  gigabytesPerSecond = 0,
-  shareOfCopy,
-}: Timing): string[] {
+export function kernelCells(timing: Timing): string[] {
+  const { kernel, blockSize = 1, bytes, seconds, gigabytesPerSecond = 0, shareOfCopy } = timing
   const name = kernel.replace('-', ' ') + (blockSize > 1 ? `, ${blockSize}×${blockSize} blocks` : '')
   if (!seconds) return [name]
   const spread = seconds.max > seconds.min ? spreadLabel(seconds) : ''

@@ -25,12 +25,8 @@ async function invertDiagonal(A: SetupMatrix, { backend, scope, pacer }: BuildCo
 async function analyseBlocks(analysed: SetupMatrix, { backend, scope, pacer }: BuildContext): Promise<Plan> {
   const { host, blockSize } = analysed
   const blocks = diagonalBlocks(host, blockSize)
-  const sourceOf = async (A: SetupMatrix, pacer: Pacer) => ({
-    staged: await A.staged(pacer),
-    scale: A.scale,
-    hermitian: false,
-    blocks,
-  })
+  const sourceOf = (A: SetupMatrix, pacer: Pacer) =>
+    A.staged(pacer).then((staged) => ({ staged, scale: A.scale, hermitian: false, blocks }))
   const factor = await backend.analyse(scope, await sourceOf(analysed, pacer), 'ilu0', analysed.space.type, pacer)
   return {
     cost: costOf(host, blockSize * host.rows),

@@ -83,14 +83,8 @@ function explainOutside(findings: Findings): string | undefined {
   const { analysis, share, b, rhsNorm, target, outside, settings, nullSpace, floating } = findings
   if (settings.projectRhs || !(outside > target)) return undefined
   const loaded = ownRows(share, analysis.emptyRows).filter((row) => magnitudeAt(b, row) > 0)
-  if (
-    !nullSpace?.twoSided ||
-    wholeNorm(
-      share,
-      Float64Array.from(loaded, (row) => magnitudeAt(b, row)),
-    ) >
-      target * rhsNorm
-  ) {
+  const loads = Float64Array.from(loaded, (row) => magnitudeAt(b, row))
+  if (!nullSpace?.twoSided || wholeNorm(share, loads) > target * rhsNorm) {
     return `There is no solution: A is empty in ${nameRows(wholeRows(share, loaded))}, but b is not. Constrain those unknowns, or take the load off them.`
   }
   const advice = `but ${brief(outside)} of it is left over. Balance b, or give --project-rhs to solve for the rest.`

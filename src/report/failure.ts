@@ -1,10 +1,8 @@
 import { KrylovError } from '../runtime/errors.js'
-import { VERSIONS } from './schema.js'
+import { VERSIONS, type Versions } from './schema.js'
 
 /** What stands in the place of a report, among others, when a solve could not run. */
-export interface Failure {
-  readonly schemaVersion: number
-  readonly version: string
+export interface Failure extends Versions {
   readonly converged: false
   readonly error: { readonly code: string; readonly message: string }
 }

@@ -9,7 +9,8 @@ import type { CsrMatrix } from '../sparse/types.js'
 export const SCHEMA_VERSION = 1
 export const VERSION: string = JSON.parse(readFileSync(builtFile('../package.json'), 'utf8')).version
 /** How every JSON document begins. */
-export const VERSIONS = { schemaVersion: SCHEMA_VERSION, version: VERSION } as const
+export const VERSIONS = { schemaVersion: SCHEMA_VERSION, version: VERSION }
+export type Versions = Readonly<typeof VERSIONS>
 
 export interface Warning {
   code: string

@@ -1,5 +1,5 @@
 import { BACKEND_NAMES, survey } from '../backends/index.js'
-import { VERSIONS } from '../report/schema.js'
+import { VERSIONS, type Versions } from '../report/schema.js'
 
 /** A device or, with no `index`, a backend that has none. `reason` and `remedy` are there when it is not usable. */
 export interface DeviceEntry {
@@ -13,9 +13,7 @@ export interface DeviceEntry {
   readonly remedy?: string
 }
 
-export interface DeviceList {
-  readonly schemaVersion: number
-  readonly version: string
+export interface DeviceList extends Versions {
   readonly devices: readonly DeviceEntry[]
 }
 

@@ -29,10 +29,5 @@ export async function generateFile(
   const mirror = symmetry.kind === 'general' ? undefined : symmetry.kind
   await writeMatrixFile(output, matrix, { signal, mirror, comment: `krylov generate ${spec}` })
   if (coordinates !== undefined) await writeVectorFile(coordinates, coordinatesOf(spec), signal)
-  return {
-    ...VERSIONS,
-    matrix: describeMatrix(spec, matrix, symmetry),
-    output,
-    coordinates,
-  }
+  return { ...VERSIONS, matrix: describeMatrix(spec, matrix, symmetry), output, coordinates }
 }

@@ -31,19 +31,14 @@ export function inspectOnCpu(
     heap.clear(keptStarts, 4)
     heap.write(extremes, Float64Array.of(Number.POSITIVE_INFINITY, 0, 0))
     const outputs = [rowMax.address, diagonal.address, extremes]
+    const mirrors = [capacity, cursors, keptStarts, ...kept]
 
     let diagonalTraits = 0
     let matched: number | undefined = 0
     await slideWindow(heap, host, pacer, ([begin, end], arrays) => {
       diagonalTraits |= machine.runHere(type, 'measureRows', begin, end, [...arrays, WEAK_DIAGONAL, ...outputs])
       if (matched === undefined) return
-      const more = machine.runHere(type, 'matchMirrors', begin, end, [
-        ...arrays,
-        capacity,
-        cursors,
-        keptStarts,
-        ...kept,
-      ])
+      const more = machine.runHere(type, 'matchMirrors', begin, end, [...arrays, ...mirrors])
       matched = more < 0 ? undefined : matched + more
     })
 

@@ -85,19 +85,11 @@ export function factorize(
     const badRow = queue.filled(scratch, 1, MAX_INDEX)
     const csr = [pattern.rowPtr, pattern.colIdx, diagonal]
     const args = [Number(kind === 'ic0'), lower.levels.rowAt, ...csr, double(shift), double(pivotThreshold(space.type))]
+    const arrays = [values, room, badRow]
     const spread = size > 1 || lower.slices.widest > SHORT_ROW ? SLICE : 1
     let seen = 0
     for (const { from, to, groups } of kind === 'given' ? [] : planLaunches(lower.levels, spread)) {
-      queue.launch(module, 'factor_levels', groups, [
-        lower.levels.starts,
-        from,
-        to,
-        spread,
-        ...args,
-        values,
-        room,
-        badRow,
-      ])
+      queue.launch(module, 'factor_levels', groups, [lower.levels.starts, from, to, spread, ...args, ...arrays])
       if ((to - seen) * size < LEVELS_UNSEEN) continue
       seen = to
       await queue.finish()

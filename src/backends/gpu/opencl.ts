@@ -103,12 +103,10 @@ class OpenClDriver implements Driver {
     const { api, handle } = this
     const program = this.create('clCreateProgramWithSource', this.context, 1, [source], null)
     if ((await api.clBuildProgram.later(program, 0, null, '-w', null, null)) !== 0) {
-      const size = Number(
-        output((cell) => api.clGetProgramBuildInfo(program, handle, PROGRAM_BUILD_LOG, 0, null, cell)),
-      )
-      const log = outputText(size, (text) =>
-        api.clGetProgramBuildInfo(program, handle, PROGRAM_BUILD_LOG, size, text, null),
-      )
+      const askForLog = (bytes: number, text: Buffer | null, needed: BigUint64Array | null) =>
+        api.clGetProgramBuildInfo(program, handle, PROGRAM_BUILD_LOG, bytes, text, needed)
+      const size = Number(output((cell) => askForLog(0, null, cell)))
+      const log = outputText(size, (text) => askForLog(size, text, null))
       throw new KrylovError('backend-failed', `OpenCL could not compile for ${this.device}:\n${log}`)
     }
     return (name) => this.create('clCreateKernel', program, name)

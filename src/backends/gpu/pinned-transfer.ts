@@ -34,11 +34,8 @@ export class PinnedTransfer {
       address: pinned + BigInt(index * CHUNK_BYTES),
       event: cuda.create('cuEventCreate', EVENT_WITHOUT_TIMING),
     })
-    return new PinnedTransfer(
-      cuda,
-      libc.memcpy,
-      Array.from({ length: LANES }, (_, lane) => [slot(2 * lane), slot(2 * lane + 1)]),
-    )
+    const lanes = Array.from({ length: LANES }, (_, lane) => [slot(2 * lane), slot(2 * lane + 1)])
+    return new PinnedTransfer(cuda, libc.memcpy, lanes)
   }
 
   send(data: ArrayBufferView, target: bigint): Promise<void> {

@@ -50,23 +50,13 @@ export async function layOutSlices(
   const { size } = pattern.host
   const values = queue.allocate(scope, VALUE_TYPES[type].bytes * size * size * entries)
   const arrays = [starts, queue.allocate(scope, 4 * entries), values]
-  return {
-    selection,
-    module: moduleOf(type, size),
-    widest,
-    totalWidth: offsets[count],
-    leftOut: longestRow > widest,
-    arrays,
-  }
+  const module = moduleOf(type, size)
+  return { selection, module, widest, totalWidth: offsets[count], leftOut: longestRow > widest, arrays }
 }
 
 /** `values` are on the pattern, and of the slices' type. */
-export function fillSlices(
-  queue: Queue,
-  pattern: GpuPattern,
-  values: bigint,
-  { selection, module, arrays }: Slices,
-): void {
+export function fillSlices(queue: Queue, pattern: GpuPattern, values: bigint, slices: Slices): void {
+  const { selection, module, arrays } = slices
   const args = [...selectionArgs(pattern, selection), pattern.colIdx, values, selection.placeOf, ...arrays]
   queue.launch(module, 'fill_slices', groupsFor(selection.places), args)
 }

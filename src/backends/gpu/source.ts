@@ -47,22 +47,12 @@ const FILES = {
 /** The kernels of one value type and block size, with the constants that they share with the host. */
 export function kernelSource(type: ValueType, blockSize = 1): string {
   const { single, field } = VALUE_TYPES[type]
-  const constants = {
-    GROUP_SIZE,
-    SLICE,
-    PANEL,
-    SHORT_ROW,
-    SHARED_WIDTH,
-    VIEW_BATCH,
-    PROGRAM_LENGTH,
-    MAX_COLUMNS,
-    MAX_BLOCK_SIZE,
-  }
   const define = (prefix: string, values: Record<string, number | boolean>): string[] =>
     Object.entries(values).map(([name, value]) => `#define ${prefix}${name} ${Number(value)}`)
   const files = [...FILES.common, ...(blockSize === 1 ? FILES.entries : FILES.blocks)]
   return [
-    ...define('', { ...constants, BLOCK: blockSize, SINGLE: single, COMPLEX: field === 'complex' }),
+    ...define('', { GROUP_SIZE, SLICE, PANEL, SHORT_ROW, SHARED_WIDTH, VIEW_BATCH, PROGRAM_LENGTH }),
+    ...define('', { MAX_COLUMNS, MAX_BLOCK_SIZE, BLOCK: blockSize, SINGLE: single, COMPLEX: field === 'complex' }),
     ...define('PART_', PART),
     ...define('DIAGONAL_', DIAGONAL),
     ...define('OP_', OP),

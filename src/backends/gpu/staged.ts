@@ -49,13 +49,8 @@ export async function findBlocks(queue: Queue, staged: GpuCsr, size: number): Pr
   const starts = await accumulate(queue, rowPtr, rows)
   const colIdx = queue.allocate(staged.scope, 4 * starts[rows])
   queue.launch('any', 'list_blocks', groupsFor(rows), [...args, rowPtr, colIdx])
-  const host = {
-    size,
-    rows,
-    cols: rows,
-    rowPtr: starts,
-    colIdx: await queue.read(colIdx, new Int32Array(starts[rows])),
-  }
+  const columns = await queue.read(colIdx, new Int32Array(starts[rows]))
+  const host = { size, rows, cols: rows, rowPtr: starts, colIdx: columns }
   staged.found = { host, rowPtr, colIdx }
   return host
 }

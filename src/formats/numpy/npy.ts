@@ -75,14 +75,10 @@ export class NpyArray {
     let block = this.size
     for (const extent of this.shape.slice(0, -1)) {
       const next = new Float64Array(values.length)
+      const shape = { rows: block / extent, cols: extent, field: this.field }
       const length = block * widthOf(this.field)
       for (let at = 0; at < values.length; at += length) {
-        const part = {
-          rows: block / extent,
-          cols: extent,
-          field: this.field,
-          values: ordered.subarray(at, at + length),
-        }
+        const part = { ...shape, values: ordered.subarray(at, at + length) }
         next.set((await fromRows(part, this.source, this.source.pacer)).values, at)
       }
       ordered = next

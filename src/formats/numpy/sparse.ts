@@ -118,12 +118,8 @@ async function readBlocks(sparse: Sparse): Promise<CsrMatrix> {
   const [blocks, height, width] = data.shape
   if (rows % height !== 0 || cols % width !== 0) throw misfit(data)
   const starts = await readStarts(sparse, rows / height)
-  const blockColumns = await inRange(
-    sparse,
-    await readIndices(members, 'indices', blocks),
-    'block column',
-    cols / width,
-  )
+  const listed = await readIndices(members, 'indices', blocks)
+  const blockColumns = await inRange(sparse, listed, 'block column', cols / width)
   data.expectDense()
   const values = await data.values()
   const [rowIdx, colIdx] = [0, 1].map(() => new Int32Array(data.size))

@@ -75,11 +75,8 @@ class Elimination {
     private readonly thresholds: Thresholds,
   ) {
     const { rows } = matrix
-    const array = (): Int32Array => new Int32Array(rows).fill(NONE)
-    ;[this.rowOrder, this.columnOrder, this.pivotAt, this.stepOf, this.lower, this.upper] = Array.from(
-      { length: 6 },
-      array,
-    )
+    const arrays = Array.from({ length: 6 }, () => new Int32Array(rows).fill(NONE))
+    ;[this.rowOrder, this.columnOrder, this.pivotAt, this.stepOf, this.lower, this.upper] = arrays
     this.wanted = identityOrder(rows)
     this.wantedBy = identityOrder(rows)
     this.places = new Uint8Array(rows + PANEL)
@@ -99,10 +96,8 @@ class Elimination {
     let size = 0
     for (let at = 0; at < row.count; at++) size = Math.max(size, row.size(row.columns[at]))
     if (this.shift > 0) row.shift(index, this.shift, size)
-    const lowerCount = this.subtractEarlierRows(
-      this.thresholds.dropTol * size,
-      this.budget.allowance(rowPtr[index + 1] - rowPtr[index]),
-    )
+    const allowance = this.budget.allowance(rowPtr[index + 1] - rowPtr[index])
+    const lowerCount = this.subtractEarlierRows(this.thresholds.dropTol * size, allowance)
 
     let [largest, pivot, candidates] = [0, NONE, 0]
     for (let at = 0; at < row.count; at++) {

@@ -34,6 +34,7 @@ export async function analyseWhole(
     Float64Array.of(-rowMaxRange[0], rowMaxRange[1], infinityNorm),
   )
   const diagonalTraits = communicator.gather(traits).reduce((all, each) => all | each)
+  const emptyRows = own.emptyRows.filter((row) => rowMax[row] === 0)
   return {
     ...{ rows: share.partition.rows, entries: share.entries, infinityNorm: norm, diagonalTraits },
     ...judgeDiagonal(diagonalTraits),
@@ -41,10 +42,7 @@ export async function analyseWhole(
     rowMaxRange: [-negatedLeast, greatest],
     zeroDiagonals: wholeRows(share, own.zeroDiagonals),
     missingDiagonals: wholeRows(share, own.missingDiagonals),
-    emptyRows: wholeRows(
-      share,
-      own.emptyRows.filter((row) => rowMax[row] === 0),
-    ),
+    emptyRows: wholeRows(share, emptyRows),
   }
 }
 

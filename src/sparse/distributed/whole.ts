@@ -75,11 +75,8 @@ export async function scatter(
 ): Promise<readonly HostVector[]> {
   if (communicator.size === 1) return read()
   const columns = communicator.rank === 0 ? await read() : undefined
-  const fields =
-    firstOf(
-      communicator,
-      columns?.map(({ field }) => field),
-    ) ?? []
+  const known = columns?.map(({ field }) => field)
+  const fields = firstOf(communicator, known) ?? []
   const [begin, end] = partition.rangeOf(communicator.rank)
   return fields.map((field, at) => {
     const [own, ...others] = columns ? piecesOf(columns[at], partition) : []

@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events'
 import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
 import { settingsOf } from '../../options/command-line.js'
-import { VERSIONS, type Warning } from '../../report/schema.js'
+import { VERSIONS, type Versions, type Warning } from '../../report/schema.js'
 import type { SolveFiles } from '../solve/run.js'
 import { partOf, RESULTS, type Shard, TABLE } from './folder.js'
 import type { Job } from './jobs.js'
@@ -35,9 +35,7 @@ export interface BatchListeners {
 type JobWarning = Warning & { readonly id: string }
 
 /** How this run's share of the jobs stands, results kept from earlier runs included. */
-export interface BatchSummary {
-  readonly schemaVersion: number
-  readonly version: string
+export interface BatchSummary extends Versions {
   readonly jobs: number
   readonly converged: number
   readonly notConverged: number

@@ -56,12 +56,7 @@ async function condense(
 ): Promise<CsrMatrix> {
   const nodes = host.rows / size
   const graph = await buildRows(context, scope, {
-    kernel: 'condense',
-    rows: nodes,
-    cols: nodes,
-    height: 1,
-    budget: host.colIdx.length,
-    guide: host,
+    ...{ kernel: 'condense', rows: nodes, cols: nodes, height: 1, budget: host.colIdx.length, guide: host },
     prepare: (units) => ({ args: [...window.show(rowsOf(units, size)), size, weights] }),
   })
   // It has no more entries than the matrix.

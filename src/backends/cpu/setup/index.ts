@@ -1,7 +1,6 @@
 // The cpu backend's set-up kernels, which other backends may borrow. A matrix outside the heap passes through it in windows.
 import { BackendFull, KrylovError } from '../../../runtime/errors.js'
-import type { Scope } from '../../../runtime/scope.js'
-import { withScope } from '../../../runtime/scope.js'
+import { type Scope, withScope } from '../../../runtime/scope.js'
 import type { CsrMatrix } from '../../../sparse/types.js'
 import type { Csr, SetupKernels, SetupRequest, SetupTarget } from '../../setup.js'
 import { Machine } from '../machine.js'
