@@ -142,11 +142,12 @@ export class CpuBackend extends Backend {
     return buildMatrix(this.machine, scope, source, type, pacer)
   }
 
-  multiply(A: CpuMatrix, x: CpuVector, y: CpuVector): void {
+  /** With a b, which only the kernel of a plain matrix takes, y = b − Ax. */
+  multiply(A: CpuMatrix, x: CpuVector, y: CpuVector, b?: CpuVector): void {
     const { machine, shares } = this
     const calls = A.passes.map(({ kernel, args }) => ({
       kernel: machine.kernel(A.type, kernel),
-      args: [shares, ...args, x.address, y.address],
+      args: [shares, ...args, x.address, y.address, b?.address ?? 0],
     }))
     this.padToBlocks(x, A.blockSize)
     this.overwrite(y, () => {
@@ -223,6 +224,11 @@ export class CpuBackend extends Backend {
     this.multiply(A, x, y)
     if (A.blockSize > 1) this.dot(x, y, out)
     else this.gather(A.bounds.length - 1, [out])
+  }
+
+  override residual(A: CpuMatrix, b: CpuVector, x: CpuVector, r: CpuVector): void {
+    if (A.passes[0].kernel === 'multiplyPlain') this.multiply(A, x, r, b)
+    else super.residual(A, b, x, r)
   }
 
   override relax(A: CpuMatrix, omega: number, d: CpuVector, b: CpuVector, x: CpuVector, y: CpuVector): void {

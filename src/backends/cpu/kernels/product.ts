@@ -29,7 +29,7 @@ export function sumOfTerms(allColumns: usize, allValues: usize, x: usize, from: 
   return plus(sum, plus(term(columns, values, x, 1), term(columns, values, x, 2)))
 }
 
-/** y = Ax for a matrix of any shape on plain CSR arrays. */
+/** y = Ax or, if there is a b, y = b − Ax, for a matrix of any shape on plain CSR arrays. */
 export function multiplyPlain(
   _part: usize,
   begin: usize,
@@ -40,9 +40,11 @@ export function multiplyPlain(
   values: usize,
   x: usize,
   y: usize,
+  b: usize,
 ): void {
   for (let row = begin; row < end; row++) {
-    setValue(y, row, sumOfTerms(columns, values, x, indexAt(starts, row), indexAt(starts, row + 1)))
+    const sum = sumOfTerms(columns, values, x, indexAt(starts, row), indexAt(starts, row + 1))
+    setValue(y, row, b ? minus(valueAt(b, row), sum) : sum)
   }
 }
 
