@@ -113,13 +113,19 @@ export class Attempts {
     await this.attempt({ ...method, role: 'named' }, refinement, pacer)
   }
 
-  /** A run of the method in use, which may take a few times its `usualSteps`. A trial gives way to the method after it. */
+  /**
+   * A run of the method in use, which may take a few times its `usualSteps`. A trial has shown nothing of the methods after
+   * it, so it gives way to those, as far as they are plain ones and too slow.
+   */
   async probe(refinement: Refinement, usualSteps: number, pacer: Pacer): Promise<void> {
-    const run = () => this.attempt(this.current, refinement, pacer, probingPatience(this.current, usualSteps))
-    if (!refinement.finished) await run()
-    if (refinement.finished || this.current.role !== 'trial') return
-    this.current = this.candidates[this.candidates.indexOf(this.current) + 1]
-    await run()
+    const run = (limit?: Patience) => this.attempt(this.current, refinement, pacer, limit)
+    if (!refinement.finished) await run(probingPatience(this.current, usualSteps))
+    for (let goOn = !refinement.finished && this.current.role === 'trial'; goOn; ) {
+      const [next, after] = this.candidates.slice(this.candidates.indexOf(this.current) + 1)
+      const last = after?.role !== 'plain' || after.solver !== next.solver
+      this.current = next
+      goOn = (await run(last ? probingPatience(next, usualSteps) : undefined)).ending === 'too-slow' && !last
+    }
   }
 
   dispose(): void {

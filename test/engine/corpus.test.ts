@@ -174,6 +174,15 @@ describe.runIf(CORPUS)('the corpus', () => {
     })
   })
 
+  it('confirms a b that the trial solves by luck in about the steps of one real solve', async () => {
+    const { A } = await systemOf('gridgena')
+    const lucky = (await solve(A, undefined, { backend: 'cpu' })).report
+    const b = Float64Array.from({ length: A.rows }, (_, row) => Math.sin(row * row))
+    const { iterations } = (await solve(A, b, { backend: 'cpu' })).report
+    expect(lucky).toMatchObject({ attempts: [{ precond: 'none' }], confirmation: { confirmed: true } })
+    expect(lucky.confirmation.iterations).toBeLessThan(1.5 * iterations)
+  })
+
   // KRYLOV_CORPUS_STEPS=10000 runs every method to the default limit, which takes several minutes.
   const maxIter = Number(process.env.KRYLOV_CORPUS_STEPS ?? 150)
   it.each(SYSTEMS)('claims no more than the written x has on %s', async (name, entry) => {
