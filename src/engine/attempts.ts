@@ -120,11 +120,14 @@ export class Attempts {
   async probe(refinement: Refinement, usualSteps: number, pacer: Pacer): Promise<void> {
     const run = (limit?: Patience) => this.attempt(this.current, refinement, pacer, limit)
     if (!refinement.finished) await run(probingPatience(this.current, usualSteps))
-    for (let goOn = !refinement.finished && this.current.role === 'trial'; goOn; ) {
-      const [next, after] = this.candidates.slice(this.candidates.indexOf(this.current) + 1)
+    if (refinement.finished || this.current.role !== 'trial') return
+    const later = this.candidates.slice(this.candidates.indexOf(this.current) + 1)
+    for (const [index, next] of later.entries()) {
+      const after = later.at(index + 1)
       const last = after?.role !== 'plain' || after.solver !== next.solver
       this.current = next
-      goOn = (await run(last ? probingPatience(next, usualSteps) : undefined)).ending === 'too-slow' && !last
+      const { ending } = await run(last ? probingPatience(next, usualSteps) : undefined)
+      if (last || ending !== 'too-slow') return
     }
   }
 

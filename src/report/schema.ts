@@ -8,7 +8,7 @@ import type { CsrMatrix } from '../sparse/types.js'
 
 export const SCHEMA_VERSION = 1
 export const VERSION: string = JSON.parse(readFileSync(builtFile('../package.json'), 'utf8')).version
-/** How every JSON document begins. */
+/** What a JSON document says of its format, and of the program that wrote it. */
 export const VERSIONS = { schemaVersion: SCHEMA_VERSION, version: VERSION }
 export type Versions = Readonly<typeof VERSIONS>
 

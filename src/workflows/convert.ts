@@ -18,7 +18,7 @@ import {
 import { loadAny } from '../inputs/matrix.js'
 import { requireWhole } from '../inputs/orient.js'
 import type { Settings } from '../options/schema.js'
-import { type Report, VERSIONS, type Warning } from '../report/schema.js'
+import { type Report, VERSIONS, type Versions, type Warning } from '../report/schema.js'
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { widthOf } from '../sparse/types.js'
@@ -32,7 +32,7 @@ export interface ConvertFiles {
   readonly rhsOutput?: string
 }
 
-export interface Converted extends Pick<Report, 'schemaVersion' | 'version' | 'warnings'> {
+export interface Converted extends Versions, Pick<Report, 'warnings'> {
   readonly input: { source: string; format: string }
   readonly output: { path: string; format: string }
   readonly kind: 'matrix' | 'vector'

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path'
 import { checkOutput, writeMatrixFile, writeVectorFile } from '../formats/index.js'
 import { coordinatesOf, generate } from '../gallery/index.js'
-import { describeMatrix, type Report, VERSIONS } from '../report/schema.js'
+import { describeMatrix, type Report, VERSIONS, type Versions } from '../report/schema.js'
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { inspect } from '../sparse/inspection.js'
 
-export interface Generated extends Pick<Report, 'schemaVersion' | 'version' | 'matrix'> {
+export interface Generated extends Versions, Pick<Report, 'matrix'> {
   readonly output: string
   /** The file of the nodes' positions, if one was asked for. */
   readonly coordinates?: string

@@ -5,7 +5,7 @@ import { inputPlace, type ReadOptions, ROLES, type Role, toCsr } from '../format
 import { loadAny } from '../inputs/matrix.js'
 import { doubtfulHalf } from '../inputs/orient.js'
 import type { Settings } from '../options/schema.js'
-import { describeMatrix, type MethodReport, type Report, VERSIONS } from '../report/schema.js'
+import { describeMatrix, type MethodReport, type Report, VERSIONS, type Versions } from '../report/schema.js'
 import { Pacer } from '../runtime/pacer.js'
 import { type Analysis, analyse, triangleOf } from '../sparse/analysis.js'
 import { detectBlockSize } from '../sparse/blocks.js'
@@ -36,7 +36,7 @@ interface Survey {
   bandwidth: { lower: number; upper: number }
 }
 
-export interface Info extends Survey, Pick<Report, 'schemaVersion' | 'version' | 'matrix'> {
+export interface Info extends Survey, Versions, Pick<Report, 'matrix'> {
   format: string
   variable?: string
   /** How many of each kind of vector the file holds beside the matrix. */

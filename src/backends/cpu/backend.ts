@@ -134,7 +134,7 @@ export class CpuBackend extends Backend {
   }
 
   override inspect({ host }: Staged, measures: RowMeasures<CpuVector>, pacer: Pacer): Promise<Inspection> {
-    for (const vector of [measures.rowMax, measures.diagonal]) this.overwrite(vector, () => {})
+    for (const vector of [measures.rowMax, measures.diagonal]) this.overwrite(vector, () => {}) // Sets the padding.
     return inspectOnCpu(this.machine, host, measures, pacer)
   }
 

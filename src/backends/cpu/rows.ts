@@ -82,7 +82,7 @@ export class RowCopier {
       copy([begin, end], arrays)
       if (!diagonal) return
       this.heap.clear(diagonal + this.blockBytes * begin, this.blockBytes * (end - begin))
-      this.run('copyBlocks', begin, end, [...arrays, scale, 1, 1, 0, 0, diagonal])
+      this.run('copyBlocks', begin, end, [...arrays, scale, 1, 1, 0, 0, diagonal]) // The diagonal blocks of size 1.
     })
   }
 
