@@ -134,6 +134,11 @@ export abstract class Backend {
   exactResidual(_A: Matrix, _b: Vector, _x: Vector, _r: Vector, _terms: Vector): boolean {
     return false
   }
+  /** Whether it takes a `colored` source of this square matrix, or of the same with more of its diagonal. */
+  async canColor(_staged: Staged): Promise<boolean> {
+    return false
+  }
+
   /** Lays out a factor for a square pattern that holds its whole diagonal and, for `ic0`, is symmetric. */
   abstract analyse(scope: Scope, source: Source, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<Factor>
   /**

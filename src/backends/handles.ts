@@ -76,6 +76,8 @@ export interface Source<Own extends Staged = Staged> {
   readonly hermitian: boolean
   /** The blocks to store it in, filled up with zeros. Entries outside them are left out. */
   readonly blocks?: BlockPattern
+  /** Whether a factor of it is to take its rows in the order of sparse/orderings/color.ts. */
+  readonly colored?: boolean
 }
 
 /** What is stored of a source: its blocks or, as blocks of size 1, its entries. */

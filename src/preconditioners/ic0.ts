@@ -5,6 +5,7 @@ import type { Builder } from './preconditioner.js'
 export const ic0: Builder = {
   hermitian: true,
   sweeps: true,
+  colors: true,
   blocks: 'any',
   analyse: (A, needs, context) =>
     analyseIncomplete(A, 'ic0', (B, pacer) => ownPattern(B, true, pacer), { ...needs, definite: true }, context),

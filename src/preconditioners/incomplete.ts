@@ -22,7 +22,7 @@ export async function analyseIncomplete(
   analysed: SetupMatrix,
   name: string,
   spread: Spread,
-  { definite, shift, inBlocks }: Needs,
+  { definite, shift, inBlocks, colored }: Needs,
   { backend, scope, pacer }: BuildContext,
 ): Promise<Plan> {
   const sourceOf = async (A: SetupMatrix, pacer: Pacer): Promise<Source> => {
@@ -31,7 +31,7 @@ export async function analyseIncomplete(
       return host === A.host ? A.definition : { host, blockSize: A.blockSize }
     })
     const blocks = inBlocks ? await B.blocks(pacer) : undefined
-    return { staged: await B.staged(pacer), scale: A.scale, hermitian: definite, blocks }
+    return { staged: await B.staged(pacer), scale: A.scale, hermitian: definite, blocks, colored }
   }
   const first = await sourceOf(analysed, pacer)
   const factor = await backend.analyse(scope, first, definite ? 'ic0' : 'ilu0', analysed.space.type, pacer)

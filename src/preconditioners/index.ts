@@ -33,11 +33,13 @@ export function buildContext(resources: Omit<BuildContext, 'analyse'>): BuildCon
   return context
 }
 
-function analyse(A: SetupMatrix, recipe: Recipe, context: BuildContext): Promise<Plan> {
+async function analyse(A: SetupMatrix, recipe: Recipe, context: BuildContext): Promise<Plan> {
   const builder = PRECONDITIONERS[recipe.precond as PreconditionerName]
-  const { shift = 'auto', definite = false, inBlocks = false, double = false } = recipe
+  const { reorder, scale = 'none', shift = 'auto', definite = false, inBlocks = false, double = false } = recipe
   const params: Needs = { ...parametersOf(builder, recipe.parameters), shift, definite, inBlocks, double }
-  if (!builder.orders) return rearranged(builder, recipe).analyse(A, params, context)
-  const withOrder = { ...params, reorder: recipe.reorder }
+  const colorable = builder.colors && reorder === 'color' && scale === 'none'
+  const colored = colorable && (await context.backend.canColor(await A.staged(context.pacer)))
+  if (!builder.orders && !colored) return rearranged(builder, recipe).analyse(A, params, context)
+  const withOrder = { ...params, reorder, colored }
   return rearranged(builder, { ...recipe, reorder: 'none' }).analyse(A, withOrder, context)
 }

@@ -30,6 +30,8 @@ export interface Needs {
   readonly inBlocks: boolean
   /** Whether double precision was asked for by name, so that no part of M may have less. */
   readonly double: boolean
+  /** Whether the backend is to put the rows in the order `color`, which is asked only of a builder that `colors`. */
+  readonly colored?: boolean
 }
 
 /** Names a preconditioner in full. What it leaves out has its default. */
@@ -52,6 +54,8 @@ export interface Traits {
   readonly definiteForm?: boolean
   /** It orders the matrix itself: as the recipe says, which it gets as `reorder`, or else as it sees fit. */
   readonly orders?: boolean
+  /** It can leave the order `color` to a backend that finds that itself. */
+  readonly colors?: boolean
   /** Applying it means triangular solves. */
   readonly sweeps?: boolean
   /** Without blocks it is at most a diagonal, which takes little memory and has no pivot that could fail. */

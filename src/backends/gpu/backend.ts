@@ -20,17 +20,19 @@ import type { SetupKernels, SetupRequest } from '../setup.js'
 import { addBasis, allocateBasis, dotBasis, type GpuMultiVector } from './basis.js'
 import { GpuDirect } from './direct/index.js'
 import { type Argument, type DeviceFacts, double } from './driver.js'
-import { analyseFactor, factorize, type GpuFactor, solveFactor } from './factor.js'
+import { analyseFactor, factorize, type GpuFactor } from './factor.js'
 import { allReachGround } from './grounding.js'
 import { inspectOnDevice } from './inspection.js'
 import type { Kernels } from './kernels.js'
+import { isSymmetric } from './levels.js'
 import { buildMatrix } from './matrix.js'
 import { bytesOf, type GpuVector } from './operands.js'
 import { exactResidual, type GpuMatrix, multiply, multiplyDot, relax } from './products.js'
 import { groupsFor, Queue } from './queue.js'
 import { gpuSetup } from './setup/index.js'
 import { OP } from './source.js'
-import { findBlocks, type GpuCsr, stage } from './staged.js'
+import { findBlocks, type GpuCsr, sparsityOf, stage } from './staged.js'
+import { solveFactor } from './sweeps.js'
 import { GpuViews } from './views.js'
 
 /** The kernels of kernels/, on a CUDA or OpenCL device. */
@@ -154,6 +156,10 @@ export class GpuBackend extends Backend {
 
   override exactResidual(A: GpuMatrix, b: GpuVector, x: GpuVector, r: GpuVector, terms: GpuVector): boolean {
     return exactResidual(this.queue, A, b.buffer, x.buffer, r.buffer, terms.buffer)
+  }
+
+  override canColor(staged: GpuCsr): Promise<boolean> {
+    return isSymmetric(this.queue, sparsityOf(staged))
   }
 
   analyse(scope: Scope, source: Source<GpuCsr>, kind: FactorKind, type: ValueType, pacer: Pacer): Promise<GpuFactor> {

@@ -4,13 +4,13 @@ import type { Device, Survey } from '../device.js'
 import type { Replay } from '../handles.js'
 import { cachedBinary, isCacheEmpty } from './cache.js'
 import { CudaContext, describe, loadCuda } from './cuda-context.js'
-import { ALIGNMENT, ARGUMENT_BYTES, type Driver, encode, type Launch } from './driver.js'
+import { ALIGNMENT, ARGUMENT_BYTES, type Driver, ENDLESS, encode, type Launch } from './driver.js'
 import { installedNvrtcs, type Target, targetFor } from './nvrtc.js'
 import { FIRST_MAJOR } from './nvrtc-files.js'
 import { gpuDevice, unusableDevice } from './open.js'
 import { PinnedTransfer } from './pinned-transfer.js'
 import { Slabs } from './slabs.js'
-import { GROUP_SIZE } from './source.js'
+import { GROUP_SIZE, SLICE } from './source.js'
 
 const ATTRIBUTE_MAJOR = 75
 const ATTRIBUTE_MINOR = 76
@@ -63,7 +63,8 @@ export function surveyCuda(): Survey {
 
 class CudaDriver implements Driver {
   readonly name = 'cuda'
-  readonly canSpin: boolean
+  readonly patience: number
+  readonly lockstep = SLICE
   readonly alignment = ALIGNMENT
   readonly largestBuffer = Number.POSITIVE_INFINITY
   readonly device: string
@@ -85,7 +86,7 @@ class CudaDriver implements Driver {
     memoryBytes: number,
   ) {
     this.device = cuda.device
-    this.canSpin = target.capability >= FIRST_CAPABILITY.toSpin
+    this.patience = target.capability >= FIRST_CAPABILITY.toSpin ? ENDLESS : 0
     this.slabs = new Slabs(cuda, memoryBytes)
     new BigUint64Array(this.config.buffer).set([cuda.stream, addressOf(this.overlapping)], 4)
   }

@@ -17,8 +17,13 @@ export type DeviceFacts = Required<Pick<Device, 'name' | 'kind' | 'memoryBytes'>
 export interface Driver {
   readonly name: 'cuda' | 'opencl'
   readonly device: string
-  /** Whether a started work-group is sure to keep running while others wait for it. */
-  readonly canSpin: boolean
+  /**
+   * How often a thread may look in vain for another work-group's result. It is `ENDLESS` where a started group is sure to keep
+   * running while others wait for it, and 0 where no thread should wait.
+   */
+  readonly patience: number
+  /** The most threads that may run in step, so that none of them can wait for another. */
+  readonly lockstep: number
   /** The bytes of which a window's offset is a multiple. */
   readonly alignment: number
   /** The most bytes that one buffer is sure to be allowed. Under OpenCL, that may be a quarter of the memory. */
@@ -46,6 +51,8 @@ export interface Driver {
   /** The quickest way to make the same launches again and again. */
   bundle(scope: Scope, launches: readonly Launch[]): Replay
 }
+
+export const ENDLESS = 2 ** 31 - 1
 
 /** The bytes that buffers and windows are aligned to, unless the device asks for more. */
 export const ALIGNMENT = 1024

@@ -19,6 +19,9 @@ const SIGNATURES = {
   nvrtcDestroyProgram: 'int void*',
 }
 
+/** From version 13 on, both of its stages can share the kernels among all cores. */
+const SPLITTING = { from: 13, options: ['--split-compile=0', '--ptxas-options=--split-compile=0'] }
+
 export interface Nvrtc {
   readonly version: string
   /** The compute capabilities that it knows, such as 86 for 8.6. */
@@ -70,8 +73,9 @@ function loadNvrtc(file: string): Nvrtc | undefined {
     // The system would not look for it beside NVRTC.
     if (isAbsolute(file)) preloadLibrary(join(dirname(file), builtinsName(major[0], minor[0])))
     const program = output((cell) => api.nvrtcCreateProgram(cell, source, 'krylov.cu', 0, null, null))
+    const options = [`--gpu-architecture=${architecture}`, ...(major[0] >= SPLITTING.from ? SPLITTING.options : [])]
     try {
-      if ((await api.nvrtcCompileProgram.later(program, 1, [`--gpu-architecture=${architecture}`])) !== 0) {
+      if ((await api.nvrtcCompileProgram.later(program, options.length, options)) !== 0) {
         const size = Number(output((cell) => api.nvrtcGetProgramLogSize(program, cell)))
         const log = outputText(size, (buffer) => api.nvrtcGetProgramLog(program, buffer))
         throw new KrylovError('backend-failed', `NVRTC ${version} could not compile for ${architecture}:\n${log}`)

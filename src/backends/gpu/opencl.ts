@@ -48,6 +48,10 @@ const BLOCKING = 1
 const GROUP = BigUint64Array.of(BigInt(GROUP_SIZE))
 /** MEM_OBJECT_ALLOCATION_FAILURE, OUT_OF_HOST_MEMORY and INVALID_BUFFER_SIZE. */
 const NO_ROOM = [-4, -6, -61]
+/** OpenCL does not promise that a started work-group keeps running. This many looks take a GPU a good part of a second. */
+const PATIENCE = 1 << 20
+/** An AMD wavefront. */
+const LOCKSTEP = 64
 
 function listHandles(call: (capacity: number, handles: BigUint64Array, count: Uint32Array) => void): bigint[] {
   const [handles, count] = [new BigUint64Array(64), new Uint32Array(1)]
@@ -81,13 +85,13 @@ export function surveyOpenCl(): Survey {
       unusableDevice(facts, { reason: `${name} lacks ${what}.`, remedy: 'Use another device, or --backend cpu.' })
     if (!number(DEVICE_DOUBLE_FP_CONFIG)) return lacking('double precision')
     if (number(DEVICE_MAX_WORK_GROUP_SIZE) < GROUP_SIZE) return lacking(`work-groups of ${GROUP_SIZE}`)
-    return gpuDevice(facts, () => new OpenClDriver(api, handle, name))
+    return gpuDevice(facts, () => new OpenClDriver(api, handle, name, kind === 'gpu' ? PATIENCE : 0))
   })
 }
 
 class OpenClDriver implements Driver {
   readonly name = 'opencl'
-  readonly canSpin = false
+  readonly lockstep = LOCKSTEP
   readonly alignment: number
   readonly largestBuffer: number
   private readonly context: bigint
@@ -102,6 +106,7 @@ class OpenClDriver implements Driver {
     private readonly api: Api,
     private readonly handle: bigint,
     readonly device: string,
+    readonly patience: number,
   ) {
     this.alignment = Math.max(ALIGNMENT, deviceNumber(api, handle, DEVICE_MEM_BASE_ADDR_ALIGN) / 8)
     this.largestBuffer = deviceNumber(api, handle, DEVICE_MAX_MEM_ALLOC_SIZE)

@@ -15,6 +15,8 @@ export const PANEL = 8
 export const SHORT_ROW = 4
 /** In a sweep, a slice this many times as wide as it has rows gives each of them to all its threads in turn. */
 export const SHARED_WIDTH = 64
+/** A spinning sweep's ticket counter is at least this once a thread has lost patience. */
+export const GIVEN_UP = 1 << 30
 /** Values of a view that a thread has in flight together. */
 export const VIEW_BATCH = 4
 /** Instructions that fit in one launch of `run_program`. */
@@ -41,7 +43,19 @@ export const OP = {
 
 /** Each file may use those before it. Single entries come with the vector kernels, and each block size by itself. */
 const FILES = {
-  common: ['dialect', 'values', 'sums', 'search', 'slices', 'long_rows', 'levels', 'factor', 'sweeps'],
+  common: [
+    'dialect',
+    'values',
+    'sums',
+    'search',
+    'slices',
+    'long_rows',
+    'levels',
+    'colors',
+    'factor',
+    'sweeps',
+    'spinning',
+  ],
   entries: [
     'scalars',
     'vectors',
@@ -65,7 +79,7 @@ export function kernelSource(type: ValueType, blockSize = 1): string {
     [...FILES.common, ...(blockSize === 1 ? FILES.entries : FILES.blocks), ...FILES.last],
     [
       ...define('', { SLICE, PANEL, SHORT_ROW, SHARED_WIDTH, VIEW_BATCH, PROGRAM_LENGTH, SCAN_BATCH }),
-      ...define('', { MAX_COLUMNS, MAX_BLOCK_SIZE, BLOCK: blockSize }),
+      ...define('', { GIVEN_UP, MAX_COLUMNS, MAX_BLOCK_SIZE, BLOCK: blockSize }),
       ...define('PART_', PART),
       ...define('DIAGONAL_', DIAGONAL),
       ...define('OP_', OP),

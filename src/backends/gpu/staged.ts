@@ -2,7 +2,7 @@ import type { Pacer } from '../../runtime/pacer.js'
 import type { Scope } from '../../runtime/scope.js'
 import type { BlockPattern } from '../../sparse/blocks.js'
 import type { CsrMatrix } from '../../sparse/types.js'
-import { patternOf, type Source, type Staged, VALUE_TYPES, type ValueType } from '../handles.js'
+import { type Source, type Staged, VALUE_TYPES, type ValueType } from '../handles.js'
 import { double } from './driver.js'
 import { moduleOf } from './kernels.js'
 import { groupsFor, type Queue } from './queue.js'
@@ -69,9 +69,12 @@ export async function findBlocks(queue: Queue, staged: GpuCsr, size: number): Pr
   return host
 }
 
-export function stagePattern(queue: Queue, scope: Scope, source: Source<GpuCsr>): GpuPattern {
-  const { staged, blocks } = source
-  if (!blocks) return patternAt(patternOf(source), staged.rowPtr, staged.colIdx)
+export function sparsityOf(staged: GpuCsr): GpuPattern {
+  return patternAt({ ...staged.host, size: 1 }, staged.rowPtr, staged.colIdx)
+}
+
+export function stagePattern(queue: Queue, scope: Scope, { staged, blocks }: Source<GpuCsr>): GpuPattern {
+  if (!blocks) return sparsityOf(staged)
   if (staged.found?.host === blocks) return staged.found
   return patternAt(blocks, queue.upload(scope, blocks.rowPtr), queue.upload(scope, blocks.colIdx))
 }

@@ -23,6 +23,7 @@
 #define POPCOUNT popcount
 #define FLOAT_BITS as_int
 #define BITS_FLOAT as_float
+#define HIGH_BITS(number) ((int)(as_long(number) >> 32))
 #define STREAM(pointer) (*(pointer))
 #define STREAM_TO(pointer, value) (*(pointer) = (value))
 typedef long Offset;
@@ -50,6 +51,7 @@ typedef long Offset;
 #define POPCOUNT __popc
 #define FLOAT_BITS __float_as_int
 #define BITS_FLOAT __int_as_float
+#define HIGH_BITS __double2hiint
 // A load or a store of something used once, which should not push reused data out of the cache.
 #define STREAM(pointer) __ldcs(pointer)
 #define STREAM_TO(pointer, value) __stcs(pointer, value)

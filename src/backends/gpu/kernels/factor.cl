@@ -29,7 +29,7 @@ FUNCTION void factor_and_judge(int cholesky, int row, FACTORING, OUT(int) badRow
 // Only one thread in `spread` has a row. Long rows so share out their scattered loads among more of the device's caches.
 KERNEL factor_levels(GUARD, IN(int) levelStarts, int from, int to, int spread, int cholesky, IN(int) rowAt, FACTORING,
                      OUT(int) badRow) {
-  FOR_EACH_IN_LEVELS(turn, SLICE * spread, levelStarts, from, to,
+  FOR_EACH_IN_LEVELS(turn, spread, levelStarts, from, to,
                      factor_and_judge(cholesky, turn % spread ? -1 : rowAt[turn / spread], rowPtr, colIdx, diagonal,
                                       shift, threshold, values, scratch, badRow))
 }
