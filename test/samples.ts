@@ -22,6 +22,12 @@ export const PATTERNS = {
   'a diagonal': () => [700, () => []],
   'a chain': () => [601, (i) => [i - 1, i + 1]],
   'scattered entries': (random) => [3001, (i) => Array.from({ length: i % 9 }, () => random.below(3001))],
+  // The cpu backend sorts these by length, but for the window that holds the full rows.
+  'short rows of random lengths': (random) => [
+    6000,
+    (i) =>
+      Array.from({ length: i < 5997 ? random.below(4) : 6000 }, (_, j) => (i < 5997 ? i - 4 + random.below(9) : j)),
+  ],
   'diagonals away from the main one': () => [500, (i) => [i - 40, i - 4, i + 4, i + 77]],
   'diagonals side by side': () => [500, (i) => [-71, -70, -69, -68, -31, -30, -6, -5, -4, -1, 9].map((far) => i + far)],
   'five diagonals, with rows that are alike for long': () => [2600, (i) => [i - 1300, i - 1, i + 1, i + 1300]],

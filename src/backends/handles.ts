@@ -74,6 +74,8 @@ export interface Source<Own extends Staged = Staged> {
   readonly scale: number
   /** Whether it equals its conjugate transpose exactly, in pattern and values. */
   readonly hermitian: boolean
+  /** Whether it does so up to rounding, and products may take one triangle for both. */
+  readonly nearlyHermitian?: boolean
   /** The blocks to store it in, filled up with zeros. Entries outside them are left out. */
   readonly blocks?: BlockPattern
   /** Whether a factor of it is to take its rows in the order of sparse/orderings/color.ts. */
@@ -90,6 +92,8 @@ export interface Matrix {
   readonly rows: number
   readonly cols: number
   readonly type: ValueType
+  /** If its products do take one triangle of a nearly Hermitian matrix for both: the same matrix without that. */
+  readonly exact?: Matrix
 }
 
 /** A `given` factor was built on the host: its source holds L below the diagonal, D⁻¹ on it and U above it. */

@@ -7,6 +7,7 @@ import { matrixOperator } from '../operators/matrix.js'
 import type { LinearOperator } from '../operators/operator.js'
 import type { Settings } from '../options/schema.js'
 import { remember, type SetupMatrix } from '../preconditioners/setup-matrix.js'
+import { anywhere } from '../runtime/communicator.js'
 import { Pacer } from '../runtime/pacer.js'
 import type { Scope } from '../runtime/scope.js'
 import type { Stopwatch } from '../runtime/stopwatch.js'
@@ -205,8 +206,10 @@ export class NormalisedMatrix {
     const stored = await block.stored(scope, pacer)
     this.working = await whole(main, stored)
     const same = backends.precision === 'double' && block === given
-    this.checked = same ? stored : await given.layOut(scope, 'double', 'checker', pacer)
-    this.exact = same ? this.working : await whole(checker, this.checked)
+    const checked = same ? stored : await given.layOut(scope, 'double', 'checker', pacer)
+    this.checked = checked.exact ?? checked
+    const differs = anywhere(share.communicator, this.checked !== stored)
+    this.exact = differs ? await whole(checker, this.checked) : this.working
     if (block !== given) given.dropTemporaries()
   }
 }

@@ -116,8 +116,9 @@ export class PreparedSystem {
     this.data = data
 
     const { matrix } = loaded
-    // Empty rows, and a symmetry that is not exact, change the pattern that is factored.
-    const structureOf = ({ iterated }: NormalisedMatrix): string => [iterated.symmetry.exact, iterated.emptyRows].join()
+    // Empty rows, and entries without mirror images, change the pattern that is factored.
+    const structureOf = ({ iterated }: NormalisedMatrix): string =>
+      [iterated.symmetry.paired, iterated.emptyRows].join()
     const sameBlock =
       samePattern &&
       (!(matrix.fixedInverses || old.fixedInverses) ||

@@ -31,7 +31,7 @@ export async function analyseIncomplete(
       return host === A.host ? A.definition : { host, blockSize: A.blockSize }
     })
     const blocks = inBlocks ? await B.blocks(pacer) : undefined
-    return { staged: await B.staged(pacer), scale: A.scale, hermitian: definite, blocks, colored }
+    return { staged: await B.staged(pacer), scale: A.scale, hermitian: false, blocks, colored }
   }
   const first = await sourceOf(analysed, pacer)
   const factor = await backend.analyse(scope, first, definite ? 'ic0' : 'ilu0', analysed.space.type, pacer)
@@ -65,9 +65,9 @@ export async function withShift(
   }
 }
 
-/** A with its whole diagonal stored or, to be `definite`, the exactly Hermitian matrix that its lower triangle stands for. */
+/** A with its whole diagonal stored. To be `definite` it must be Hermitian, or else gives way to the matrix of its lower triangle. */
 export async function ownPattern(A: SetupMatrix, definite: boolean, pacer: Pacer): Promise<CsrMatrix> {
   const { symmetry, missingDiagonals } = await A.analysis(pacer)
-  const host = definite && !symmetry.exact ? await hermitianFromLower(A.host, pacer) : A.host
+  const host = definite && !symmetry.paired ? await hermitianFromLower(A.host, pacer) : A.host
   return storeDiagonal(host, missingDiagonals, pacer)
 }

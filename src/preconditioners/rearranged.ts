@@ -95,7 +95,7 @@ async function arrange(A: SetupMatrix, host: CsrMatrix, recipe: Recipe, context:
   const matched = scaled.columns.order
   const blocks = inBlocks ? await A.blocks(pacer) : undefined
   const size = blocks?.size ?? 1
-  const symmetric = !matched && (await A.analysis(pacer)).symmetry.exact
+  const symmetric = !matched && (await A.analysis(pacer)).symmetry.paired
   const order = await remember(
     matched || host !== A.host ? A.ofValues : A.symbolic,
     `${reorder} order by ${size}, ${[!!matched, host === A.host, symmetric]}`,

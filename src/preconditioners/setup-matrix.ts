@@ -112,9 +112,11 @@ export class SetupMatrix {
 
   /** A layout of its own for products, on either backend. */
   async layOut(scope: Scope, precision: Precision, on: 'main' | 'checker', pacer: Pacer): Promise<Matrix> {
-    const hermitian = (await this.analysis(pacer)).symmetry.exact
-    const staged = await this.staged(pacer, on)
-    const source = { staged, scale: this.scale, hermitian, blocks: await this.blocks(pacer) }
+    const { symmetry, diagonalSign } = await this.analysis(pacer)
+    // Without a diagonal that shows each unknown's units, an entry that is small for its row may still matter.
+    const [hermitian, nearlyHermitian] = [symmetry.exact, !symmetry.asymmetry && diagonalSign !== 0]
+    const [staged, blocks] = [await this.staged(pacer, on), await this.blocks(pacer)]
+    const source = { staged, scale: this.scale, hermitian, nearlyHermitian, blocks }
     return this.backends[on].matrix(scope, source, valueTypeOf(this.host.field, precision), pacer)
   }
 

@@ -9,7 +9,9 @@ export interface Symmetry {
   readonly kind: 'general' | 'symmetric' | 'hermitian'
   /** A place where A differs from Aᴴ by more than rounding, if there is one. */
   readonly asymmetry: { readonly row: number; readonly column: number } | undefined
-  /** Whether A is Aᴴ to the last bit, stored zeros included. */
+  /** Whether it has none, and every stored entry has a stored mirror image. */
+  readonly paired: boolean
+  /** Whether those are also equal to the last bit. */
   readonly exact: boolean
 }
 
@@ -18,7 +20,7 @@ export async function judgeSymmetry(matrix: CsrMatrix, rowMax: Float64Array, pac
   const { rows, rowPtr, colIdx, values } = matrix
   const complex = matrix.field === 'complex'
   let asymmetry: Symmetry['asymmetry']
-  let exact = true
+  const found = { paired: true, exact: true }
   let complexSymmetric = complex
 
   const real = (k: number): number => (k < 0 ? 0 : values[complex ? 2 * k : k])
@@ -28,7 +30,8 @@ export async function judgeSymmetry(matrix: CsrMatrix, rowMax: Float64Array, pac
     const allowed = SYMMETRY_ROUNDING * Math.min(rowMax[row], rowMax[column])
     const realGap = Math.abs(real(k) - real(m))
     const conjugateGap = realGap + Math.abs(imaginary(k) + imaginary(m))
-    if (conjugateGap > 0 || k < 0 || m < 0) exact = false
+    if (k < 0 || m < 0) found.paired = false
+    if (conjugateGap > 0) found.exact = false
     if (conjugateGap > allowed) asymmetry ??= { row, column }
     if (realGap + Math.abs(imaginary(k) - imaginary(m)) > allowed) complexSymmetric = false
   }
@@ -56,12 +59,12 @@ export async function judgeSymmetry(matrix: CsrMatrix, rowMax: Float64Array, pac
     }
     return !asymmetry || complexSymmetric
   })
-  if (asymmetry && !complexSymmetric) return symmetryOf(matrix.field, asymmetry, false, false)
+  if (asymmetry && !complexSymmetric) return symmetryOf(matrix.field, asymmetry, false, found)
 
   for (let row = 0; row < rows; row++) {
     for (let m = unmatched[row]; m < rowPtr[row + 1]; m++) compare(row, colIdx[m], m, -1)
   }
-  return symmetryOf(matrix.field, asymmetry, complexSymmetric, exact)
+  return symmetryOf(matrix.field, asymmetry, complexSymmetric, found)
 }
 
 /** `transposeEqual` says whether a complex A is Aᵀ up to rounding. */
@@ -69,8 +72,10 @@ export function symmetryOf(
   field: Field,
   asymmetry: Symmetry['asymmetry'],
   transposeEqual: boolean,
-  exact: boolean,
+  found: Pick<Symmetry, 'paired' | 'exact'>,
 ): Symmetry {
-  if (field === 'real') return { kind: asymmetry ? 'general' : 'symmetric', asymmetry, exact }
-  return { kind: !asymmetry ? 'hermitian' : transposeEqual ? 'symmetric' : 'general', asymmetry, exact }
+  const paired = !asymmetry && found.paired
+  const rest = { asymmetry, paired, exact: paired && found.exact }
+  if (field === 'real') return { kind: asymmetry ? 'general' : 'symmetric', ...rest }
+  return { kind: !asymmetry ? 'hermitian' : transposeEqual ? 'symmetric' : 'general', ...rest }
 }

@@ -18,7 +18,7 @@ import type { CsrMatrix } from '../sparse/types.js'
 import { magnitudeAt } from '../sparse/values.js'
 
 const PICTURE_CELLS = 32
-const UNSYMMETRIC = { kind: 'general', asymmetry: undefined, exact: false } as const
+const UNSYMMETRIC = { kind: 'general', asymmetry: undefined, paired: false, exact: false } as const
 
 interface Range {
   min: number

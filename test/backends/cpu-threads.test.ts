@@ -90,10 +90,10 @@ describe('a matrix that is large enough to be copied for the workers', async () 
   }
 
   it.each([
-    ['symmetric', () => A, { kind: 'symmetric', exact: true }],
-    ['symmetric up to rounding', () => changed(-1 - 1e-15), { kind: 'symmetric', exact: false }],
+    ['symmetric', () => A, { kind: 'symmetric', paired: true, exact: true }],
+    ['symmetric up to rounding', () => changed(-1 - 1e-15), { kind: 'symmetric', paired: true, exact: false }],
     ['not symmetric', () => changed(-7), { kind: 'general' }],
-    ['without the image of a zero', () => changed(0, 1), { kind: 'symmetric', exact: false }],
+    ['without the image of a zero', () => changed(0, 1), { kind: 'symmetric', paired: false, exact: false }],
     ['without the image of an upper entry', () => changed(1, 1), { kind: 'general' }],
     ['without the image of a lower entry', () => changed(1, -1, 0), { kind: 'general' }],
   ])('is inspected as on one thread if it is %s', async (_, make, symmetry) => {
@@ -107,9 +107,24 @@ describe('a matrix that is large enough to be copied for the workers', async () 
     expect(shared).toEqual(await onThreads(1, inspect))
   })
 
+  it.each(['ic0', 'ilu0'])('names the first of two bad pivots in different lanes of %s', async (kind) => {
+    const values = A.values.slice()
+    const rows = [54 ** 2 * 21 - 9, 54 ** 2 * 21 + 9]
+    for (const bad of rows) values.fill(0, A.rowPtr[bad], A.rowPtr[bad + 1])
+    const badRow = await onThreads(5, async (backend, scope) => {
+      const source = { staged: await backend.stage(scope, { ...A, values }, pacer), scale: 1, hermitian: false }
+      const factor = await backend.analyse(scope, source, kind, 'f64', pacer)
+      expect(factor.lanes).toBe(5)
+      return backend.factorize(source, 0, factor, pacer)
+    })
+    expect(badRow).toBe(rows[0])
+  })
+
   it.each([
     ['amg', 1],
     ['ic0', 1],
+    ['ic0', 3],
+    ['ilu0', 1],
     ['jacobi', 3],
   ])('takes the same steps with %s in blocks of %i', async (precond, blockSize) => {
     const options = { solver: 'cg', precond, blockSize, backend: 'cpu', maxIter: 5 }

@@ -31,7 +31,7 @@ describeConformance(
         ),
       )
       expectClose([number(infinityNorm)], [number(largest(sums))])
-      expect(symmetry).toEqual({ kind: selfAdjoint, asymmetry: undefined, exact: true })
+      expect(symmetry).toEqual({ kind: selfAdjoint, asymmetry: undefined, paired: true, exact: true })
     })
 
     it.each([
@@ -72,7 +72,8 @@ describeConformance(
       const A = chain()
       const rounded = withEntry(A, 5, 6, times(A[5].get(6), number(1 + 1e-15)))
       for (const nearly of [rounded, withEntry(A, 5, 90, number(0)), withEntry(A, 90, 5, number(0))]) {
-        expect((await inspect(nearly)).symmetry).toEqual({ kind: selfAdjoint, asymmetry: undefined, exact: false })
+        const expected = { kind: selfAdjoint, asymmetry: undefined, paired: nearly === rounded, exact: false }
+        expect((await inspect(nearly)).symmetry).toEqual(expected)
       }
     })
 
@@ -89,7 +90,7 @@ describeConformance(
     it.runIf(field === 'complex')('tells complex symmetric from Hermitian', async () => {
       const real = sampleMatrix('a chain', randomSource(1, 'real'), true)
       const { symmetry } = await inspect(withEntry(real, 9, 9, number(3, 1)))
-      expect(symmetry).toEqual({ kind: 'symmetric', asymmetry: { row: 9, column: 9 }, exact: false })
+      expect(symmetry).toEqual({ kind: 'symmetric', asymmetry: { row: 9, column: 9 }, paired: false, exact: false })
     })
   },
   ['f64', 'c128'],

@@ -32,6 +32,26 @@ describeConformance(({ backend, scope, pacer, type, field, put, get, getScalars,
       expectClose(await getScalars(out), [dot(x, expected)], 256)
     })
 
+    it.runIf(backend.name === 'cpu' && pattern !== 'a mesh').each([1, 3])(
+      'has an exact product of a nearly Hermitian matrix, in blocks of %i',
+      async (size) => {
+        const random = randomSource(6, field)
+        const H = sampleMatrix(pattern, random, true)
+        // So far from Hermitian that the difference shows, and only where the entries' blocks are off the diagonal.
+        const moved = (entry, i, j) => (Math.floor(j / size) > Math.floor(i / size) ? times(entry, number(2)) : entry)
+        const A = H.map((row, i) => new Map([...row].map(([j, entry]) => [j, moved(entry, i, j)])))
+        const source = await stage(A)
+        const blocks = size > 1 ? await backend.findBlocks(source.staged, size, pacer) : undefined
+        const matrix = await backend.matrix(scope, { ...source, blocks, nearlyHermitian: true }, type, pacer)
+        const [x, y] = [random.vector(A.length), poisoned(A.length)]
+        backend.multiply(matrix.exact ?? matrix, put(x), y)
+        expectClose(await get(y), multiply(A, x), 32)
+        if (backend.threads > 1) return
+        backend.multiply(matrix, put(x), y)
+        expectClose(await get(y), multiply(H, x), 32)
+      },
+    )
+
     it('forms a residual and relaxes', async () => {
       const random = randomSource(4, field)
       const A = sampleMatrix(pattern, random, true)

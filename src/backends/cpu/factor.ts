@@ -9,29 +9,29 @@ import {
   VALUE_TYPES,
   type ValueType,
 } from '../handles.js'
-import { formRuns } from './bundles.js'
-import type { Heap } from './heap.js'
+import { type Heap, spacing } from './heap.js'
+import { gainsBySorting, rearrangeRows } from './layouts.js'
 import type { Machine } from './machine.js'
 import { PIECES, RowCopier, type Rows, rowBegins } from './rows.js'
-import { type Schedule, scheduleSweeps } from './schedule.js'
+import { type Schedule, STRAND_TURNS, scheduleSweeps } from './schedule.js'
+
+/** The integers in a cache line. */
+const LINE = 16
+/** Between two pauses, a factorization takes this many more strands for each further lane, so that lanes seldom idle. */
+const STRANDS_UNSEEN = 4
 
 interface Triangle extends Rows {
-  readonly tasks: number
-  readonly taskCount: number
-  /** One empty part for each thread that should join the sweep: the threads find their own rows. */
-  readonly bounds: readonly number[]
+  /** See kernels/lanes.ts. */
+  readonly plan: Int32Array
+  readonly sorted: boolean
 }
 
-export interface CpuFactor extends Factor {
+export interface CpuFactor extends Factor, Pick<Schedule, 'lanes' | 'cuts' | 'band'> {
   readonly blockSize: number
   readonly lower: Triangle
   readonly upper: Triangle
   readonly inversePivots: number
-  /** Two for each sweep. */
-  readonly counters: number
 }
-
-const COUNTER_BYTES = 8
 
 export async function analyseFactor(
   machine: Machine,
@@ -46,77 +46,108 @@ export async function analyseFactor(
   const { rows, size } = pattern
   const selections = [{ pieces: PIECES.lower }, { pieces: PIECES.upper, reversed: true }]
   const [lower, upper] = await new RowCopier(machine, source, type, pacer).layOut(scope, selections)
-  const { forward, backward } = await scheduleSweeps(pattern, threads, pacer)
-  const triangle = (schedule: Schedule, layout: Rows): Triangle => {
-    const tasks = heap.put(scope, schedule.tasks)
-    const bounds = new Array<number>(schedule.threads + 1).fill(0)
-    return { ...layout, tasks, taskCount: schedule.tasks.length / 3, bounds }
+  const { forward, backward, ...schedule } = await scheduleSweeps(pattern, threads, pacer)
+  const triangle = (layout: Rows, tasks: Int32Array): Triangle => {
+    const sorted = size === 1 && gainsBySorting(heap, pattern, layout)
+    return { ...layout, sorted, plan: planOf(heap, scope, schedule.lanes, tasks) }
   }
   return {
-    kind,
-    space: { length: source.staged.host.rows, type },
-    blockSize: size,
-    lower: triangle(forward, lower),
-    upper: triangle(backward, upper),
+    ...{ kind, space: { length: source.staged.host.rows, type }, blockSize: size, ...schedule },
+    lower: triangle(lower, forward),
+    upper: triangle(upper, backward),
     inversePivots: heap.allocate(scope, VALUE_TYPES[type].bytes * size * size * rows),
-    counters: heap.allocate(scope, 2 * COUNTER_BYTES),
   }
 }
 
-export function factorize(
+function planOf(heap: Heap, scope: Scope, lanes: number, tasks: Int32Array): Int32Array {
+  const plan = heap.integers(heap.allocate(scope, 4 * LINE * (1 + lanes)), LINE * (1 + lanes))
+  plan.set([lanes, 0, heap.put(scope, tasks)])
+  return plan
+}
+
+/** Has each lane run these of its turns next. */
+function setTurns(plan: Int32Array, first: number, last: number): void {
+  plan[1] = last
+  for (let line = LINE; line < plan.length; line += LINE) {
+    plan[line] = 2 * first
+    plan[line + 1] = 0
+  }
+}
+
+/** The bounds that deal the lanes out to this many threads. */
+function dealLanes(lanes: number, parts = lanes): number[] {
+  return Array.from({ length: parts + 1 }, (_, part) => Math.floor((lanes * part) / parts))
+}
+
+/** Leaves the rows as plain CSR unless they are `forSweeps`. */
+export async function factorize(
   machine: Machine,
   source: Source,
   shift: number,
-  { kind, space, lower, upper, inversePivots }: CpuFactor,
+  factor: CpuFactor,
   pacer: Pacer,
-  layout: 'runs' | 'csr' = 'runs',
+  forSweeps = true,
 ): Promise<number | undefined> {
-  const { heap } = machine
-  const { type } = space
-  const { rows, size } = patternOf(source)
-  const name = size > 1 ? 'factorBlocks' : kind === 'ic0' ? 'factorIc0' : 'factorIlu0'
-  return withScope(async (scratch) => {
-    const copied = name === 'factorIc0' ? [lower] : [lower, upper]
-    await new RowCopier(machine, source, type, pacer).fill(copied, inversePivots)
-    const upperStarts = name === 'factorIc0' ? heap.put(scratch, rowBegins(heap, upper, rows)) : upper.starts
-    // One dense row, or two blocks.
-    const room = heap.zeros(scratch, VALUE_TYPES[type].bytes * (size > 1 ? 2 * size * size : rows))
-
-    const triangles = [lower.starts, lower.columns, lower.values, upperStarts, upper.columns, upper.values]
-    const args = [...triangles, inversePivots, room, shift, pivotThreshold(type), size, Number(kind === 'ic0')]
-    let badRow = -1
-    await pacer.inSlices(kind === 'given' ? 0 : rows, (begin, end) => {
-      badRow = machine.runHere(type, name, begin, end, args)
-      return badRow < 0
-    })
-    if (badRow >= 0) return badRow
-    if (size > 1 || layout === 'csr') return undefined
-    for (const triangle of [lower, upper]) await formRuns(machine, triangle, cutsOf(heap, triangle), type, pacer)
-    return undefined
-  })
+  const { kind, space, blockSize, lanes, cuts, lower, upper, inversePivots } = factor
+  // IC0 of single entries writes U's values itself, and in one lane its columns too.
+  const uppers = kind !== 'ic0' || blockSize > 1 ? [upper] : lanes > 1 ? [{ ...upper, values: 0 }] : []
+  await new RowCopier(machine, source, space.type, pacer).fill([lower, ...uppers], inversePivots)
+  const badRow = kind === 'given' ? undefined : await eliminate(machine, factor, shift, uppers.length === 0, pacer)
+  if (badRow !== undefined || blockSize > 1 || !forSweeps) return badRow
+  for (const triangle of [lower, upper]) {
+    const layout = triangle.sorted ? 'leveled' : 'runs'
+    await rearrangeRows(machine, triangle, { layout, bounds: cuts, type: space.type }, pacer)
+  }
+  return undefined
 }
 
-/** The rows at which the tasks begin, and then the row count. */
-function cutsOf(heap: Heap, { tasks, taskCount }: Triangle): number[] {
-  const numbers = heap.integers(tasks, 3 * taskCount)
-  return [0, ...Array.from({ length: taskCount }, (_, task) => numbers[3 * task + 1]).sort((a, b) => a - b)]
+function eliminate(
+  machine: Machine,
+  { kind, space: { type }, blockSize: size, lanes, cuts, band, lower, upper, inversePivots }: CpuFactor,
+  shift: number,
+  writesColumns: boolean,
+  pacer: Pacer,
+): Promise<number | undefined> {
+  const { heap, pool } = machine
+  const [rows, turns] = [cuts[cuts.length - 1], (cuts.length - 1) / lanes]
+  // Each thread has room for two blocks or a dense row, and all of those are no larger than the factor.
+  const room = size > 1 ? 2 * size * size : Math.min(rows, 3 * band + 1)
+  const parts = Math.min(lanes, Math.floor((size * size * (rows + lower.count + upper.count)) / room) || 1)
+  return withScope(async (scratch) => {
+    const roomBytes = spacing(VALUE_TYPES[type].bytes * room)
+    const rooms = heap.allocate(scratch, roomBytes * parts)
+    machine.clear(rooms, roomBytes * parts)
+    const cursors = writesColumns ? heap.put(scratch, rowBegins(heap, upper, rows)) : 0
+    const badRow = heap.integers(heap.allocate(scratch, 4), 1).fill(-1)
+    const args = [
+      ...[lower.plan.byteOffset, lower.starts, lower.columns, lower.values, upper.starts, upper.columns, upper.values],
+      ...[inversePivots, rooms, roomBytes, 2 * band, shift, pivotThreshold(type), size, Number(kind === 'ic0')],
+      ...[cursors, badRow.byteOffset],
+    ]
+    for (let first = 0, last = 0; first < turns && badRow[0] < 0; first = last) {
+      last = Math.min(turns, first + STRAND_TURNS * (1 + STRANDS_UNSEEN * (lanes - 1)))
+      setTurns(lower.plan, first, last)
+      pool.run(machine.kernel(type, 'factorLanes'), dealLanes(lanes, parts), args)
+      await pacer.checkpoint()
+    }
+    return badRow[0] < 0 ? undefined : badRow[0]
+  })
 }
 
 /** The work of z = (LDU)⁻¹r, for the vectors at these addresses. */
 export function solveTask(machine: Machine, factor: CpuFactor, r: number, z: number): () => void {
-  const { lower, upper, counters } = factor
-  const kernel = machine.kernel(factor.space.type, factor.blockSize > 1 ? 'sweepBlocks' : 'sweep')
-  const argsOf = (triangle: Triangle, own: number, input: number): number[] => {
-    const { tasks, taskCount, starts, columns, values, codes } = triangle
-    const layout = factor.blockSize > 1 ? [factor.blockSize, machine.shares] : [codes]
-    return [Number(triangle === lower), tasks, taskCount, own, starts, columns, values, ...layout, input, z]
-  }
-  const forward = argsOf(lower, counters, r)
-  const backward = argsOf(upper, counters + COUNTER_BYTES, factor.inversePivots)
-  const counts = machine.heap.integers(counters, 4)
+  const { space, blockSize, lanes, cuts, lower, upper, inversePivots } = factor
+  const [bounds, turns] = [dealLanes(lanes), (cuts.length - 1) / lanes]
+  const sweeps = [lower, upper].map(({ plan, sorted, starts, columns, values, codes }, backward) => {
+    const kernel = machine.kernel(space.type, blockSize > 1 ? 'sweepBlocks' : sorted ? 'sweepSorted' : 'sweep')
+    const layout = blockSize > 1 ? [blockSize, machine.shares] : [codes]
+    const input = backward ? inversePivots : r
+    return { plan, kernel, args: [1 - backward, plan.byteOffset, starts, columns, values, ...layout, input, z] }
+  })
   return () => {
-    counts.fill(0)
-    machine.pool.run(kernel, lower.bounds, forward)
-    machine.pool.run(kernel, upper.bounds, backward)
+    for (const { plan, kernel, args } of sweeps) {
+      setTurns(plan, 0, turns)
+      machine.pool.run(kernel, bounds, args)
+    }
   }
 }

@@ -15,6 +15,7 @@ const VECTORS = 9
 /** Each thread's findings, as kernels/inspection.ts lays them out: doubles first, and then these integers. */
 const RECORD = { bytes: 64, traits: 6, mismatch: 7, unmatched: 8 }
 const ASYMMETRIC = 2
+const LONE = 4
 
 /** Kernels measure the rows and, for most Hermitian matrices, find that they are. The host judges the symmetry of any other. */
 export function inspectOnCpu(
@@ -51,7 +52,9 @@ export function inspectOnCpu(
       const paired = found(RECORD.unmatched).reduce((sum, count) => sum + count) === 0
       if (!paired) await seek(1)
       const mismatch = union(found(RECORD.mismatch))
-      return mismatch & ASYMMETRIC ? undefined : symmetryOf(field, undefined, false, mismatch === 0)
+      return mismatch & ASYMMETRIC
+        ? undefined
+        : symmetryOf(field, undefined, false, { paired: paired && !(mismatch & LONE), exact: mismatch === 0 })
     }
     const values = heap.doubles(rowMax.address, (bytes / 8) * rows)
     const symmetry =
@@ -92,7 +95,8 @@ function mirrorMatcher(machine: Machine, scope: Scope, { rows, field, colIdx }: 
     symmetry(): Symmetry | undefined {
       if (matched !== heap.integers(keptStarts, rows + 1)[rows]) return undefined
       const [inexact, untransposed, row, column] = heap.integers(verdict, 4)
-      return symmetryOf(field, row > 0 ? { row: row - 1, column: column - 1 } : undefined, !untransposed, !inexact)
+      const asymmetry = row > 0 ? { row: row - 1, column: column - 1 } : undefined
+      return symmetryOf(field, asymmetry, !untransposed, { paired: true, exact: !inexact })
     },
   }
 }

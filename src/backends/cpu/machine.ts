@@ -33,8 +33,10 @@ type LayoutKernel =
   | 'copyBlocks'
   | 'reverseStarts'
   | 'formRuns'
-type ProductKernel = 'multiply' | 'multiplyHalf' | 'multiplyPlain' | 'multiplyBlocks' | 'addRest'
-type FactorKernel = 'factorIlu0' | 'factorIc0' | 'factorBlocks' | 'sweep' | 'sweepBlocks'
+  | 'sortRows'
+type ProductKernel =
+  'multiply' | 'multiplyHalf' | 'multiplySorted' | 'multiplyHalfSorted' | 'multiplyPlain' | 'multiplyBlocks' | 'addRest'
+type FactorKernel = 'factorLanes' | 'sweep' | 'sweepSorted' | 'sweepBlocks'
 /** The exports of kernels/index.ts. */
 export type KernelName =
   VectorKernel | ByteKernel | BasisKernel | ViewKernel | LayoutKernel | ProductKernel | FactorKernel

@@ -4,8 +4,8 @@ import type { BlockPattern } from '../../sparse/blocks.js'
 import { seek } from '../../sparse/search.js'
 import type { Sparsity } from '../../sparse/types.js'
 import { type Matrix, patternOf, type Source, VALUE_TYPES, type ValueType } from '../handles.js'
-import { formRuns } from './bundles.js'
 import type { Heap } from './heap.js'
+import { gainsBySorting, rearrangeRows } from './layouts.js'
 import type { KernelName, Machine } from './machine.js'
 import { PIECES, RowCopier, type Rows } from './rows.js'
 
@@ -54,9 +54,12 @@ export async function buildMatrix(
   const bounds = balance(pattern, machine.partsFor(size * size * rowPtr[pattern.rows], GRAIN))
   const task = { machine, source, type, bounds, copier: new RowCopier(machine, source, type, pacer), pacer }
   const mostOutside = Math.min(MOST_OUTSIDE.inAll, MOST_OUTSIDE.forEachCut * (bounds.length - 2))
-  const halves = source.hermitian && (size > 1 || shareOutside(pattern, bounds) <= mostOutside)
-  const passes = await (halves ? storeHalf(scope, task) : storeWhole(scope, task))
-  return { rows, cols, type, blockSize: size, bounds, passes }
+  const mirrored = source.hermitian || source.nearlyHermitian
+  const halves = mirrored && (size > 1 || shareOutside(pattern, bounds) <= mostOutside)
+  const [passes, exact] = halves ? await storeHalf(scope, task) : [await storeWhole(scope, task)]
+  const shape = { rows, cols, type, blockSize: size, bounds }
+  const matrixOf = (passes: readonly Pass[]): CpuMatrix => ({ ...shape, passes })
+  return { ...matrixOf(passes), exact: exact && matrixOf(exact) }
 }
 
 /** The source's own arrays, if they lie in the heap and a copy would be no different, which only a rectangle's is. */
@@ -77,28 +80,49 @@ async function storeWhole(scope: Scope, task: Task): Promise<Pass[]> {
   if (size > 1) return [passOf('multiplyBlocks', whole, size, 0, 0)]
   // A rectangle, such as a prolongator, seldom has rows that are alike.
   if (rows !== cols) return [passOf('multiplyPlain', whole)]
-  await formRuns(task.machine, whole, task.bounds, task.type, task.pacer)
-  return [passOf('multiply', whole, whole.codes)]
+  return [passOf(`multiply${await rearrange(whole, task)}`, whole, whole.codes)]
 }
 
-/** Half of each thread's diagonal part of a Hermitian matrix, and all that lies outside those. */
-async function storeHalf(scope: Scope, { machine, source, type, bounds, copier, pacer }: Task): Promise<Pass[]> {
+/** Gives the ending of the names of the kernels that then read the rows. */
+async function rearrange(rows: Rows, { machine, source, type, bounds, pacer }: Task): Promise<'Sorted' | ''> {
+  const sorted = gainsBySorting(machine.heap, patternOf(source), rows)
+  await rearrangeRows(machine, rows, { layout: sorted ? 'sorted' : 'runs', bounds, type }, pacer)
+  return sorted ? 'Sorted' : ''
+}
+
+/**
+ * Half of each thread's diagonal part of a Hermitian matrix, and all that lies outside those. If it is only nearly Hermitian,
+ * the other half is kept too, for a second set of passes that is exact.
+ */
+async function storeHalf(scope: Scope, task: Task): Promise<[Pass[], Pass[]?]> {
+  const { machine, source, type, bounds, copier } = task
   const pattern = patternOf(source)
   const { size, rows } = pattern
-  const { before, lower, diagonal, after } = PIECES
-  const wanted = [size > 1 ? lower + diagonal : lower, ...(bounds.length > 2 ? [before + after] : [])]
+  const { before, lower, diagonal, upper, after } = PIECES
+  const wanted = [
+    size > 1 ? lower + diagonal : lower,
+    ...(source.hermitian ? [] : [diagonal + upper]),
+    ...(bounds.length > 2 ? [before + after] : []),
+  ]
   const selections = wanted.map((pieces) => ({ pieces, parts: bounds }))
-  const [half, ...rest] = await copier.layOut(scope, selections)
-  if (size > 1) {
-    await copier.fill([half, ...rest])
-    halveLastBlocks(machine.heap, half, pattern, type)
-    const others = rest.map((stored) => passOf('multiplyBlocks', stored, size, 0, 1))
-    return [passOf('multiplyBlocks', half, size, 1, 0), ...others]
+  const [half, ...others] = await copier.layOut(scope, selections)
+  const main = size > 1 ? undefined : machine.heap.allocate(scope, VALUE_TYPES[type].bytes * rows)
+  await copier.fill([half, ...others], main)
+
+  const added = others.map((each) => (main ? passOf('addRest', each) : passOf('multiplyBlocks', each, size, 0, 1)))
+  const both = (mirrored: Pass, plain: Pass): [Pass[], Pass[]?] =>
+    source.hermitian
+      ? [[mirrored, ...added]]
+      : [
+          [mirrored, ...added.slice(1)],
+          [plain, ...added],
+        ]
+  if (main) {
+    const ending = await rearrange(half, task)
+    return both(passOf(`multiplyHalf${ending}`, half, half.codes, main), passOf(`multiply${ending}`, half, half.codes))
   }
-  const main = machine.heap.allocate(scope, VALUE_TYPES[type].bytes * rows)
-  await copier.fill([half, ...rest], main)
-  await formRuns(machine, half, bounds, type, pacer)
-  return [passOf('multiplyHalf', half, half.codes, main), ...rest.map((stored) => passOf('addRest', stored))]
+  for (const each of [half, ...others]) if (each.pieces & diagonal) halveDiagonal(machine.heap, each, pattern, type)
+  return both(passOf('multiplyBlocks', half, size, 1, 0), passOf('multiplyBlocks', half, size, 0, 0))
 }
 
 /** The share of the entries that lie outside the threads' diagonal parts, judged on a sample of the rows. */
@@ -124,13 +148,14 @@ function passOf(kernel: KernelName, { starts, columns, values }: Rows, ...args: 
   return { kernel, args: [starts, columns, values, ...args] }
 }
 
-/** A row's last block is the diagonal one, which is its own mirror image and would count twice. */
-function halveLastBlocks(heap: Heap, stored: Rows, { rows, size }: BlockPattern, type: ValueType): void {
+/** A diagonal block, which is the last or the first of its row, belongs to both halves and would count twice. */
+function halveDiagonal(heap: Heap, stored: Rows, { rows, size }: BlockPattern, type: ValueType): void {
   const starts = heap.integers(stored.starts, rows + 1)
   const reals = heap.reals(stored.values, size * size * stored.count, type)
   const perBlock = reals.length / stored.count
-  for (let row = 1; row <= rows; row++) {
-    for (let k = perBlock * (starts[row] - 1); k < perBlock * starts[row]; k++) reals[k] /= 2
+  for (let row = 0; row < rows; row++) {
+    const block = stored.pieces & PIECES.lower ? starts[row + 1] - 1 : starts[row]
+    for (let k = perBlock * block; k < perBlock * (block + 1); k++) reals[k] /= 2
   }
 }
 

@@ -24,7 +24,7 @@ export interface Rows extends Selection {
   readonly starts: number
   readonly columns: number
   readonly values: number
-  /** Room for what bundles.ts notes of each row. */
+  /** Room for what layouts.ts notes of each row. */
   readonly codes: number
 }
 

@@ -1,107 +1,145 @@
 // Shares a triangular sweep among threads without changing the factor. In a mesh's natural order each plane starts
-// afresh, needing nothing from the rows just before it. Cut every such strand into pieces, and one strand's first piece
-// can run beside the previous strand's later ones. Where the pattern has no strands, the sweep stays one task.
+// afresh, needing nothing from the rows just before it. Cut every such strand into a piece for each lane, and one strand's
+// first piece can run beside the previous strand's later ones. Where the pattern has no strands, there is one lane.
 import type { Pacer } from '../../runtime/pacer.js'
-import { seek } from '../../sparse/search.js'
+import type { BlockPattern } from '../../sparse/blocks.js'
 import type { Sparsity } from '../../sparse/types.js'
 
-/** A task with fewer entries spends too much of its time waiting and starting the memory streams. */
-const SMALLEST_TASK = 3000
+/** A lane has this many turns in each strand. With one, it would idle where its last rows need the next lane's in the strand before. */
+export const STRAND_TURNS = 2
+/** A piece with fewer values spends too much of its time waiting and starting the memory streams. */
+const SMALLEST_PIECE = 2000
+/** A single lane has pieces of about this many, between which a factorization can pause. */
+const LONE_PIECE = 1 << 16
 /** Threads must promise this gain, before their overheads, to be used. */
 const WORTHWHILE_GAIN = 1.4
+/** The integers of a task that come before its needs. */
+const HEAD = 3
 
 export interface Schedule {
-  /** For each task in turn: its first row, its end, and how many tasks must be finished before it starts. */
-  readonly tasks: Int32Array
-  readonly threads: number
+  readonly lanes: number
+  /** The rows at which the tasks begin, and then the row count. */
+  readonly cuts: readonly number[]
+  /** A turn of each lane after another, as kernels/lanes.ts reads them. */
+  readonly forward: Int32Array
+  readonly backward: Int32Array
+  /** No entry is further than this from the diagonal. */
+  readonly band: number
 }
 
-type Direction = 'forward' | 'backward'
-
-export async function scheduleSweeps(
-  matrix: Sparsity,
-  threads: number,
-  pacer: Pacer,
-): Promise<Record<Direction, Schedule>> {
-  if (threads === 1) return { forward: serial(matrix), backward: serial(matrix) }
-  const cuts = await cutIntoTasks(matrix, 2 * threads, pacer)
-  return {
-    forward: shareOut(matrix, cuts, await groupByLevel(matrix, cuts, 'forward', pacer), threads),
-    backward: shareOut(matrix, cuts, await groupByLevel(matrix, cuts, 'backward', pacer), threads),
+export async function scheduleSweeps(pattern: BlockPattern, threads: number, pacer: Pacer): Promise<Schedule> {
+  const { rows, size, rowPtr } = pattern
+  const perRow = (size * size * rowPtr[rows]) / rows
+  const slack = threads > 1 ? await slackOf(pattern, pacer) : undefined
+  for (let lanes = threads; slack && lanes > 1; lanes = Math.floor(0.75 * lanes)) {
+    const strands = findStrands(slack, lanes * Math.ceil(SMALLEST_PIECE / perRow))
+    if (!strands) continue
+    const schedule = tasksAt(cutStrands(strands, lanes), lanes, 0)
+    const band = await noteNeeds(pattern, schedule, pacer)
+    if (rowPtr[rows] < WORTHWHILE_GAIN * duration(pattern, schedule)) break
+    return { ...schedule, band }
   }
+  return tasksAt(cutStrands([0, rows], Math.ceil((rows * perRow || 1) / LONE_PIECE)), 1, rows)
 }
 
-function serial({ rows }: Sparsity): Schedule {
-  return { tasks: Int32Array.of(0, rows, 0), threads: 1 }
-}
-
-function shareOut(matrix: Sparsity, cuts: readonly number[], levels: readonly number[][], threads: number): Schedule {
-  const { rows, rowPtr } = matrix
-  const tasks: number[] = []
-  let time = 0
-  let widest = 1
-  for (const level of levels) {
-    const earlier = tasks.length / 3
-    for (const task of level) tasks.push(cuts[task], cuts[task + 1], earlier)
-    const sizes = level.map((task) => rowPtr[cuts[task + 1]] - rowPtr[cuts[task]])
-    time += sizes.reduce((a, b) => Math.max(a, b), sizes.reduce((a, b) => a + b) / threads)
-    widest = Math.max(widest, level.length)
-  }
-  if (rowPtr[rows] < WORTHWHILE_GAIN * time) return serial(matrix)
-  return { tasks: Int32Array.from(tasks), threads: Math.min(threads, widest) }
-}
-
-/** The rows at which tasks start, and then the row count. */
-async function cutIntoTasks(matrix: Sparsity, mostPieces: number, pacer: Pacer): Promise<number[]> {
-  const { rows, rowPtr, colIdx } = matrix
-  const cuts = [0]
-  let strand = 0
-  const endStrand = (end: number): void => {
-    const pieces = Math.max(1, Math.min(mostPieces, Math.floor((rowPtr[end] - rowPtr[strand]) / SMALLEST_TASK)))
-    for (let piece = 1; piece <= pieces; piece++) cuts.push(strand + Math.round(((end - strand) * piece) / pieces))
-    strand = end
-  }
+/** For each row, how many of those just before it it does not need. */
+async function slackOf({ rows, rowPtr, colIdx }: Sparsity, pacer: Pacer): Promise<Int32Array> {
+  const slack = new Int32Array(rows)
   await pacer.inSlices(rows, (begin, end) => {
     for (let row = begin; row < end; row++) {
-      const diagonal = seek(matrix, row, row)
-      const afterNeeded = diagonal > rowPtr[row] ? colIdx[diagonal - 1] + 1 : 0
-      if (rowPtr[row] - rowPtr[Math.max(afterNeeded, strand)] >= 2 * SMALLEST_TASK) endStrand(row)
+      let nearest = -1
+      for (let k = rowPtr[row]; colIdx[k] < row; k++) nearest = colIdx[k]
+      slack[row] = row - 1 - nearest
     }
   })
-  endStrand(rows)
+  return slack
+}
+
+/** The rows at which strands of at least this many start, and then the row count; unless they are far longer than their slack. */
+function findStrands(slack: Int32Array, least: number): number[] | undefined {
+  const starts = [0]
+  let free = 0
+  for (let row = least; row + least <= slack.length; row++) {
+    if (slack[row] < least - 1) continue
+    free += Math.min(slack[row], row - starts[starts.length - 1])
+    starts.push(row)
+    row += least - 1
+  }
+  return 2 * free >= slack.length ? [...starts, slack.length] : undefined
+}
+
+function cutStrands(strands: readonly number[], pieces: number): number[] {
+  const [cuts, tasks] = [[0], STRAND_TURNS * pieces]
+  for (let at = 1; at < strands.length; at++) {
+    const [begin, length] = [strands[at - 1], strands[at] - strands[at - 1]]
+    for (let task = 1; task <= tasks; task++) cuts.push(begin + Math.round((length * task) / tasks))
+  }
   return cuts
 }
 
-/** The tasks in groups, each of which needs only the groups before it. */
-async function groupByLevel(
-  { rows, rowPtr, colIdx }: Sparsity,
-  cuts: readonly number[],
-  direction: Direction,
-  pacer: Pacer,
-): Promise<number[][]> {
-  // A row's level plus one.
-  const depthOf = new Int32Array(rows)
-  const levels: number[][] = []
+function laneOf(task: number, lanes: number): number {
+  return Math.floor(task / STRAND_TURNS) % lanes
+}
+
+/** A lane has the same rows in both directions. */
+function turnOf(task: number, { lanes, cuts }: Schedule, backward = false): number {
+  const turn = STRAND_TURNS * Math.floor(task / (STRAND_TURNS * lanes)) + (task % STRAND_TURNS)
+  return backward ? (cuts.length - 1) / lanes - 1 - turn : turn
+}
+
+/** Where a task's integers start. */
+function placeOf(task: number, schedule: Schedule, backward = false): number {
+  const { lanes } = schedule
+  return (HEAD + lanes) * (lanes * turnOf(task, schedule, backward) + laneOf(task, lanes))
+}
+
+/** Tasks that need nothing yet. */
+function tasksAt(cuts: readonly number[], lanes: number, band: number): Schedule {
+  const [forward, backward] = [0, 1].map(() => new Int32Array((HEAD + lanes) * (cuts.length - 1)))
+  const schedule = { lanes, cuts, forward, backward, band }
+  for (let task = 0; task < cuts.length - 1; task++) {
+    const head = [cuts[task], cuts[task + 1], laneOf(task, lanes)]
+    forward.set(head, placeOf(task, schedule))
+    backward.set(head, placeOf(task, schedule, true))
+  }
+  return schedule
+}
+
+/** Fills in what each task needs, and gives the band. */
+async function noteNeeds({ rowPtr, colIdx }: Sparsity, schedule: Schedule, pacer: Pacer): Promise<number> {
+  const { lanes, forward, backward } = schedule
+  const cuts = Int32Array.from(schedule.cuts)
   const count = cuts.length - 1
+  // For each row, the task that has it; and for each task, the last one that was seen to need it.
+  const [taskOf, neededBy] = [new Int32Array(cuts[count]), new Int32Array(count).fill(-1)]
+  for (let task = 0; task < count; task++) taskOf.fill(task, cuts[task], cuts[task + 1])
+  let band = 0
   await pacer.inSlices(count, (begin, end) => {
-    for (let turn = begin; turn < end; turn++) {
-      const task = direction === 'forward' ? turn : count - 1 - turn
-      const [first, last] = [cuts[task], cuts[task + 1]]
-      let level = 0
-      // Only the entries at one end of a row can lie in an earlier task.
-      for (let row = first; row < last; row++) {
-        const from = rowPtr[row]
-        const to = rowPtr[row + 1]
-        if (direction === 'forward') {
-          for (let k = from; k < to && colIdx[k] < first; k++) level = Math.max(level, depthOf[colIdx[k]])
-        } else {
-          for (let k = to - 1; k >= from && colIdx[k] >= last; k--) level = Math.max(level, depthOf[colIdx[k]])
-        }
+    for (let task = begin; task < end; task++) {
+      for (let k = rowPtr[cuts[task]], to = rowPtr[cuts[task + 1]]; k < to; k++) {
+        const other = taskOf[colIdx[k]]
+        if (neededBy[other] === task) continue
+        neededBy[other] = task
+        band = Math.max(band, cuts[task + 1] - cuts[other], cuts[other + 1] - cuts[task])
+        if (other === task) continue
+        const later = other > task
+        const [tasks, at] = [later ? backward : forward, placeOf(task, schedule, later) + HEAD + laneOf(other, lanes)]
+        tasks[at] = Math.max(tasks[at], turnOf(other, schedule, later) + 1)
       }
-      depthOf.fill(level + 1, first, last)
-      levels[level] ??= []
-      levels[level].push(task)
     }
   })
-  return levels
+  return band
+}
+
+/** How long the forward sweep would take, in entries. */
+function duration({ rowPtr }: Sparsity, schedule: Schedule): number {
+  const { lanes, cuts, forward } = schedule
+  // For each lane, when it has finished so many turns.
+  const ends = Array.from({ length: lanes }, () => [0])
+  for (let task = 0; task < cuts.length - 1; task++) {
+    const [own, needs] = [ends[laneOf(task, lanes)], placeOf(task, schedule) + HEAD]
+    const start = ends.reduce((latest, its, lane) => Math.max(latest, its[forward[needs + lane]]), own[own.length - 1])
+    own.push(start + rowPtr[cuts[task + 1]] - rowPtr[cuts[task]])
+  }
+  return Math.max(...ends.map((own) => own[own.length - 1]))
 }

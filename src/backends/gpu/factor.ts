@@ -49,7 +49,7 @@ export function analyseFactor(
     const levelsOf = (part: number): Promise<Labels> => labelRows(queue, scratch, pattern, { diagonal, part }, pacer)
     const forward = await levelsOf(PART.LOWER)
     const lower = await triangle(PART.LOWER, forward)
-    const symmetric = source.hermitian || (await isSymmetric(queue, pattern))
+    const symmetric = kind === 'ic0' || (await isSymmetric(queue, pattern))
     if (symmetric) queue.launch('any', 'reverse_levels', groupsFor(rows), [rows, forward.count, forward.labels])
     const upper = await triangle(PART.UPPER, symmetric ? forward : await levelsOf(PART.UPPER))
     return {

@@ -24,10 +24,10 @@ export function inspectOnDevice(queue: Queue, staged: GpuCsr, measures: RowMeasu
     queue.launch(type, 'measure_rows', groups, [queue.shares, ...matrix, double(WEAK_DIAGONAL), ...outputs])
     queue.finishSums(OP.LARGEST, groups, [extremes, scalarAt(extremes, 1), scalarAt(extremes, 2)])
 
-    const firsts = queue.filled(scratch, 3, NONE)
+    const firsts = queue.filled(scratch, 4, NONE)
     const allowance = [rowMax, double(SYMMETRY_ROUNDING)]
     queue.launch(type, 'compare_mirrors', groupsFor(colIdx.length), [...matrix, ...allowance, firsts])
-    const [inexact, unlikeAdjoint, unlikeTranspose] = await queue.read(firsts, new Int32Array(3))
+    const [inexact, unlikeAdjoint, unlikeTranspose, lone] = await queue.read(firsts, new Int32Array(4))
     const asymmetry =
       unlikeAdjoint === NONE
         ? undefined
@@ -37,7 +37,10 @@ export function inspectOnDevice(queue: Queue, staged: GpuCsr, measures: RowMeasu
       rowMaxRange: [least || Number.POSITIVE_INFINITY, greatest],
       diagonalTraits: (await queue.read(traits, new Int32Array(1)))[0],
       infinityNorm,
-      symmetry: symmetryOf(field, asymmetry, unlikeTranspose === NONE, inexact === NONE),
+      symmetry: symmetryOf(field, asymmetry, unlikeTranspose === NONE, {
+        paired: lone === NONE,
+        exact: inexact === NONE,
+      }),
     }
   })
 }

@@ -55,7 +55,7 @@ export class GpuJsFactor implements Factor {
       const machine = Machine.acquire(1)
       scope.defer(() => machine.release())
       const factor = await analyseFactor(machine, scope, source, this.kind, type, pacer)
-      const badRow = await factorize(machine, source, shift, factor, pacer, 'csr')
+      const badRow = await factorize(machine, source, shift, factor, pacer, false)
       if (badRow !== undefined) return badRow
 
       const { heap } = machine

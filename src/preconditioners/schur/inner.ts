@@ -51,8 +51,8 @@ export class InnerSolvers {
     const diagonal = diagonalOf(block.host)
     const { symmetry, emptyRows } = await block.analysis(context.pacer)
     block.scale = commonerSign(diagonal)
-    // Empty rows, and a symmetry that is not exact, change the pattern that is factored.
-    const key = [name, symmetry.exact, emptyRows].join()
+    // Empty rows, and entries without mirror images, change the pattern that is factored.
+    const key = [name, symmetry.paired, emptyRows].join()
     block.ofPattern = kept.get(key) ?? block.ofPattern
     kept.set(key, block.ofPattern)
 

@@ -73,7 +73,7 @@ async function judgeWhole(
   const images = await deliver([transposed(entries)], { communicator, blockSize: 1 }, pacer, { partition })
   const ghostMax = atGhosts(share, { field: 'real', values: rowMax }).values
 
-  let { exact } = own
+  let { paired, exact } = own
   let asymmetry = own.asymmetry && { row: firstRow + own.asymmetry.row, column: firstRow + own.asymmetry.column }
   let transposeEqual = own.kind === 'hermitian' ? isReal(block) : own.kind === 'symmetric'
   for (let k = 0; k < places.length; k++) {
@@ -81,12 +81,14 @@ async function judgeWhole(
     const image = locate(images, row, column)
     const allowed = SYMMETRY_ROUNDING * Math.min(rowMax[row], ghostMax[coupling.colIdx[k]])
     const conjugateGap = gap(coupling, k, images, image, -1)
-    if (conjugateGap > 0 || image < 0) exact = false
+    if (image < 0) paired = false
+    if (conjugateGap > 0) exact = false
     if (conjugateGap > allowed) asymmetry ??= { row: firstRow + row, column }
     if (gap(coupling, k, images, image, 1) > allowed) transposeEqual = false
   }
   const nowhereNot = (holds: boolean): boolean => !anywhere(communicator, !holds)
-  return symmetryOf(block.field, firstOf(communicator, asymmetry), nowhereNot(transposeEqual), nowhereNot(exact))
+  const found = { paired: nowhereNot(paired), exact: nowhereNot(exact) }
+  return symmetryOf(block.field, firstOf(communicator, asymmetry), nowhereNot(transposeEqual), found)
 }
 
 /** How far value k is from value m of the others, or from its conjugate for the sign −1. An m of −1 is a zero. */

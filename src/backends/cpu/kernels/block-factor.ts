@@ -106,7 +106,6 @@ function subtractMatches(
 
 /** Returns the first row, not block row, with a bad pivot, or −1. `scratch` has room for two blocks. */
 export function factorBlocks(
-  _part: usize,
   begin: usize,
   end: usize,
   lowerStarts: usize,

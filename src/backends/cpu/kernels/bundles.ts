@@ -10,7 +10,7 @@ export const BUNDLE: usize = 4
 /** What a bundle takes of a vector, and of the values for each of its entries. */
 export const STRIDE: usize = 2 * PACK_BYTES
 /** The most that a byte of `codes` holds. A row of this length may be longer. */
-const MOST: usize = 255
+export const MOST: usize = 255
 const SLICE: usize = 1 << 16
 
 export function lengthOf(rising: bool, row: usize, codes: usize, starts: usize): usize {
@@ -77,6 +77,7 @@ export function formRuns(
   values: usize,
   codes: usize,
   scratch: usize,
+  scratchBytes: usize,
   longest: usize,
   progress: usize,
 ): void {
@@ -93,7 +94,7 @@ export function formRuns(
       const its = first + BUNDLE * length * run
       if (rowEnd(rising, starts, next) !== its + length || !isBundle(rising, next, length, starts, columns)) break
       if (run === 0 ? reachesIntoBundle(row, length, own) : !areMoved(own, columns + 4 * its, length, next - row)) break
-      interleave(rising, length, values + VALUE_BYTES * its, scratch + STRIDE * longest * part)
+      interleave(rising, length, values + VALUE_BYTES * its, scratch + scratchBytes * part)
       run++
     }
     store<u16>(codes + 2 * row, min(length, MOST) | (run << 8))

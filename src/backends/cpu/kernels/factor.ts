@@ -1,11 +1,16 @@
 // ILU0 and IC0 in place, a row at a time (Saad, Iterative Methods for Sparse Linear Systems, §10.3). The strict
 // triangles are separate CSR arrays; `pivots` holds A's diagonal before and D⁻¹ after. The current row is spread out in
-// `dense`, so that no inner loop asks whether it has a column. Both kernels return the first row with a bad pivot, or −1.
-import { indexAt, rowBegin, rowEnd, seek, setValue, valueAt } from './memory'
+// `room`, so that no inner loop asks whether it has a column. Each returns the first row with a bad pivot, or −1.
+import { indexAt, rowBegin, rowEnd, seek, setValue, VALUE_BYTES, valueAt } from './memory'
 import { sumOfTerms } from './product'
 
 /** An earlier row this many times longer than the current one is searched, not walked: walking could be quadratic. */
 const SEARCH_RATIO: usize = 32
+
+/** Where column 0 would lie, if the `room` starts at most `reach` columns before this row. */
+function denseRow(room: usize, row: usize, reach: usize): usize {
+  return room - VALUE_BYTES * (max(row, reach) - reach)
+}
 
 function spreadOut(dense: usize, columns: usize, values: usize, from: usize, to: usize): void {
   for (let k = from; k < to; k++) setValue(dense, indexAt(columns, k), valueAt(values, k))
@@ -23,7 +28,6 @@ function subtractAt(dense: usize, column: usize, a: Value, b: Value): void {
 
 /** Fill lands in places of `dense` that the row does not read, and that a later row overwrites before it does. */
 export function factorIlu0(
-  _part: usize,
   begin: usize,
   end: usize,
   lowerStarts: usize,
@@ -33,11 +37,13 @@ export function factorIlu0(
   upperColumns: usize,
   upper: usize,
   pivots: usize,
-  dense: usize,
+  room: usize,
+  reach: usize,
   shift: f64,
   threshold: f64,
 ): i32 {
   for (let row = begin; row < end; row++) {
+    const dense = denseRow(room, row, reach)
     const lowerFrom = indexAt(lowerStarts, row)
     const lowerTo = indexAt(lowerStarts, row + 1)
     const upperFrom = rowBegin(false, upperStarts, row)
@@ -79,23 +85,28 @@ export function factorIlu0(
   return -1
 }
 
-/** Reads the lower triangle only, and writes all of U = Lᴴ. `cursors` starts as where U's rows begin, `dense` as zeros. */
+/**
+ * Reads the lower triangle only, and writes U = Lᴴ. `room` starts as zeros. Rows that come in order write U's columns too,
+ * at `cursors`, which start as where its rows begin. Without those, the columns are there already.
+ */
 export function factorIc0(
-  _part: usize,
   begin: usize,
   end: usize,
   starts: usize,
   columns: usize,
   lower: usize,
-  cursors: usize,
+  upperStarts: usize,
   upperColumns: usize,
   upper: usize,
   pivots: usize,
-  dense: usize,
+  room: usize,
+  reach: usize,
   shift: f64,
   threshold: f64,
+  cursors: usize,
 ): i32 {
   for (let row = begin; row < end; row++) {
+    const dense = denseRow(room, row, reach)
     const rowFrom = indexAt(starts, row)
     const rowTo = indexAt(starts, row + 1)
 
@@ -125,10 +136,13 @@ export function factorIc0(
       setValue(lower, k, conjugate(entry))
       setValue(dense, earlier, fromReal(0))
 
-      const mirror = indexAt(cursors, earlier)
+      const mirror = cursors
+        ? indexAt(cursors, earlier)
+        : seek(upperColumns, rowBegin(false, upperStarts, earlier), rowEnd(false, upperStarts, earlier), row)
+      setValue(upper, mirror, entry)
+      if (!cursors) continue
       store<usize>(cursors + 4 * earlier, mirror + 1)
       store<usize>(upperColumns + 4 * mirror, row)
-      setValue(upper, mirror, entry)
     }
     setValue(pivots, row, fromReal(1 / pivot))
     if (!(pivot > threshold * abs(diagonal) && pivot * realPart(valueAt(pivots, row)) < Infinity)) return <i32>row

@@ -15,6 +15,7 @@ const UNMATCHED: usize = 32
 // How far A is from Aᴴ.
 const INEXACT = 1
 const ASYMMETRIC = 2
+const LONE = 4
 
 /**
  * Writes each row's largest magnitude and its diagonal entry. Updates the diagonal's traits and three extremes: the
@@ -183,6 +184,7 @@ export function seekMirrors(
       const stored = mirror < itsLast && indexAt(columns, mirror) === row
       const image = stored ? valueAt(values, mirror) : fromReal(0)
       if (stored && column < row) unmatched--
+      if (!stored) mismatch |= LONE
       if (stored && isEqual(valueAt(values, k), conjugate(image))) continue
       const gaps = f64x2.abs(asScalar(minus(valueAt(values, k), conjugate(image))))
       const allowed = rounding * min(realPart(valueAt(rowMax, row)), realPart(valueAt(rowMax, column)))

@@ -91,6 +91,30 @@ function bothTerms(columns: usize, values: usize, x: usize, y: usize, k: usize, 
   return times(value, valueAt(x, column))
 }
 
+/** The sum of the terms of a row's `length` entries, whose mirror images it adds to y. */
+export function addMirrored(
+  firstColumn: usize,
+  firstValue: usize,
+  length: usize,
+  x: usize,
+  y: usize,
+  own: Value,
+): Value {
+  let columns = firstColumn
+  let values = firstValue
+  let left = length
+  let sum = fromReal(0)
+  for (; left >= 3; left -= 3) {
+    const pair = plus(bothTerms(columns, values, x, y, 0, own), bothTerms(columns, values, x, y, 1, own))
+    sum = plus(sum, plus(pair, bothTerms(columns, values, x, y, 2, own)))
+    columns += 3 * 4
+    values += 3 * VALUE_BYTES
+  }
+  if (left === 0) return sum
+  sum = plus(sum, bothTerms(columns, values, x, y, 0, own))
+  return left === 1 ? sum : plus(sum, bothTerms(columns, values, x, y, 1, own))
+}
+
 /**
  * y = Ax for the diagonal part `begin`…`end` of a Hermitian matrix, summing xᴴy. Only the part's strict lower triangle
  * and its diagonal are stored, which nearly halves the bytes read; keeping to the part keeps threads apart.
@@ -112,28 +136,19 @@ export function multiplyHalf(
   let columns = allColumns + 4 * indexAt(starts, begin)
   let values = allValues + VALUE_BYTES * indexAt(starts, begin)
   for (let row = begin; row < end; row++) {
-    let left = lengthOf(true, row, codes, starts)
+    const length = lengthOf(true, row, codes, starts)
     const run = runOf(row, codes)
     if (run) {
-      dot += multiplyHalfRun(row, run, left, columns, values, diagonal, x, y)
+      dot += multiplyHalfRun(row, run, length, columns, values, diagonal, x, y)
       row += BUNDLE * run - 1
-      columns += 4 * left
-      values += VALUE_BYTES * BUNDLE * run * left
+      columns += 4 * length
+      values += VALUE_BYTES * BUNDLE * run * length
       continue
     }
     const own = valueAt(x, row)
-    let lower = fromReal(0)
-    for (; left >= 3; left -= 3) {
-      const pair = plus(bothTerms(columns, values, x, y, 0, own), bothTerms(columns, values, x, y, 1, own))
-      lower = plus(lower, plus(pair, bothTerms(columns, values, x, y, 2, own)))
-      columns += 3 * 4
-      values += 3 * VALUE_BYTES
-    }
-    for (; left > 0; left--) {
-      lower = plus(lower, bothTerms(columns, values, x, y, 0, own))
-      columns += 4
-      values += VALUE_BYTES
-    }
+    const lower = addMirrored(columns, values, length, x, y, own)
+    columns += 4 * length
+    values += VALUE_BYTES * length
     const sum = plus(lower, times(valueAt(diagonal, row), own))
     setValue(y, row, sum)
     dot += realPart(times(conjugate(own), plus(sum, lower)))

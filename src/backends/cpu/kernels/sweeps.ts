@@ -2,13 +2,13 @@
 // before, so that one is kept in a register and used last: the wait for it bounds the speed.
 import { sweepBlockRows } from './blocks'
 import { BUNDLE, lengthOf, runOf, STRIDE } from './bundles'
+import { finishTask, takeTask } from './lanes'
 import { indexAt, PACK_BYTES, rowBegin, setValue, VALUE_BYTES, valueAt } from './memory'
 import { sumOfTerms } from './product'
+import { sweepSortedRows } from './sorted'
 
 /** Each thread's room in `scratch`: a piece of the largest blocks. */
 const SCRATCH_BYTES: usize = 256
-const SPINS = 20000
-const NAP_NANOSECONDS: i64 = 20000
 
 /**
  * z = L⁻¹·input on rows `begin`…`end`, or z = U⁻¹(input∘z) on them from the last up, given z on the rows that they need.
@@ -112,36 +112,13 @@ function sweepRun(
   return previous
 }
 
-/**
- * Takes the next task of a sweep, and waits until it may start. Returns its address, or 0 if none is left. A task is three
- * integers: its rows' begin and end, and how many tasks must be finished before it. `counters` holds the tasks taken and
- * the tasks finished, and starts as zeros.
- */
-function takeTask(tasks: usize, taskCount: usize, counters: usize): usize {
-  const number = atomic.add<usize>(counters, 1)
-  if (number >= taskCount) return 0
-  const task = tasks + 3 * 4 * number
-  for (let spins = 0; ; spins++) {
-    const finished = atomic.load<i32>(counters + 4)
-    if (<usize>finished >= indexAt(task, 2)) break
-    if (spins > SPINS) atomic.wait<i32>(counters + 4, finished, NAP_NANOSECONDS)
-  }
-  return task
-}
-
-function finishTask(counters: usize): void {
-  atomic.add<i32>(counters + 4, 1)
-}
-
-/** One sweep, shared by whichever threads turn up. `input` is r going forward and D⁻¹ going backward. */
+/** The lanes `first`…`last` of one sweep. `input` is r going forward and D⁻¹ going backward. */
 export function sweep(
   _part: usize,
-  _begin: usize,
-  _end: usize,
+  first: usize,
+  last: usize,
   isForward: bool,
-  tasks: usize,
-  taskCount: usize,
-  counters: usize,
+  plan: usize,
   starts: usize,
   columns: usize,
   values: usize,
@@ -149,23 +126,45 @@ export function sweep(
   input: usize,
   z: usize,
 ): void {
-  for (let task = takeTask(tasks, taskCount, counters); task; task = takeTask(tasks, taskCount, counters)) {
-    // A call for each direction, so that each is compiled for its own.
-    if (isForward) sweepRows(true, indexAt(task, 0), indexAt(task, 1), starts, columns, values, codes, input, z)
-    else sweepRows(false, indexAt(task, 0), indexAt(task, 1), starts, columns, values, codes, input, z)
-    finishTask(counters)
+  for (let lane = first; lane < last; lane++) {
+    for (let task = takeTask(plan, lane); task; task = takeTask(plan, lane)) {
+      // A call for each direction, so that each is compiled for its own.
+      if (isForward) sweepRows(true, indexAt(task, 0), indexAt(task, 1), starts, columns, values, codes, input, z)
+      else sweepRows(false, indexAt(task, 0), indexAt(task, 1), starts, columns, values, codes, input, z)
+      finishTask(plan, task)
+    }
   }
 }
 
-/** The same for blocks. It is a kernel of its own because it takes far longer to compile. */
+/** The same for sorted rows. Each layout has a kernel of its own, so that only one is compiled. */
+export function sweepSorted(
+  _part: usize,
+  first: usize,
+  last: usize,
+  isForward: bool,
+  plan: usize,
+  starts: usize,
+  columns: usize,
+  values: usize,
+  codes: usize,
+  input: usize,
+  z: usize,
+): void {
+  for (let lane = first; lane < last; lane++) {
+    for (let task = takeTask(plan, lane); task; task = takeTask(plan, lane)) {
+      if (isForward) sweepSortedRows(true, indexAt(task, 0), indexAt(task, 1), starts, columns, values, codes, input, z)
+      else sweepSortedRows(false, indexAt(task, 0), indexAt(task, 1), starts, columns, values, codes, input, z)
+      finishTask(plan, task)
+    }
+  }
+}
+
 export function sweepBlocks(
   part: usize,
-  _begin: usize,
-  _end: usize,
+  first: usize,
+  last: usize,
   isForward: bool,
-  tasks: usize,
-  taskCount: usize,
-  counters: usize,
+  plan: usize,
   starts: usize,
   columns: usize,
   values: usize,
@@ -175,8 +174,10 @@ export function sweepBlocks(
   z: usize,
 ): void {
   const own = scratch + SCRATCH_BYTES * part
-  for (let task = takeTask(tasks, taskCount, counters); task; task = takeTask(tasks, taskCount, counters)) {
-    sweepBlockRows(isForward, indexAt(task, 0), indexAt(task, 1), starts, columns, values, size, own, input, z)
-    finishTask(counters)
+  for (let lane = first; lane < last; lane++) {
+    for (let task = takeTask(plan, lane); task; task = takeTask(plan, lane)) {
+      sweepBlockRows(isForward, indexAt(task, 0), indexAt(task, 1), starts, columns, values, size, own, input, z)
+      finishTask(plan, task)
+    }
   }
 }

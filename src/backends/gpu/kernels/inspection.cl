@@ -38,8 +38,8 @@ FUNCTION void lower_to(OUT(int) least, int candidate) {
   if (candidate < *least) ATOMIC_MIN(least, candidate);
 }
 
-// Lowers firsts[0], [1] and [2] to the first entry that differs from Aᴴ's at all, from Aᴴ's by more than rounding, and
-// from Aᵀ's by more than rounding. A thread takes four neighbouring entries, so that a long row holds none up.
+// Lowers the four `firsts` to the first entry that differs from Aᴴ's at all, from Aᴴ's by more than rounding, from Aᵀ's by
+// more than rounding, and that has no mirror image. A thread takes four neighbouring entries, so that a long row holds none up.
 KERNEL compare_mirrors(GUARD, int rows, IN(int) rowPtr, IN(int) colIdx, IN(Value) values, IN(Value) rowMax,
                        double rounding, OUT(int) firsts) {
   FOR_EACH(turn, ((Offset)rowPtr[rows] + 3) / 4) {
@@ -51,7 +51,8 @@ KERNEL compare_mirrors(GUARD, int rows, IN(int) rowPtr, IN(int) colIdx, IN(Value
       Scalar a = to_scalar(values[k]), b = stored ? to_scalar(values[m]) : ZERO_SUM;
       double allowed = rounding * fmin(to_scalar(rowMax[row]).x, to_scalar(rowMax[column]).x);
       double realGap = fabs(a.x - b.x);
-      if (!stored || realGap + fabs(a.y + b.y) > 0) lower_to(firsts, k);
+      if (!stored) lower_to(firsts + 3, k);
+      if (realGap + fabs(a.y + b.y) > 0) lower_to(firsts, k);
       if (realGap + fabs(a.y + b.y) > allowed) lower_to(firsts + 1, k);
       if (realGap + fabs(a.y - b.y) > allowed) lower_to(firsts + 2, k);
     }
