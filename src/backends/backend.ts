@@ -154,6 +154,11 @@ export abstract class Backend {
     return this.hostSetup(scope, request)
   }
 
+  /** Whether the transfers that its set-up makes serve as matrices of this type too, so that keeping them takes no memory. */
+  sharesTransfers(_type: ValueType): boolean {
+    return false
+  }
+
   /** The CPU's in any case, with which ranks build it together. */
   async hostSetup(scope: Scope, request: SetupRequest): Promise<HostSetupKernels> {
     return (await import('./cpu/setup/index.js')).borrowedSetup(this, scope, request)

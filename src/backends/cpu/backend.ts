@@ -190,6 +190,10 @@ export class CpuBackend extends Backend {
     return setupKernels(this, new SetupContext(this.machine, scope, request))
   }
 
+  override sharesTransfers(type: ValueType): boolean {
+    return !VALUE_TYPES[type].single
+  }
+
   override orderings(scope: Scope, request: OrderingRequest): Promise<FillOrderings> {
     return fillOrderings(this.machine, scope, request)
   }

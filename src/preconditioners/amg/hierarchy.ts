@@ -27,6 +27,24 @@ interface Prolongators {
   readonly adjointOfR: Csr
 }
 
+/** What leads from a level to the next, which has `width` unknowns for each aggregate. */
+export interface Coarsening {
+  readonly P: Csr
+  readonly R: Csr
+  readonly width: number
+}
+
+/** The coarsenings of a hierarchy, which belong to `scope`, for a later one to take over. They are there if it is `complete`. */
+export interface Kept {
+  readonly scope: Scope
+  readonly coarsenings: Coarsening[]
+  complete: boolean
+}
+
+interface Coarsened extends Coarsening {
+  readonly next: Input
+}
+
 /** Builds the levels one after another. Each is laid out at once, so set-up never holds more than two. */
 export class Hierarchy {
   readonly levels: Level[] = []
@@ -35,6 +53,7 @@ export class Hierarchy {
   constructor(
     private readonly threshold: number,
     private readonly placement: Placement,
+    private readonly kept?: Kept,
   ) {}
 
   get summary(): MultigridSummary {
@@ -54,9 +73,9 @@ export class Hierarchy {
 
   /** Resolves to the next level's input, if one is needed. */
   private async addLevel(input: Input, scratch: Scope): Promise<Input | Unsuited | undefined> {
-    const { setup, matrix, candidates } = input
+    const { setup, matrix } = input
     scratch.defer(() => input.scope?.clear())
-    const { levels, threshold } = this
+    const { levels, threshold, kept } = this
     const { backend, scope } = this.placement
     const moved = await setup.relocate?.(scope, input)
     if (moved) {
@@ -66,15 +85,15 @@ export class Hierarchy {
 
     const { rows, entries } = matrix
     this.sizes.push({ rows, nonzeros: entries })
-    const [measures, transfers] = [scratch.inner(), scratch.inner()]
+    const [measures, transfers] = [scratch.inner(), kept?.scope ?? scratch.inner()]
     const A = await setup.measureRows(measures, matrix, threshold)
     if (setup.inverse && rows <= DIRECT_ROWS) {
       levels.push({ inverse: await setup.operatorOf(scope, await setup.inverse(A)) })
       return undefined
     }
 
-    const aggregation = await setup.aggregate(scratch, A, candidates, threshold)
-    const length = aggregation.count * aggregation.width
+    const aggregation = kept?.complete ? undefined : await setup.aggregate(scratch, A, input.candidates, threshold)
+    const length = aggregation ? aggregation.count * aggregation.width : (kept?.coarsenings[levels.length]?.R.rows ?? 0)
     if (length > LIMITS.rows * rows) return this.refusal(`its ${rows} rows would become ${length}`)
     const { smoother, radius } = await this.smootherOf(input, A)
     const vector = ({ length, type }: Space): Vector => backend.vector(scope, { length, type })
@@ -86,27 +105,33 @@ export class Hierarchy {
 
     const left = LIMITS.complexity * this.sizes[0].nonzeros - this.entries
     const budget = Math.max(DIRECT_ROWS ** 2, Math.min(left, LIMITS.entries * entries))
-    const next = scope.inner()
-    const coarsen = async ({ P, adjointOfR }: Prolongators) => {
-      const R = await setup.adjoint(transfers, adjointOfR)
-      const coarse = await setup.galerkin(next, R, matrix, P, aggregation.width, budget)
-      return coarse && { P, R, coarse }
+    const [own, next] = [transfers.inner(), scope.inner()]
+    const through = async ({ P, R, width }: Coarsening): Promise<Coarsened | undefined> => {
+      const coarse = await setup.galerkin(next, R, matrix, P, width, budget)
+      if (!coarse) return undefined
+      const candidates = aggregation ? setup.coarseCandidates(aggregation) : input.candidates
+      return { P, R, width, next: { setup, matrix: coarse, candidates, scope: next } }
     }
-    const smoothed = await smooth(setup, transfers, A, aggregation, DAMPING / radius, PROLONGATOR_SHARE * budget)
-    measures.clear()
-    let coarsening = smoothed && (await coarsen(smoothed))
-    if (!coarsening) {
+    const afresh = async (aggregation: Aggregation): Promise<Coarsened | undefined> => {
+      const coarsen = async ({ P, adjointOfR }: Prolongators) =>
+        through({ P, R: await setup.adjoint(own, adjointOfR), width: aggregation.width })
+      const smoothed = await smooth(setup, own, A, aggregation, DAMPING / radius, PROLONGATOR_SHARE * budget)
+      measures.clear()
+      const coarsened = smoothed && (await coarsen(smoothed))
+      if (coarsened) return coarsened
       // Where smoothing fills the coarse matrix in, as around a graph's hubs, plain aggregation does not.
-      for (const owner of [transfers, next]) owner.clear()
-      const Q = await setup.tentative(transfers, matrix, aggregation)
-      coarsening = await coarsen({ P: Q, adjointOfR: Q })
+      for (const owner of [own, next]) owner.clear()
+      const Q = await setup.tentative(own, matrix, aggregation)
+      return coarsen({ P: Q, adjointOfR: Q })
     }
-    if (!coarsening) return this.refusal(`its ${entries} entries would grow to more than ${Math.floor(budget)}`)
+    const coarsened = await (aggregation ? afresh(aggregation) : through((kept as Kept).coarsenings[levels.length]))
+    if (!coarsened) return this.refusal(`its ${entries} entries would grow to more than ${Math.floor(budget)}`)
 
-    const [R, P] = [await setup.operatorOf(scope, coarsening.R), await setup.operatorOf(scope, coarsening.P)]
-    transfers.clear()
+    const [R, P] = [await setup.operatorOf(scope, coarsened.R), await setup.operatorOf(scope, coarsened.P)]
+    if (kept) kept.coarsenings[levels.length] = { P: coarsened.P, R: coarsened.R, width: coarsened.width }
+    else own.clear()
     levels.push({ smoother, spare: spare(), transfer: { R, P, b: vector(R.range), x: vector(R.range) } })
-    return { setup, matrix: coarsening.coarse, candidates: setup.coarseCandidates(aggregation), scope: next }
+    return coarsened.next
   }
 
   private refusal(reason: string): Unsuited {

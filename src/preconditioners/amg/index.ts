@@ -13,6 +13,7 @@ import { candidatesOf } from './candidates.js'
 import { cycle } from './cycle.js'
 import { DIRECT_ROWS, Hierarchy } from './hierarchy.js'
 import { finestAcrossRanks } from './ranks/finest.js'
+import { KeptCoarsenings } from './reuse.js'
 import { finestAlone } from './site.js'
 
 /** On a typical mesh, for each entry of A: what the levels store, and the multiplications of set-up and of a cycle. */
@@ -30,17 +31,29 @@ export const amg = {
       summary: 'For amg: a connection is strong from THETA sqrt(|a_ii a_jj|) upwards.',
     },
   },
-  async analyse({ host, blockSize, definition }, { amgThreshold, inBlocks }, { pacer }) {
+  async analyse({ host, blockSize, definition }, { amgThreshold, inBlocks }, { scope, pacer }) {
     const entries = host.colIdx.length
     const size = definition.nearNullSpace?.nodeSize ?? (inBlocks ? blockSize : await detectBlockSize(host, pacer))
+    const keeper = new KeptCoarsenings(scope)
     return {
       cost: { ...costOf(host, PER_ENTRY.stored * entries, PER_ENTRY.setup * entries), step: PER_ENTRY.step * entries },
-      factor: (A, context) => buildCycle(A, size, amgThreshold, context),
+      factor: (A, context) => buildCycle(A, { size, threshold: amgThreshold, keeper }, context),
     }
   },
 } satisfies Builder<{ amgThreshold: number }>
 
-async function buildCycle(A: SetupMatrix, size: number, threshold: number, context: BuildContext): Promise<Factored> {
+interface Analysed {
+  /** The unknowns of a node. */
+  readonly size: number
+  readonly threshold: number
+  readonly keeper: KeptCoarsenings
+}
+
+async function buildCycle(
+  A: SetupMatrix,
+  { size, threshold, keeper }: Analysed,
+  context: BuildContext,
+): Promise<Factored> {
   const { host, definition } = A
   const { whole, nearNullSpace } = definition
   const ranks = (whole && context.ranks) ?? ALONE
@@ -51,8 +64,10 @@ async function buildCycle(A: SetupMatrix, size: number, threshold: number, conte
   }
   const nodeSize = common(ranks, rows % size ? 1 : size) ?? 1
   const candidates = candidatesOf(host.rows, host.field, nodeSize, nearNullSpace?.vectors, ranks)
+  const keeps = !whole && context.backend.sharesTransfers(A.space.type)
+  const kept = keeps ? await keeper.for(A, context.pacer) : undefined
   return withScope(async (scratch) => {
-    const hierarchy = new Hierarchy(threshold, context)
+    const hierarchy = new Hierarchy(threshold, context, kept)
     const refusal = await hierarchy.build(
       await (whole
         ? finestAcrossRanks(scratch, A, whole, candidates, { ...context, ranks })
@@ -61,6 +76,7 @@ async function buildCycle(A: SetupMatrix, size: number, threshold: number, conte
     // Only the first rank is sure to have built every level.
     const { why, multigrid } = ranks.gather(ranks.rank === 0 ? { why: refusal, multigrid: hierarchy.summary } : {})[0]
     if (why) return { ok: false, why }
+    if (kept) kept.complete = true
     const { levels } = hierarchy
     return {
       ok: true,

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { coordinatesOf } from '../../../src/gallery/index.js'
 import { prepare, readMatrix, solve } from '../../../src/index.js'
+import { expandRows } from '../../../src/sparse/transforms.js'
 import { describeEachBackend } from '../../backends/targets.js'
 import { CORPUS, corpusPath } from '../../corpus.js'
 import { trueResidual } from '../../reference.js'
@@ -191,6 +192,44 @@ describe('the hierarchy', () => {
     system.dispose()
     expect(relativeResidual({ ...A, values }, noise(A.rows), x)).toBeLessThanOrEqual(1e-8)
     expect(report.iterations).toBeLessThanOrEqual(14)
+  })
+})
+
+describe('new values', () => {
+  const problem = (k) => diffusion([24, 24, 24], k)
+  const waves = ([x, y, z]) => Math.exp(Math.sin(x / 3) + Math.cos(y / 2) * Math.sin(z))
+
+  async function afterUpdate(A, B, options = {}) {
+    const system = await prepare(A, { ...CG, ...options })
+    await system.update(B.values)
+    const updated = await system.solve(noise(A.rows))
+    system.dispose()
+    expect(relativeResidual(B, noise(A.rows), updated.x)).toBeLessThanOrEqual(1e-8)
+    return { updated: updated.report, before: await solved(A, options), fresh: await solved(B, options) }
+  }
+
+  it('keep the aggregates where each row has kept its shape, and cost no more steps', async () => {
+    const warmer = (place) => waves(place) * (1 + place[0] / 5)
+    const { updated, before, fresh } = await afterUpdate(await problem(waves), await problem(warmer))
+    expect(updated.multigrid).toEqual(before.multigrid)
+    expect(fresh.multigrid).not.toEqual(before.multigrid)
+    expect(updated.iterations).toBeLessThanOrEqual(fresh.iterations + 1)
+  })
+
+  it.each([
+    ['an inclusion has appeared', (place) => waves(place) * (place.every((at) => at > 8 && at < 12) ? 1e4 : 1)],
+    ['the material has become layered', (place, axis) => waves(place) * (axis === 2 ? 0.01 : 1)],
+  ])('get the hierarchy of a fresh start where %s', async (_, k) => {
+    const { updated, fresh } = await afterUpdate(await problem(waves), await problem(k))
+    expect([updated.multigrid, updated.relativeResidual]).toEqual([fresh.multigrid, fresh.relativeResidual])
+  })
+
+  it('get one too where only the sizes of the rows of a nonsymmetric matrix have changed', async () => {
+    const A = await readMatrix('convdiff3d:16')
+    const rows = expandRows(A.rowPtr)
+    const B = { ...A, values: A.values.map((value, k) => value * (1 + 9 * (rows[k] % 2))) }
+    const { updated, fresh } = await afterUpdate(A, B, { solver: 'gmres' })
+    expect([updated.multigrid, updated.relativeResidual]).toEqual([fresh.multigrid, fresh.relativeResidual])
   })
 })
 
