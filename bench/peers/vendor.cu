@@ -99,11 +99,13 @@ int main(int count, char** arguments) try {
   const Problem problem = readProblem(arguments[1]);
 
   const Libraries libraries;
-  for (Method& method : methods) {
+  for (Method& method : methods) try {
     if (method.precond == "ic0") method.transposition = fasterTransposition(libraries, problem);
     // The libraries choose kernels by size and load each on first use, so rehearse on this very system, past a restart.
     run(libraries, problem, method, restart + 1);
     print(problem, run(libraries, problem, method, iterationLimit));
+  } catch (ZeroPivot) {
+    std::puts(R"({"relativeResidual": null})");
   }
   return EXIT_SUCCESS;
 } catch (const std::exception& error) {

@@ -6,7 +6,7 @@ import { type Method, samePreconditioner } from './choices.js'
 import { leastBytes } from './memory.js'
 import { familyOf, orderingTime, type Price, priceOf } from './prices.js'
 import type { Situation } from './situation.js'
-import { expectedSteps } from './steps.js'
+import { expectedSteps, NO_SURPRISES } from './steps.js'
 
 /** A system that has served some solves is expected to serve this many times as many more. */
 const FUTURE = 2
@@ -34,7 +34,7 @@ export class Estimates {
   private overrun: number | undefined
   /** The solves on these values, and on those before them. */
   private served = { now: 0, before: 0 }
-  private surprise = 1
+  private readonly surprises = { ...NO_SURPRISES }
   /** Those that its solves have taken, and those that a run which was too slow has shown it to need at least. */
   private readonly seenSteps = new Map<Method, number>()
   private readonly leastSteps = new Map<Method, number>()
@@ -57,7 +57,7 @@ export class Estimates {
   /** From nothing. */
   of(method: Method): Estimate {
     const price = priceOf(method, this.situation, this.factor)
-    const expected = expectedSteps(method, this.situation, this.settings, this.surprise)
+    const expected = expectedSteps(method, this.situation, this.settings, this.surprises)
     const steps = this.seenSteps.get(method) ?? Math.max(expected, this.leastSteps.get(method) ?? 0)
     return { ...price, steps, total: price.analysis + price.setup + this.solves * steps * price.step }
   }
@@ -107,7 +107,13 @@ export class Estimates {
     }
   }
 
+  /** Takes the steps that a run is now judged to need in all. */
+  noteCourse(method: Method, steps: number): void {
+    if (familyOf(method) === 'diagonal') this.surprises.diagonal = Math.max(1, this.surpriseOf(method, steps))
+  }
+
   noteSolve(method: Method, steps: number): void {
+    this.noteCourse(method, steps)
     const seen = this.seenSteps.get(method) ?? steps
     this.served.now++
     this.seenSteps.set(method, this.stale ? Math.min(seen, steps) : (seen + steps) / 2)
@@ -123,6 +129,10 @@ export class Estimates {
       this.seenSteps.delete(method)
     }
     if (familyOf(slow) !== 'incomplete') return
-    this.surprise = Math.max(this.surprise, steps / expectedSteps(slow, this.situation, this.settings))
+    this.surprises.incomplete = Math.max(this.surprises.incomplete, this.surpriseOf(slow, steps))
+  }
+
+  private surpriseOf(method: Method, steps: number): number {
+    return steps / expectedSteps(method, this.situation, this.settings)
   }
 }

@@ -16,6 +16,8 @@ const HOPE = { usual: 12, diagonal: 30 }
 const GRACE = { least: 6, most: 1000 }
 /** A method gets no trial if it would lose even with so few steps for each solve. */
 const FEWEST_STEPS = 30
+/** Nor if its step costs this many times the cheapest, as a sweep's may on a GPU. It seldom saves so many. */
+const DEAREST_STEP = 10
 /** In nanoseconds: a trial that is always affordable, and a solve that is too short to be worth a risk. */
 const UNNOTICED = { trial: 2e7, solve: 1e8 }
 /** Where the evidence is weak, it takes this factor to change methods. */
@@ -59,9 +61,10 @@ export class Policy {
     const sure = open.find((each) => this.isSure(each) && estimates.cost(each) <= UNNOTICED.solve)
     if (sure && this.failures.length > 0) return sure
     const rival = estimates.cost(best)
+    const leastStep = Math.min(...this.candidates.map((each) => estimates.of(each).step))
     const worthTrying = (method: Candidate): boolean => {
       const { setup, step } = estimates.of(method)
-      if (estimates.solves * FEWEST_STEPS * step > rival) return false
+      if (estimates.solves * FEWEST_STEPS * step > rival || step > DEAREST_STEP * leastStep) return false
       const [trial, share] = [setup + GRACE.least * step, rival / hopeOf(method)]
       if (familyOf(method) !== 'diagonal') return trial <= Math.max(share, UNNOTICED.trial)
       // Where A all but annuls a constant, a deep graph already tells that the steps are many.
@@ -92,16 +95,17 @@ export class Policy {
 
   /** The multiplications after which a set-up that counts could not price is given up for the sure method. */
   mostWork(method: Candidate): number {
-    const sure = this.chooses && this.estimates.factor && this.open(method).find((each) => this.isSure(each))
+    const sure = this.chooses && this.pricedSure(method)
     return sure ? this.estimates.cost(sure) / MARGIN / THRESHOLD_MULTIPLICATION : Number.POSITIVE_INFINITY
   }
 
   /** Whether another method, with its set-up, costs less than going on with this one. */
   isTooSlow(method: Candidate, { steps, forecast }: Course): boolean {
     const { estimates, settings } = this
+    const needed = stepsNeeded(method, { steps, forecast })
+    estimates.noteCourse(method, steps + needed)
     if (steps >= GRACE.most && forecast > Math.max(DEFAULT_MAX_ITER, settings.maxIter)) return true
     const { step, setup } = estimates.of(method)
-    const needed = stepsNeeded(method, { steps, forecast })
     const [spent, finishing] = [setup + steps * step, (estimates.solves * (steps + needed) - steps) * step]
     if (estimates.stale) return finishing > this.costOfRenewal(method)
     return this.open(method).some((rival) => {
@@ -142,7 +146,7 @@ export class Policy {
   /** The sure method, if its cost is known, and it would have been much quicker from the start than this one. */
   quickerThan(method: Candidate): Candidate | undefined {
     const { estimates } = this
-    const sure = estimates.factor && this.open(method).find((each) => this.isSure(each))
+    const sure = this.pricedSure(method)
     return sure && Math.sqrt(MARGIN) * estimates.of(sure).total < estimates.of(method).total ? sure : undefined
   }
 
@@ -157,6 +161,11 @@ export class Policy {
 
   private isSure(method: Candidate): boolean {
     return isComplete(method) && this.situation.machine.ranks === 1
+  }
+
+  /** The sure method beside the current one, once an ordering has shown its cost. */
+  private pricedSure(current: Candidate): Candidate | undefined {
+    return this.estimates.factor && this.open(current).find((each) => this.isSure(each))
   }
 
   private isWeaker(method: Candidate, than: Candidate): boolean {

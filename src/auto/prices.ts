@@ -22,12 +22,14 @@ const RATES = {
   // For each entry of A.
   product: { core: 0.75, threads: 0.85, gpu: 0.009 },
   sweeps: { core: 1.7, threads: 0.45, gpu: 0.015 },
-  incomplete: { core: 70, threads: 0, gpu: 2.5 },
+  incomplete: { core: 70, threads: 0, gpu: 4 },
   threshold: { core: 3000, threads: 0 },
   coarsening: { core: 190, threads: 0.55, gpu: 1.2 },
   cycle: { core: 6, threads: 0.7, gpu: 0.035 },
   renumbering: { core: 150, threads: 0 },
-  ordering: { core: 60, threads: 0.35 },
+  // For each of those, and forty more for each row. For a GPU, the host always dissects.
+  ordering: { core: 60, threads: 0.35, gpu: 32 },
+  splitting: { core: 120, threads: 0.35, gpu: 20 },
   // For each value of a vector that is read.
   vector: { core: 0.4, threads: 0.85, gpu: 0.003 },
   // For each of a complete factor's multiplications, for each entry that it stores, and for each that a solve reads.
@@ -39,8 +41,8 @@ const RATES = {
 /** What takes the same time at any size: a step, a level of a sweep, a cycle, a solve with a complete factor, and readying kernels. */
 const LATENCIES = {
   cpu: { step: 5e3, level: 0, cycle: 2e4, substitution: 2e4, kernels: 2e7 },
-  cuda: { step: 2.5e4, level: 800, cycle: 3e5, substitution: 5e6, kernels: 3e7 },
-  opencl: { step: 5e4, level: 8000, cycle: 1e6, substitution: 1e7, kernels: 3e7 },
+  cuda: { step: 2.5e4, level: 1600, cycle: 3e5, substitution: 5e6, kernels: 3e7 },
+  opencl: { step: 5e4, level: 1600, cycle: 1e6, substitution: 1e7, kernels: 3e7 },
 } satisfies Record<Machine['kind'], Record<string, number>>
 
 /** Fewer entries than this do not keep a thread busy. */
@@ -75,13 +77,21 @@ function timeOf(work: keyof typeof RATES, count: number, { machine, entries, fie
   const rate: { core: number; threads: number; gpu?: number } = RATES[work]
   const threads = Math.max(1, Math.min(machine.threads, entries / machine.ranks / ENTRIES_PER_THREAD))
   const each = (machine.kind !== 'cpu' && rate.gpu) || rate.core / threads ** rate.threads
-  const complex = field === 'real' || work === 'ordering' ? 1 : work === 'dense' ? COMPLEX.dense : COMPLEX.sparse
+  const complex =
+    field === 'real' || work === 'ordering' || work === 'splitting'
+      ? 1
+      : work === 'dense'
+        ? COMPLEX.dense
+        : COMPLEX.sparse
   return (count * each * complex) / machine.ranks
 }
 
-/** That of an ordering. A row weighs on it as much as forty entries do. */
+function graphSize({ entries, rows }: Situation): number {
+  return entries + 40 * rows
+}
+
 export function orderingTime(situation: Situation): number {
-  return timeOf('ordering', situation.entries + 40 * situation.rows, situation)
+  return timeOf('ordering', graphSize(situation), situation)
 }
 
 /** A complete factor's counts before any ordering. On meshes, they are seldom off by more than a factor of four. */
@@ -139,8 +149,9 @@ function preconditionerPrice(method: Method, situation: Situation, factor?: Cost
     case 'multigrid':
       return { analysis: latency.kernels, setup: time('coarsening'), step: time('cycle') + latency.cycle, bytes: copy }
     case 'schur': {
-      // It may have to order and factor a block.
-      const [analysis, setup] = [3 * latency.kernels + 2 * ordering, 1.6 * time('coarsening')]
+      // It may have to order and factor a block. With convection, it makes twice as many.
+      const blocks = time('splitting', graphSize(situation)) * (situation.symmetry === 'general' ? 2 : 1)
+      const [analysis, setup] = [3 * latency.kernels + blocks, 1.6 * time('coarsening')]
       return { analysis, setup, step: time('cycle') + 2 * latency.cycle, bytes: 2 * copy }
     }
     case 'complete': {

@@ -5,7 +5,9 @@ import { type CsrMatrix, type Sparsity, widthOf } from '../sparse/types.js'
 import { magnitudeAt } from '../sparse/values.js'
 
 /** A search ends after this many entries, and the rest of the graph is taken to grow as that much did. */
-const SEARCHED = 4e6
+const SEARCHED = { usual: 4e6, ifLarge: 1e6 }
+/** The entries of a matrix that is likely to be on a GPU, whose whole solve a long search would rival. */
+const LARGE = 1.6e7
 /** So does one that reaches so many rows, and this share of all, within so few levels. */
 const SHALLOW = { levels: 8, rows: 1e4, share: 1 / 4 }
 const SAMPLED_ROWS = 200
@@ -62,13 +64,14 @@ function shapeOf(graph: Sparsity): Shape {
 /** `reached` counts the rows up to each level, and `end` is the last that leads anywhere. */
 function search({ rows, rowPtr, colIdx }: Sparsity, start: number, seen: Uint8Array, queue: Int32Array) {
   const reached: number[] = []
+  const most = colIdx.length > LARGE ? SEARCHED.ifLarge : SEARCHED.usual
   let [end, entries, queued] = [start, 0, 1]
   queue[0] = start
   seen[start] = 1
   for (let at = 0; at < queued; ) {
     reached.push(queued)
     const exploded = reached.length <= SHALLOW.levels && queued > Math.max(SHALLOW.rows, SHALLOW.share * rows)
-    if (exploded || entries >= SEARCHED) return { end, entries, reached, whole: false }
+    if (exploded || entries >= most) return { end, entries, reached, whole: false }
     for (const levelEnd = queued; at < levelEnd; at++) {
       const row = queue[at]
       const to = rowPtr[row + 1]

@@ -23,13 +23,23 @@ const STEPS: Record<Family, (usual: number, method: Method, situation: Situation
 /** How many times as many steps a factor without pivoting takes, by the diagonal. */
 const HARDNESS = { 'one sign': 1, 'both signs': 3, gaps: 5 }
 
-/** `surprise` is how many times its expected steps an incomplete factor has needed. It tells less of a stronger method. */
-export function expectedSteps(method: Method, situation: Situation, settings: Settings, surprise = 1): number {
+/** How many times their expected steps two kinds of method have needed. */
+export interface Surprises {
+  /** It tells as much of any method that takes more steps on a deeper graph. */
+  readonly diagonal: number
+  /** It tells less of a stronger method. */
+  readonly incomplete: number
+}
+
+export const NO_SURPRISES: Surprises = { diagonal: 1, incomplete: 1 }
+
+export function expectedSteps(method: Method, situation: Situation, settings: Settings, seen = NO_SURPRISES): number {
   const { depth, rows, slack } = situation.profile()
   // Each step carries a load a level or so further, and a diagonal with slack damps it on the way.
   const usual = rows === 'diffusion' ? 60 + 2 * Math.min(depth, 3 / Math.sqrt(slack)) : 150 + 3 * depth
   const family = familyOf(method)
-  const hardness = HARDNESS[situation.diagonal] * (family === 'diagonal' ? surprise : Math.sqrt(surprise))
+  const surprise = Math.max(seen.diagonal, family === 'diagonal' ? seen.incomplete : Math.sqrt(seen.incomplete))
+  const hardness = HARDNESS[situation.diagonal] * surprise
   const steps = STEPS[family](usual * hardness, method, situation, settings)
   return steps / SOLVERS[method.solver].products
 }

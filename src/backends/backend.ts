@@ -112,7 +112,7 @@ export abstract class Backend {
   }
 
   /**
-   * Whether it can show, more quickly than the host, that every row of a square matrix is connected with one whose sum is
+   * Whether it can show, more quickly than the host, that every row of an inspected matrix is connected with one whose sum is
    * over `share` of its magnitudes.
    */
   async allReachGround(_staged: Staged, _share: number): Promise<boolean> {

@@ -2,9 +2,10 @@
 // every row. With D = 1/(each row's largest magnitude), all of it is in the maximum norm of DA.
 import { isThreshold } from '../auto/choices.js'
 import { anywhere } from '../runtime/communicator.js'
-import { isLikeLaplacian } from '../sparse/analysis.js'
+import { isLikeLaplacian, largestIn } from '../sparse/analysis.js'
 import { wholeLargest } from '../sparse/distributed/whole.js'
-import { type HostVector, widthOf } from '../sparse/types.js'
+import { sampleOf } from '../sparse/sampling.js'
+import { type CsrMatrix, type HostVector, widthOf } from '../sparse/types.js'
 import { magnitudeAt } from '../sparse/values.js'
 import type { NormalisedMatrix } from './normalised-matrix.js'
 import type { Targets } from './norms.js'
@@ -19,6 +20,7 @@ const UNIFORM_LEFT = 0.8
 const RANDOM_LEFT = { usual: 1e-3, ifCheap: 1e-5 }
 /** A b whose scaled entries have one sign, and are at least this share of the largest, is a uniform load itself. */
 const EVEN = 0.01
+const SAMPLED_ROWS = 50
 /** Entries times steps that take a few hundredths of a second. */
 const UNNOTICED = 1e7
 /** Past this, A⁻¹ is too large to tell the matrix from a singular one. */
@@ -59,6 +61,11 @@ async function measureInverse(context: Context, b: HostVector, solved: Solved): 
   const cheap = isThreshold(attempts.method) || work <= UNNOTICED
   const random = cheap && anywhere(share.communicator, !isLikeLaplacian(share.block))
 
+  const uniform = { plain: UNIFORM_LEFT, peak: UNIFORM_LEFT }
+  const mayBeEven = solved.best.peak <= EVEN / 2 && !anywhere(share.communicator, isUneven(share.block, b))
+  const plain = !random && !nullSpace && !mayBeEven && analysis.diagonalSign !== 0 && analysis.emptyRows.length === 0
+  if (plain) return probe(context, { b: 'uniform', targets: uniform }, solved.iterations)
+
   const [weights, signs] = [await matrix.hostWeights(), await matrix.diagonalSigns()]
   const probeWith = (load: HostVector, targets: Targets): Promise<number> =>
     probe(context, { b: reachablePart(context, load), targets }, solved.iterations)
@@ -66,10 +73,18 @@ async function measureInverse(context: Context, b: HostVector, solved: Solved): 
     const load = vectorOf(matrix, (row, chance) => ((signs?.[row] ?? 1) * (1 + chance)) / weights[row])
     return probeWith(load, randomTargets(matrix, random))
   }
-  const least = solved.best.peak <= EVEN / 2 ? leastIfEven(matrix, b, weights, signs) : 0
+  const least = mayBeEven ? leastIfEven(matrix, b, weights, signs) : 0
   if (least > 0) return (2 * wholeLargest(share, solved.x.values)) / (Math.abs(matrix.scale) * least)
-  const load = vectorOf(matrix, (row) => (signs?.[row] ?? 1) / weights[row])
-  return probeWith(load, { plain: UNIFORM_LEFT, peak: UNIFORM_LEFT })
+  return probeWith(
+    vectorOf(matrix, (row) => (signs?.[row] ?? 1) / weights[row]),
+    uniform,
+  )
+}
+
+/** Whether a few rows already show that Db is not even. */
+function isUneven(A: CsrMatrix, b: HostVector): boolean {
+  const loads = sampleOf(A.rows, SAMPLED_ROWS).map((row) => magnitudeAt(b, row) / largestIn(A, row))
+  return Math.min(...loads) < EVEN * Math.max(...loads) || loads.includes(0)
 }
 
 /** The least magnitude in Db, if that is even. Otherwise 0. */

@@ -8,7 +8,7 @@ import type { Attempt, Attempts } from './attempts.js'
 import { reachablePart, type System } from './null-space.js'
 import { type Observers, type Progress, Refinement, type Standing } from './refinement.js'
 import type { Ahead } from './solved-ahead.js'
-import { type Aim, Solution } from './true-residual.js'
+import { type Aim, type Load, Solution } from './true-residual.js'
 
 /** What holds for all right-hand sides of a matrix. */
 export interface Conditioning {
@@ -82,9 +82,9 @@ export function judge(context: Context, aim: Aim): Promise<Standing & { x: HostV
  * What the solution for a load shows of ‖(DA)⁻¹‖∞, or infinity. Only the method in use tries, as A may be singular and the
  * load out of every method's reach.
  */
-export function probe(context: Context, aim: Aim, usualSteps: number): Promise<number> {
+export function probe(context: Context, load: Omit<Load, 'probing'>, usualSteps: number): Promise<number> {
   const { attempts, observers } = context
-  return refining(context, { ...aim, quiet: true }, async (refinement, solution) => {
+  return refining(context, { ...load, probing: true, quiet: true }, async (refinement, solution) => {
     await attempts.probe(refinement, usualSteps, observers.pacer)
     observers.stopwatch.enter('solve')
     return isSound(refinement.standing) ? solution.amplification() : Number.POSITIVE_INFINITY
@@ -121,7 +121,7 @@ export async function correct(context: Context, correction: Correction): Promise
 
 export function refining<Result>(
   context: Context,
-  goal: Goal,
+  goal: Goal | (Load & Omit<Goal, 'b'>),
   work: (refinement: Refinement, solution: Solution) => Promise<Result>,
 ): Promise<Result> {
   const { settings, observers } = context

@@ -30,6 +30,12 @@ export interface Aim {
   readonly whole?: boolean
 }
 
+/** A load whose x stays on the backend. A `uniform` one is each row's largest magnitude. */
+export interface Load extends Omit<Aim, 'b'> {
+  readonly b: HostVector | 'uniform'
+  readonly probing: true
+}
+
 /** a/b, where nothing out of nothing is 0. */
 function ratio(a: number, b: number): number {
   return a === 0 ? 0 : a / b
@@ -59,7 +65,7 @@ export class Solution {
     private readonly scope: Scope,
     private readonly matrix: NormalisedMatrix,
     private readonly nullSpace: NullSpace | undefined,
-    private readonly aim: Aim,
+    private readonly aim: Aim | Load,
   ) {
     const { backends, field, exact } = matrix
     const backend = backends.checker
@@ -68,15 +74,17 @@ export class Solution {
     this.sums = backend.scalars(scope, 4)
     this.result = { field, values: new Float64Array(widthOf(field) * exact.domain.length) }
     // On a GPU, mapping its pages would take longer than copying x into them, and the host has nothing else to do.
-    this.mapped = backends.device.kind === 'gpu' ? mapInBackground(this.result.values) : undefined
+    const wanted = backends.device.kind === 'gpu' && !('probing' in aim)
+    this.mapped = wanted ? mapInBackground(this.result.values) : undefined
   }
 
   /** Starts with x0 saved, or zero if there is none, b is zero, or x0 is so far off that its residual overflows. */
-  static async start(scope: Scope, { matrix, nullSpace }: System, aim: Aim): Promise<Solution> {
+  static async start(scope: Scope, { matrix, nullSpace }: System, aim: Aim | Load): Promise<Solution> {
     const { b, x0, targets, atol = 0 } = aim
     const solution = new Solution(scope, matrix, nullSpace, aim)
     const { backend, x } = solution
-    await backend.upload(b.values, solution.b)
+    if (b === 'uniform') await backend.invert(1, matrix.rowWeights, 0, solution.b)
+    else await backend.upload(b.values, solution.b)
     const exponent = exponentOf(await solution.largest(solution.b))
     backend.axpby(2 ** -exponent, solution.b, 0, solution.b)
     solution.rhs = { exponent, ...(await solution.norms(solution.b)) }

@@ -12,6 +12,8 @@ const FAILED = 1
 const PAGES_WANTED = 2
 const TAKEN = 0
 const OPEN = 1
+/** In each line: whether its thread sleeps, and so must be woken. */
+const ASLEEP = 3
 
 export interface MailboxMemory {
   /** Line 0 holds UNFINISHED, FAILED and PAGES_WANTED; line p says whether part p is OPEN. */
@@ -49,7 +51,7 @@ export class Mailbox {
     Atomics.store(this.flags, UNFINISHED, parts - 1)
     for (let part = 1; part < parts; part++) {
       Atomics.store(this.flags, part * LINE, OPEN)
-      Atomics.notify(this.flags, part * LINE)
+      this.wake(part * LINE)
     }
   }
 
@@ -65,7 +67,7 @@ export class Mailbox {
     } catch {
       Atomics.store(flags, FAILED, 1)
     }
-    if (Atomics.sub(flags, UNFINISHED, 1) === 1) Atomics.notify(flags, UNFINISHED)
+    if (Atomics.sub(flags, UNFINISHED, 1) === 1) this.wake(UNFINISHED)
   }
 
   /** How much of the memory the first worker is to have mapped, in WebAssembly's pages. */
@@ -75,7 +77,7 @@ export class Mailbox {
 
   set pagesWanted(pages: number) {
     Atomics.store(this.flags, PAGES_WANTED, pages)
-    Atomics.notify(this.flags, LINE)
+    this.wake(LINE)
   }
 
   /** Meanwhile it calls `chore`, for as long as that says that it found something to do. */
@@ -92,7 +94,15 @@ export class Mailbox {
     for (let spins = 0; ; spins++) {
       const seen = Atomics.load(this.flags, index)
       if (seen === wanted) return
-      if (spins >= SPINS && !chore?.()) Atomics.wait(this.flags, index, seen)
+      if (spins < SPINS || chore?.()) continue
+      Atomics.store(this.flags, index + ASLEEP, 1)
+      Atomics.wait(this.flags, index, seen)
+      Atomics.store(this.flags, index + ASLEEP, 0)
     }
+  }
+
+  /** Every call to `notify` takes one lock of the process. */
+  private wake(index: number): void {
+    if (Atomics.load(this.flags, index + ASLEEP)) Atomics.notify(this.flags, index)
   }
 }

@@ -1,4 +1,4 @@
-import { copyBytes } from '../../runtime/bytes.js'
+import { copyBytes, copyOnThreads } from '../../runtime/bytes.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { Scope } from '../../runtime/scope.js'
 import type { Inspection, RowMeasures } from '../../sparse/inspection.js'
@@ -32,7 +32,7 @@ import { fillOrderings } from './orderings/index.js'
 import { SetupContext } from './setup/context.js'
 import { setupKernels } from './setup/index.js'
 import { CpuViews } from './views.js'
-import { keepCopy } from './window.js'
+import { reserveCopy } from './window.js'
 
 /** A smaller matrix is solved before huge pages have paid for the asking. */
 const LARGE_BYTES = 8e6
@@ -59,6 +59,7 @@ export class CpuBackend extends Backend {
   }
   private readonly own = new Scope()
   private readonly shares: number
+  private readonly groundings = new WeakMap<CsrMatrix, number>()
   private recording: Task[] | undefined
 
   constructor(
@@ -145,13 +146,21 @@ export class CpuBackend extends Backend {
     if (shared) machine.optimise(host.field)
     // Workers start while the main thread sets up.
     void machine.pool.startWorkers(machine.partsFor(host.values.byteLength, LARGE_BYTES))
-    if (shared) keepCopy(machine.heap, scope, host)
+    for (const { array, address } of shared ? reserveCopy(machine.heap, scope, host) : []) {
+      await copyOnThreads(array, machine.heap.memory.buffer, address)
+    }
     return super.stage(scope, host, pacer)
   }
 
-  override inspect({ host }: Staged, measures: RowMeasures<CpuVector>, pacer: Pacer): Promise<Inspection> {
+  override async inspect({ host }: Staged, measures: RowMeasures<CpuVector>, pacer: Pacer): Promise<Inspection> {
     for (const vector of [measures.rowMax, measures.diagonal]) this.overwrite(vector, () => {}) // Sets the padding.
-    return inspectOnCpu(this.machine, host, measures, pacer)
+    const { grounding, ...inspection } = await inspectOnCpu(this.machine, host, measures, pacer)
+    this.groundings.set(host, grounding)
+    return inspection
+  }
+
+  override async allReachGround({ host }: Staged, share: number): Promise<boolean> {
+    return (this.groundings.get(host) ?? 0) > share
   }
 
   matrix(scope: Scope, source: Source, type: ValueType, pacer: Pacer): Promise<CpuMatrix> {

@@ -104,11 +104,12 @@ export class Heap {
     return this.buffers.has(buffer) ? byteOffset : undefined
   }
 
-  /** Copies an array that stays as it is meanwhile, for `find` to give until the scope is cleared. */
-  keepCopy(scope: Scope, array: ArrayBufferView): void {
-    const copy = { address: this.put(scope, array) }
+  /** Room for a copy of an array that stays as it is meanwhile, which `find` gives until the scope is cleared. */
+  reserveCopy(scope: Scope, array: ArrayBufferView): number {
+    const copy = { address: this.allocate(scope, array.byteLength) }
     this.copies.set(array, copy)
     scope.defer(() => this.copies.get(array) === copy && this.forgetCopy(array))
+    return copy.address
   }
 
   forgetCopy(array: ArrayBufferView): void {

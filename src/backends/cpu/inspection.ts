@@ -12,10 +12,15 @@ import { shareRows, Window } from './window.js'
 /** The solve that follows fills at least this many, beside half of the matrix. */
 const VECTORS = 9
 
-/** Each thread's findings, as kernels/inspection.ts lays them out: doubles first, and then these integers. */
-const RECORD = { bytes: 64, traits: 6, mismatch: 7, unmatched: 8 }
+/** Each thread's findings, as kernels/inspection.ts lays them out: doubles first, then these integers, and one more double. */
+const RECORD = { bytes: 64, traits: 6, mismatch: 7, unmatched: 8, grounding: 40 }
 const ASYMMETRIC = 2
 const LONE = 4
+
+interface CpuInspection extends Inspection {
+  /** Each row has an entry for an earlier one, or else sums to at least this share of its magnitudes. */
+  readonly grounding: number
+}
 
 /** Kernels measure the rows and, for most Hermitian matrices, find that they are. The host judges the symmetry of any other. */
 export function inspectOnCpu(
@@ -23,7 +28,7 @@ export function inspectOnCpu(
   host: CsrMatrix,
   { rowMax, diagonal }: RowMeasures<CpuVector>,
   pacer: Pacer,
-): Promise<Inspection> {
+): Promise<CpuInspection> {
   const { heap, threads } = machine
   const { rows, field } = host
   const type = valueTypeOf(field, 'double')
@@ -33,6 +38,7 @@ export function inspectOnCpu(
     const records = heap.zeros(scope, RECORD.bytes * threads)
     const addresses = Array.from({ length: threads }, (_, part) => records + RECORD.bytes * part)
     const extremes = addresses.map((address) => heap.doubles(address, 3).fill(Number.POSITIVE_INFINITY, 0, 1))
+    const groundings = addresses.map((address) => heap.doubles(address + RECORD.grounding, 1).fill(1))
     const found = (at: number): number[] => addresses.map((address) => heap.integers(address, at + 1)[at])
     const run = (name: KernelName, bounds: readonly number[], args: readonly number[]): void =>
       machine.pool.run(machine.kernel(type, name), bounds, args)
@@ -67,6 +73,7 @@ export function inspectOnCpu(
       diagonalTraits: union(found(RECORD.traits)),
       infinityNorm: Math.max(...sums),
       symmetry,
+      grounding: Math.min(...groundings.map(([own]) => own)),
     }
   })
 }

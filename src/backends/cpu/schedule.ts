@@ -110,16 +110,14 @@ async function noteNeeds({ rowPtr, colIdx }: Sparsity, schedule: Schedule, pacer
   const { lanes, forward, backward } = schedule
   const cuts = Int32Array.from(schedule.cuts)
   const count = cuts.length - 1
-  // For each row, the task that has it; and for each task, the last one that was seen to need it.
-  const [taskOf, neededBy] = [new Int32Array(cuts[count]), new Int32Array(count).fill(-1)]
+  const taskOf = new Int32Array(cuts[count])
   for (let task = 0; task < count; task++) taskOf.fill(task, cuts[task], cuts[task + 1])
+  const lastMet = new Int32Array(count).fill(-1)
   let band = 0
   await pacer.inSlices(count, (begin, end) => {
     for (let task = begin; task < end; task++) {
-      for (let k = rowPtr[cuts[task]], to = rowPtr[cuts[task + 1]]; k < to; k++) {
-        const other = taskOf[colIdx[k]]
-        if (neededBy[other] === task) continue
-        neededBy[other] = task
+      const columns = colIdx.subarray(rowPtr[cuts[task]], rowPtr[cuts[task + 1]])
+      for (const other of tasksMet(columns, taskOf, lastMet, task)) {
         band = Math.max(band, cuts[task + 1] - cuts[other], cuts[other + 1] - cuts[task])
         if (other === task) continue
         const later = other > task
@@ -129,6 +127,18 @@ async function noteNeeds({ rowPtr, colIdx }: Sparsity, schedule: Schedule, pacer
     }
   })
   return band
+}
+
+/** Those that have the rows of a task's columns, each once. `lastMet` has for each the last task that met it. */
+function tasksMet(columns: Int32Array, taskOf: Int32Array, lastMet: Int32Array, task: number): number[] {
+  const met: number[] = []
+  for (let k = 0; k < columns.length; k++) {
+    const other = taskOf[columns[k]]
+    if (lastMet[other] === task) continue
+    lastMet[other] = task
+    met.push(other)
+  }
+  return met
 }
 
 /** How long the forward sweep would take, in entries. */

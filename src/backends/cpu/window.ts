@@ -74,14 +74,17 @@ export class Window<Matrix extends Shown = Shown> {
   }
 }
 
-/** Copies a matrix to the heap for windows to find, if there is room to spare. Any older copy is forgotten. */
-export function keepCopy(heap: Heap, scope: Scope, matrix: CsrMatrix, inAll = COPY_BYTES.inAll): void {
+/**
+ * Makes room in the heap for a copy that windows will find, if there is some to spare, and gives the arrays to write there. Any
+ * older copy is forgotten.
+ */
+export function reserveCopy(heap: Heap, scope: Scope, matrix: CsrMatrix, inAll = COPY_BYTES.inAll) {
   const arrays = [matrix.rowPtr, matrix.colIdx, matrix.values].filter((array) => heap.addressOf(array) === undefined)
   const bytes = arrays.reduce((sum, { byteLength }) => sum + byteLength, 0)
   for (const array of arrays) heap.forgetCopy(array)
-  if (bytes > COPY_BYTES.each || heap.bytesInUse + bytes > inAll) return
+  if (bytes > COPY_BYTES.each || heap.bytesInUse + bytes > inAll) return []
   heap.expect(bytes)
-  for (const array of arrays) heap.keepCopy(scope, array)
+  return arrays.map((array) => ({ array, address: heap.reserveCopy(scope, array) }))
 }
 
 /** One pass over a matrix, for work on the main thread. */

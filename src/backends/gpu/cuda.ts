@@ -4,6 +4,7 @@ import type { Device, Survey } from '../device.js'
 import type { Replay } from '../handles.js'
 import { cachedBinary, isCacheEmpty } from './cache.js'
 import { CudaContext, describe, loadCuda } from './cuda-context.js'
+import { splitSource } from './cuda-parts.js'
 import { ALIGNMENT, ARGUMENT_BYTES, type Driver, ENDLESS, encode, type Launch } from './driver.js'
 import { installedNvrtcs, type Target, targetFor } from './nvrtc.js'
 import { FIRST_MAJOR } from './nvrtc-files.js'
@@ -94,11 +95,17 @@ class CudaDriver implements Driver {
   async compile(source: string): Promise<(name: string) => bigint> {
     const { cuda } = this
     const { nvrtc, architecture } = this.target
-    const binary = await cachedBinary(['cuda', nvrtc.version, architecture, source], () =>
-      nvrtc.compile(source, architecture),
+    const binaries = await Promise.all(
+      splitSource(source).map((part) =>
+        cachedBinary(['cuda', nvrtc.version, architecture, part], () => nvrtc.compile(part, architecture)),
+      ),
     )
-    const module = cuda.create('cuModuleLoadData', Buffer.from(binary))
-    return (name) => cuda.create('cuModuleGetFunction', module, name)
+    const modules = binaries.map((binary) => cuda.create('cuModuleLoadData', Buffer.from(binary)))
+    return (name) => {
+      const has = (module: bigint): boolean =>
+        cuda.attempt('cuModuleGetFunction', new BigUint64Array(1), module, name) === 0
+      return cuda.create('cuModuleGetFunction', modules.find(has) ?? modules[0], name)
+    }
   }
 
   allocate(bytes: number): bigint | undefined {

@@ -7,15 +7,26 @@ const NOT_NEGATIVE = 2
 const WEAK = 4
 const ZERO = 8
 
-/** Each part has a record of findings: three doubles for `measureRows` and its traits, and two integers for `seekMirrors`. */
+/** Each part has a record of findings: three doubles for `measureRows` and its traits, two integers for `seekMirrors`, and the grounding. */
 const RECORD_BYTES: usize = 64
 const TRAITS: usize = 24
 const MISMATCH: usize = 28
 const UNMATCHED: usize = 32
+const GROUNDING: usize = 40
 // How far A is from Aᴴ.
 const INEXACT = 1
 const ASYMMETRIC = 2
 const LONE = 4
+
+/** 1 if a row has an entry for an earlier one, and otherwise the share of its magnitudes, `size`, that it sums to. */
+function groundingOf(row: usize, from: usize, to: usize, columns: usize, values: usize, size: f64): f64 {
+  let sum = fromReal(0)
+  for (let k = from; k < to; k++) {
+    if (indexAt(columns, k) < row && magnitude(valueAt(values, k)) > 0) return 1
+    sum = plus(sum, valueAt(values, k))
+  }
+  return size > 0 ? magnitude(sum) / size : 0
+}
 
 /**
  * Writes each row's largest magnitude and its diagonal entry. Updates the diagonal's traits and three extremes: the
@@ -51,6 +62,8 @@ export function measureRows(
     setValue(rowMax, row, fromReal(largest))
     setValue(diagonal, row, own)
     if (magnitude(own) === 0) traits |= ZERO
+    const grounding = groundingOf(row, indexAt(starts, row), indexAt(starts, row + 1), columns, values, sum)
+    if (grounding < load<f64>(extremes + GROUNDING)) store<f64>(extremes + GROUNDING, grounding)
     if (largest === 0) continue
     if (largest < least) least = largest
     greatest = f64x2.pmax(greatest, lanes(largest, sum))

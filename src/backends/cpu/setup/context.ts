@@ -6,7 +6,7 @@ import { type CsrMatrix, type Field, type Sparsity, widthOf } from '../../../spa
 import type { Csr, SetupRequest } from '../../setup.js'
 import type { Heap } from '../heap.js'
 import type { Machine } from '../machine.js'
-import { cutRows, keepCopy, type Range, stripeEntries, stripesOf, type Window } from '../window.js'
+import { cutRows, type Range, reserveCopy, stripeEntries, stripesOf, type Window } from '../window.js'
 
 /** New matrices are made in the heap for as long as that leaves most of it to windows, and on the host after that. */
 const RESIDENT_BYTES = 1.5 * 2 ** 30
@@ -61,7 +61,9 @@ export class SetupContext {
   /** Set-up reads a matrix a dozen times, so the heap keeps a copy of the latest if there is room. */
   keepCopy(host: CsrMatrix): void {
     this.copy.clear()
-    if (this.heap.find(host.values) === undefined) keepCopy(this.heap, this.copy, host, this.residentBytes)
+    const { heap, copy, residentBytes } = this
+    if (heap.find(host.values) !== undefined) return
+    for (const { array, address } of reserveCopy(heap, copy, host, residentBytes)) heap.write(address, array)
   }
 
   zeros(scope: Scope, bytes: number): number {

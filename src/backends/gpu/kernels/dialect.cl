@@ -28,11 +28,12 @@
 #define STREAM_TO(pointer, value) (*(pointer) = (value))
 typedef long Offset;
 #else
-#define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE) void
+// ../cuda-parts.ts defines ENTRY, which takes the launch bounds.
+#define KERNEL ENTRY(GROUP_SIZE)
 // Left alone, the compiler spends so many registers on such a kernel that too few loads are in flight.
-#define LEAN_KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE, COMPLEX ? 2 : 4) void
+#define LEAN_KERNEL ENTRY(GROUP_SIZE, COMPLEX ? 2 : 4)
 // One that keeps a tile in registers may have many, but a second group must fit beside it.
-#define TILE_KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE, 2) void
+#define TILE_KERNEL ENTRY(GROUP_SIZE, 2)
 #define FUNCTION static __device__ __forceinline__
 #define GLOBAL
 #define RESTRICT __restrict__
