@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest'
+import { splitSource } from '../../src/backends/gpu/cuda-parts.js'
 import { directSource } from '../../src/backends/gpu/direct/source.js'
 import { installedNvrtcs, targetFor } from '../../src/backends/gpu/nvrtc.js'
 import { setupSource } from '../../src/backends/gpu/setup/source.js'
@@ -9,13 +10,20 @@ const [nvrtc] = installedNvrtcs(13)
 
 it.runIf(process.env.KRYLOV_NVRTC)('finds NVRTC where KRYLOV_NVRTC says', () => expect(nvrtc).toBeDefined())
 
+/** Compiles a source's parts, and checks that each of its kernels is in exactly one. */
+async function expectKernels(source, ...some) {
+  const binaries = await Promise.all(splitSource(source).map((part) => nvrtc.compile(part, 'sm_75')))
+  for (const binary of binaries) expect(binary.toString('latin1', 1, 4)).toBe('ELF')
+  const declared = [...source.matchAll(/^\w*KERNEL (\w+)/gm)].map(([, name]) => name)
+  const absent = source.includes('#define SINGLE 1') && 'exact_residual'
+  for (const kernel of [...some, ...declared].filter((name) => name !== absent)) {
+    expect(binaries.filter((binary) => binary.includes(`.text.${kernel}\0`)).length, kernel).toBe(1)
+  }
+}
+
 describe.skipIf(!nvrtc)('NVRTC', () => {
   it.concurrent.each(Object.keys(VALUE_TYPES))('compiles the %s kernels with no GPU', async (type) => {
-    const binary = await nvrtc.compile(kernelSource(type), 'sm_75')
-    expect(binary.toString('latin1', 1, 4)).toBe('ELF')
-    for (const kernel of ['dot_columns', 'run_program', 'sweep_short_rows']) {
-      expect(binary.includes(`.text.${kernel}\0`), kernel).toBe(true)
-    }
+    await expectKernels(kernelSource(type), 'dot_columns', 'run_program', 'sweep_short_rows')
   })
 
   it.concurrent.each([
@@ -24,23 +32,21 @@ describe.skipIf(!nvrtc)('NVRTC', () => {
     ['c64', 7],
     ['c128', 16],
   ])('compiles the %s kernels for blocks of %i', async (type, blockSize) => {
-    const binary = await nvrtc.compile(kernelSource(type, blockSize), 'sm_75')
-    expect(binary.includes('.text.multiply_blocks\0')).toBe(true)
+    await expectKernels(kernelSource(type, blockSize), 'multiply_blocks')
   })
 
   it.concurrent.each(Object.keys(VALUE_TYPES))('compiles the %s kernels of the complete factor', async (type) => {
-    const binary = await nvrtc.compile(directSource(type), 'sm_75')
-    expect(binary.includes('.text.update_tiles\0')).toBe(true)
+    await expectKernels(directSource(type), 'update_tiles')
   })
 
   it.concurrent.each(['f64', 'c128'])("compiles the %s kernels of multigrid's set-up", async (type) => {
-    const binary = await nvrtc.compile(setupSource(type), 'sm_75')
-    expect(binary.includes('.text.unite_in_tables\0')).toBe(true)
+    await expectKernels(setupSource(type), 'unite_in_tables')
   })
 
   it('makes PTX for a card that is newer than it', async () => {
     const { architecture, capability } = targetFor(990, [nvrtc])
-    const text = (await nvrtc.compile(directSource('f64'), architecture)).toString()
+    const parts = splitSource(directSource('f64')).map((part) => nvrtc.compile(part, architecture))
+    const text = (await Promise.all(parts)).find((each) => each.includes('update_tiles')).toString()
     expect(capability).toBeGreaterThanOrEqual(90)
     expect(text).toMatch(new RegExp(`\\.target sm_${capability}\\b.*\\.entry update_tiles.*\0$`, 's'))
   })

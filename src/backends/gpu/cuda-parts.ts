@@ -3,7 +3,7 @@
 /** As many as Node has threads for such calls. */
 const PARTS = 4
 const FILE_START = /^(?=#line 1 ")/m
-const ENTRIES = {
+const DECLARATIONS = {
   kept: 'extern "C" __global__ __launch_bounds__(__VA_ARGS__) void',
   dropped: 'static __device__ void',
 }
@@ -18,9 +18,9 @@ export function splitSource(source: string): string[] {
     partOf.set(file, lightest)
     loads[lightest] += file.length
   }
-  const within = (part: number, file: string): string =>
-    partOf.has(file)
-      ? `#define ENTRY(...) ${partOf.get(file) === part ? ENTRIES.kept : ENTRIES.dropped}\n${file}\n#undef ENTRY\n`
-      : file
+  const within = (part: number, file: string): string => {
+    const declaration = partOf.get(file) === part ? DECLARATIONS.kept : DECLARATIONS.dropped
+    return `#define BOUNDED_KERNEL(...) ${declaration}\n${file}\n#undef BOUNDED_KERNEL\n`
+  }
   return [...new Set(partOf.values())].map((part) => files.map((file) => within(part, file)).join(''))
 }

@@ -6,20 +6,14 @@ import type { MultigridSummary, Unsuited } from '../preconditioner.js'
 import type { Level, Smoother } from './cycle.js'
 import type { Input, LevelKernels } from './site.js'
 import { spectralRadius } from './spectrum.js'
+import { type Tuning, tuningOf } from './tuning.js'
 
 /** A level of at most this many rows is inverted. */
 export const DIRECT_ROWS = 400
 /** A level may have this share of the rows and of the entries of the one above, and all may have this many times A's. */
 const LIMITS = { rows: 0.8, entries: 1.5, complexity: 4 }
-/**
- * The smoother is a polynomial of this degree that damps the eigenvalues of D⁻¹A from a share of the largest upwards.
- * Where they may be complex, a narrower interval keeps it from amplifying those far from the real axis.
- */
-const SMOOTHING = { degree: 2, fromIfDefinite: 0.15, from: 0.25 }
 /** A prolongator may have this many times the entries that the coarse matrix may. */
 const PROLONGATOR_SHARE = 2
-/** The prolongator's damping, times the spectral radius. */
-const DAMPING = 1.44
 
 /** The ways up from the next level and, once its adjoint is taken, down to it. */
 interface Prolongators {
@@ -51,7 +45,7 @@ export class Hierarchy {
   private readonly sizes: MultigridSummary['levels'] = []
 
   constructor(
-    private readonly threshold: number,
+    private readonly problem: { readonly threshold: number; readonly lacksRotations: boolean },
     private readonly placement: Placement,
     private readonly kept?: Kept,
   ) {}
@@ -75,7 +69,8 @@ export class Hierarchy {
   private async addLevel(input: Input, scratch: Scope): Promise<Input | Unsuited | undefined> {
     const { setup, matrix } = input
     scratch.defer(() => input.scope?.clear())
-    const { levels, threshold, kept } = this
+    const { levels, kept } = this
+    const { threshold, lacksRotations } = this.problem
     const { backend, scope } = this.placement
     const moved = await setup.relocate?.(scope, input)
     if (moved) {
@@ -95,7 +90,8 @@ export class Hierarchy {
     const aggregation = kept?.complete ? undefined : await setup.aggregate(scratch, A, input.candidates, threshold)
     const length = aggregation ? aggregation.count * aggregation.width : (kept?.coarsenings[levels.length]?.R.rows ?? 0)
     if (length > LIMITS.rows * rows) return this.refusal(`its ${rows} rows would become ${length}`)
-    const { smoother, radius } = await this.smootherOf(input, A)
+    const tuning = tuningOf({ definite: A.definite, finest: this.sizes.length === 1, lacksRotations })
+    const { smoother, radius } = await this.smootherOf(input, A, tuning)
     const vector = ({ length, type }: Space): Vector => backend.vector(scope, { length, type })
     const spare = (): Vector => vector(smoother.A.range)
     if (length === 0) {
@@ -115,7 +111,7 @@ export class Hierarchy {
     const afresh = async (aggregation: Aggregation): Promise<Coarsened | undefined> => {
       const coarsen = async ({ P, adjointOfR }: Prolongators) =>
         through({ P, R: await setup.adjoint(own, adjointOfR), width: aggregation.width })
-      const smoothed = await smooth(setup, own, A, aggregation, DAMPING / radius, PROLONGATOR_SHARE * budget)
+      const smoothed = await smooth(setup, own, A, aggregation, tuning.damping / radius, PROLONGATOR_SHARE * budget)
       measures.clear()
       const coarsened = smoothed && (await coarsen(smoothed))
       if (coarsened) return coarsened
@@ -139,7 +135,11 @@ export class Hierarchy {
   }
 
   /** Chebyshev's polynomial, whose roots give the steps. */
-  private async smootherOf({ setup, stored }: Input, level: Measured): Promise<{ smoother: Smoother; radius: number }> {
+  private async smootherOf(
+    { setup, stored }: Input,
+    level: Measured,
+    { degree, from }: Tuning,
+  ): Promise<{ smoother: Smoother; radius: number }> {
     const { placement } = this
     const { backend, scope } = placement
     const A = await (stored ? stored(scope) : setup.operatorOf(scope, level))
@@ -147,8 +147,6 @@ export class Hierarchy {
     await setup.fill(level, 'inverse diagonal', weights)
     const radius = level.definite ? await spectralRadius(setup, level, A, weights, placement) : level.bound
 
-    const { degree } = SMOOTHING
-    const from = level.definite ? SMOOTHING.fromIfDefinite : SMOOTHING.from
     const roots = Array.from({ length: degree }, (_, k) => {
       const cosine = Math.cos((Math.PI * (k + 0.5)) / degree)
       return (radius * (1 + from + (1 - from) * cosine)) / 2

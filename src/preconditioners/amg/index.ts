@@ -67,7 +67,7 @@ async function buildCycle(
   const keeps = !whole && context.backend.sharesTransfers(A.space.type)
   const kept = keeps ? await keeper.for(A, context.pacer) : undefined
   return withScope(async (scratch) => {
-    const hierarchy = new Hierarchy(threshold, context, kept)
+    const hierarchy = new Hierarchy({ threshold, lacksRotations: nodeSize > 1 && !nearNullSpace }, context, kept)
     const refusal = await hierarchy.build(
       await (whole
         ? finestAcrossRanks(scratch, A, whole, candidates, { ...context, ranks })

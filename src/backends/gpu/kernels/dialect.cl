@@ -28,12 +28,12 @@
 #define STREAM_TO(pointer, value) (*(pointer) = (value))
 typedef long Offset;
 #else
-// ../cuda-parts.ts defines ENTRY, which takes the launch bounds.
-#define KERNEL ENTRY(GROUP_SIZE)
+// ../cuda-parts.ts defines BOUNDED_KERNEL, which takes the launch bounds.
+#define KERNEL BOUNDED_KERNEL(GROUP_SIZE)
 // Left alone, the compiler spends so many registers on such a kernel that too few loads are in flight.
-#define LEAN_KERNEL ENTRY(GROUP_SIZE, COMPLEX ? 2 : 4)
+#define LEAN_KERNEL BOUNDED_KERNEL(GROUP_SIZE, COMPLEX ? 2 : 4)
 // One that keeps a tile in registers may have many, but a second group must fit beside it.
-#define TILE_KERNEL ENTRY(GROUP_SIZE, 2)
+#define TILE_KERNEL BOUNDED_KERNEL(GROUP_SIZE, 2)
 #define FUNCTION static __device__ __forceinline__
 #define GLOBAL
 #define RESTRICT __restrict__
