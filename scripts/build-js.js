@@ -9,6 +9,7 @@ const ENTRIES = [
   'cli/user',
   'cli/main',
   'runtime/worker',
+  'backends/gpu/nvrtc-worker',
   'workflows/batch/child',
   'preconditioners/index', // A test steps in here.
   // The ranks that test/mpi starts call or step into these.

@@ -1,11 +1,15 @@
 // The shared memory through which the main thread hands one kernel call, cut into parts, to its workers.
+import { availableCores } from './cgroup.js'
 import type { Kernel } from './wasm.js'
 
 const MAX_ARGUMENTS = 24
 /** Int32s to a cache line: each flag has its own, or spinning on one would slow the others. */
 const LINE = 16
-/** Longer spins take the core from the very thread awaited when there are more threads than cores. */
-const SPINS = 2000
+/**
+ * Many threads end their parts far apart, and waking them takes long. But a long spin takes the core from the very thread that is
+ * awaited, or from V8's compiler, unless each thread has its own among many.
+ */
+const SPINS = { usual: 2000, amongMany: 30_000, many: 4 }
 
 const UNFINISHED = 0
 const FAILED = 1
@@ -20,18 +24,22 @@ export interface MailboxMemory {
   readonly flags: Int32Array
   /** The kernel's number, the count of its arguments, the arguments, then the parts' bounds. */
   readonly call: Float64Array
+  /** How often a thread looks for its turn before it sleeps. */
+  readonly spins: number
 }
 
 export function mailboxMemory(threads: number): MailboxMemory {
   return {
     flags: new Int32Array(new SharedArrayBuffer(4 * LINE * threads)),
     call: new Float64Array(new SharedArrayBuffer(8 * (3 + MAX_ARGUMENTS + threads))),
+    spins: threads >= SPINS.many && threads <= availableCores() ? SPINS.amongMany : SPINS.usual,
   }
 }
 
 export class Mailbox {
   private readonly flags: Int32Array
   private readonly call: Float64Array
+  private readonly spins: number
 
   constructor(
     memory: MailboxMemory,
@@ -39,6 +47,7 @@ export class Mailbox {
   ) {
     this.flags = memory.flags
     this.call = memory.call
+    this.spins = memory.spins
   }
 
   /** Opens every part but 0, which is the caller's. */
@@ -94,7 +103,7 @@ export class Mailbox {
     for (let spins = 0; ; spins++) {
       const seen = Atomics.load(this.flags, index)
       if (seen === wanted) return
-      if (spins < SPINS || chore?.()) continue
+      if (spins < this.spins || chore?.()) continue
       Atomics.store(this.flags, index + ASLEEP, 1)
       Atomics.wait(this.flags, index, seen)
       Atomics.store(this.flags, index + ASLEEP, 0)

@@ -250,7 +250,7 @@ describeEachBackend((hardware) => {
   it('factors again on update, unless told to keep the preconditioner', async () => {
     // With so large a diagonal a fresh factor is all but exact, and the old one is poor.
     const A = { ...poisson, values: poisson.values.map((value) => (value > 0 ? 4000 : value)) }
-    const system = await prepared(poisson)
+    const system = await prepared(poisson, { precond: 'ic0' })
     await system.update(A.values, { keepPrecond: true })
     const kept = await system.solve(ones)
     await system.update(A.values)
@@ -259,7 +259,7 @@ describeEachBackend((hardware) => {
     const { residual, rhs } = trueResidual(A, { field: 'real', values: ones }, { field: 'real', values: kept.x })
     expect(residual).toBeLessThanOrEqual(1e-8 * rhs)
     expect(kept.report.iterations).toBeGreaterThan(5 * fresh.report.iterations)
-    expect(fresh.x).toEqual((await solve(A, ones, hardware)).x)
+    expect(fresh.x).toEqual((await solve(A, ones, { ...hardware, precond: 'ic0' })).x)
   })
 
   it('applies stopping options and an abort to one solve only', async () => {

@@ -56,6 +56,23 @@ describe('the plan', () => {
     expect([orderOn('cpu'), orderOn('cuda')]).toEqual(['rcm', 'none'])
   })
 
+  it('on a GPU favours Jacobi for waves, and tries no sweeps before a complete factor', () => {
+    const onGpu = {
+      kind: 'other',
+      perRow: 15,
+      machine: { kind: 'cuda', threads: 16, capacity: 1e11, factorRoom: 1e11 },
+    }
+    expect(favouriteOf(mesh(57, 3, { ...onGpu, field: 'complex', symmetry: 'symmetric' }))).toBe('cocg+jacobi')
+
+    const policy = policyOf(mesh(850, 2, onGpu))
+    const jacobi = policy.next()
+    const hopeless = (steps) => ({ steps, forecast: Number.POSITIVE_INFINITY })
+    expect([nameOf(jacobi), policy.isTooSlow(jacobi, hopeless(100))]).toEqual(['cg+jacobi', false])
+    expect(policy.isTooSlow(jacobi, hopeless(900))).toBe(true)
+    policy.noteFailure(jacobi, 'too-slow', hopeless(900))
+    expect(nameOf(policy.next(jacobi))).toBe('cg+direct')
+  })
+
   it('leaves out what cannot fit', () => {
     const names = planOf(mesh(256, 3)).map(({ method }) => method.precond)
     expect(names).toContain('jacobi')

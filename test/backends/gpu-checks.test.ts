@@ -11,7 +11,6 @@ import { distance, product } from './products.js'
 
 describeConformance(
   ({ backend, scope, type, field }) => {
-    if (backend.name === 'cpu') return it.skip('leaves them to the host')
     const pacer = new Pacer()
 
     const chain = (nodes, ground, weightAt = () => 1) =>
@@ -19,6 +18,23 @@ describeConformance(
         for (const node of ground) link(node)
         for (let node = 1; node < nodes; node++) link(node - 1, node, weightAt(node))
       })
+    if (backend.name === 'cpu') {
+      return it.each([
+        ['a chain that is held at its start', true, () => chain(900, [0])],
+        [
+          'two parts that are both held at their starts',
+          true,
+          () => chain(900, [0, 500], (node) => Number(node !== 500)),
+        ],
+        ['a floating mesh', false, () => diffusion([9, 9, 9], () => 1, true)],
+        ['a part that hangs by a stored zero', false, () => chain(900, [0], (node) => Number(node !== 500))],
+      ])('sees in passing whether each row leads back to the ground in %s', async (_, expected, make) => {
+        const staged = await backend.stage(scope, inField(await make(), field), pacer)
+        const [rowMax, diagonal] = [0, 1].map(() => backend.vector(scope, { length: staged.host.rows, type }))
+        await backend.inspect(staged, { rowMax, diagonal }, pacer)
+        expect(await backend.allReachGround(staged, 1e-4)).toBe(expected)
+      })
+    }
     it.each([
       ['a chain that is held at its far end', true, () => chain(20_000, [19_999])],
       ['a chain in a random order', true, async () => shuffled(await chain(20_000, [7]))],

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { splitSource } from '../../src/backends/gpu/cuda-parts.js'
+import { hasKernel, splitSource } from '../../src/backends/gpu/cuda-parts.js'
 import { directSource } from '../../src/backends/gpu/direct/source.js'
 import { installedNvrtcs, targetFor } from '../../src/backends/gpu/nvrtc.js'
 import { setupSource } from '../../src/backends/gpu/setup/source.js'
@@ -17,7 +17,7 @@ async function expectKernels(source, ...some) {
   const declared = [...source.matchAll(/^\w*KERNEL (\w+)/gm)].map(([, name]) => name)
   const absent = source.includes('#define SINGLE 1') && 'exact_residual'
   for (const kernel of [...some, ...declared].filter((name) => name !== absent)) {
-    expect(binaries.filter((binary) => binary.includes(`.text.${kernel}\0`)).length, kernel).toBe(1)
+    expect(binaries.filter((binary) => hasKernel(binary, kernel)).length, kernel).toBe(1)
   }
 }
 
@@ -46,7 +46,7 @@ describe.skipIf(!nvrtc)('NVRTC', () => {
   it('makes PTX for a card that is newer than it', async () => {
     const { architecture, capability } = targetFor(990, [nvrtc])
     const parts = splitSource(directSource('f64')).map((part) => nvrtc.compile(part, architecture))
-    const text = (await Promise.all(parts)).find((each) => each.includes('update_tiles')).toString()
+    const text = (await Promise.all(parts)).find((each) => hasKernel(each, 'update_tiles')).toString()
     expect(capability).toBeGreaterThanOrEqual(90)
     expect(text).toMatch(new RegExp(`\\.target sm_${capability}\\b.*\\.entry update_tiles.*\0$`, 's'))
   })

@@ -8,6 +8,12 @@ import { describeEachBackend } from '../backends/targets.js'
 import { axpby, dot, fromCsr, fromValues, magnitude, multiply, norm, number, toCsr, toValues } from '../reference.js'
 import { dense, randomSource } from '../samples.js'
 
+// These stories follow from the CPU's prices, so a GPU gets them too. auto/policy.test.ts has its own.
+vi.mock('../../src/auto/situation.js', async (original) => {
+  const situation = await original()
+  return { ...situation, machineOf: (...operands) => ({ ...situation.machineOf(...operands), kind: 'cpu' }) }
+})
+
 const grid = fromCsr(await readMatrix('poisson2d:16'))
 const edited = (edit) => grid.map((row, i) => new Map([...row].map(([j, entry]) => [j, edit(i, j, entry.re, row)])))
 const difference = (x, y) => axpby(number(1), x, number(-1), y)

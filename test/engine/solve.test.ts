@@ -95,7 +95,9 @@ describeEachBackend((hardware) => {
 
   it('solves a negative definite system as its negative', async () => {
     const [positive, negative] = [await run(poisson, ones), await run(scaled(poisson, -1), ones)]
-    expect(negative.report.method).toMatchObject({ solver: 'cg', precond: 'ic0' })
+    expect(negative.report.method).toEqual({ ...positive.report.method, solver: 'cg' })
+    const factored = await run(scaled(poisson, -1), ones, { precond: 'ic0' })
+    expect(factored.report).toMatchObject({ converged: true, method: { solver: 'cg', precond: 'ic0', shift: 0 } })
     expect(negative.x).toEqual(positive.x.map((value) => -value))
   })
 

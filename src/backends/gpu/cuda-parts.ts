@@ -1,7 +1,7 @@
 // NVRTC takes seconds for a whole source, so several threads each compile all of it with only some files' kernels.
 
-/** As many as Node has threads for such calls. */
-const PARTS = 4
+/** With more, the largest file would take as long. */
+const PARTS = 8
 const FILE_START = /^(?=#line 1 ")/m
 const DECLARATIONS = {
   kept: 'extern "C" __global__ __launch_bounds__(__VA_ARGS__) void',
@@ -23,4 +23,9 @@ export function splitSource(source: string): string[] {
     return `#define BOUNDED_KERNEL(...) ${declaration}\n${file}\n#undef BOUNDED_KERNEL\n`
   }
   return [...new Set(partOf.values())].map((part) => files.map((file) => within(part, file)).join(''))
+}
+
+/** For machine code or PTX. */
+export function hasKernel(binary: Buffer, name: string): boolean {
+  return binary.includes(`.text.${name}\0`) || binary.includes(`.entry ${name}(`)
 }

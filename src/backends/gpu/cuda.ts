@@ -4,7 +4,7 @@ import type { Device, Survey } from '../device.js'
 import type { Replay } from '../handles.js'
 import { cachedBinary, isCacheEmpty } from './cache.js'
 import { CudaContext, describe, loadCuda } from './cuda-context.js'
-import { splitSource } from './cuda-parts.js'
+import { hasKernel, splitSource } from './cuda-parts.js'
 import { ALIGNMENT, ARGUMENT_BYTES, type Driver, ENDLESS, encode, type Launch } from './driver.js'
 import { installedNvrtcs, type Target, targetFor } from './nvrtc.js'
 import { FIRST_MAJOR } from './nvrtc-files.js'
@@ -101,11 +101,8 @@ class CudaDriver implements Driver {
       ),
     )
     const modules = binaries.map((binary) => cuda.create('cuModuleLoadData', Buffer.from(binary)))
-    return (name) => {
-      const has = (module: bigint): boolean =>
-        cuda.attempt('cuModuleGetFunction', new BigUint64Array(1), module, name) === 0
-      return cuda.create('cuModuleGetFunction', modules.find(has) ?? modules[0], name)
-    }
+    return (name) =>
+      cuda.create('cuModuleGetFunction', modules[binaries.findIndex((each) => hasKernel(each, name))], name)
   }
 
   allocate(bytes: number): bigint | undefined {

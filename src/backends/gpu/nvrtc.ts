@@ -1,26 +1,24 @@
 // NVIDIA's run-time compiler. It needs no GPU.
+import { once } from 'node:events'
 import { dirname, isAbsolute, join } from 'node:path'
+import { Worker } from 'node:worker_threads'
+import { builtFile } from '../../runtime/built.js'
 import { KrylovError } from '../../runtime/errors.js'
-import { bindLibrary, output, outputText, preloadLibrary } from '../../runtime/native.js'
+import { bindLibrary, output, preloadLibrary } from '../../runtime/native.js'
 import { builtinsName, nvrtcFiles } from './nvrtc-files.js'
+import type { Compilation } from './nvrtc-worker.js'
 
 const SIGNATURES = {
   nvrtcVersion: 'int void* void*',
   nvrtcGetNumSupportedArchs: 'int void*',
   nvrtcGetSupportedArchs: 'int void*',
-  nvrtcCreateProgram: 'int void* str str int void* void*',
-  nvrtcCompileProgram: 'int uint64 int str*',
-  nvrtcGetProgramLogSize: 'int uint64 void*',
-  nvrtcGetProgramLog: 'int uint64 void*',
-  nvrtcGetCUBINSize: 'int uint64 void*',
-  nvrtcGetCUBIN: 'int uint64 void*',
-  nvrtcGetPTXSize: 'int uint64 void*',
-  nvrtcGetPTX: 'int uint64 void*',
-  nvrtcDestroyProgram: 'int void*',
 }
 
 /** From version 13 on, both of its stages can share the kernels among all cores. */
 const SPLITTING = { from: 13, options: ['--split-compile=0', '--ptxas-options=--split-compile=0'] }
+
+/** Those that have compiled, which so stay loaded. */
+const compilers = new Set<unknown>()
 
 export interface Nvrtc {
   readonly version: string
@@ -72,21 +70,13 @@ function loadNvrtc(file: string): Nvrtc | undefined {
   const compile = async (source: string, architecture: string): Promise<Buffer> => {
     // The system would not look for it beside NVRTC.
     if (isAbsolute(file)) preloadLibrary(join(dirname(file), builtinsName(major[0], minor[0])))
-    const program = output((cell) => api.nvrtcCreateProgram(cell, source, 'krylov.cu', 0, null, null))
+    compilers.add(api)
     const options = [`--gpu-architecture=${architecture}`, ...(major[0] >= SPLITTING.from ? SPLITTING.options : [])]
-    try {
-      if ((await api.nvrtcCompileProgram.later(program, options.length, options)) !== 0) {
-        const size = Number(output((cell) => api.nvrtcGetProgramLogSize(program, cell)))
-        const log = outputText(size, (buffer) => api.nvrtcGetProgramLog(program, buffer))
-        throw new KrylovError('backend-failed', `NVRTC ${version} could not compile for ${architecture}:\n${log}`)
-      }
-      const kind = architecture.startsWith('sm_') ? 'CUBIN' : 'PTX'
-      const binary = Buffer.alloc(Number(output((cell) => api[`nvrtcGet${kind}Size`](program, cell))))
-      api[`nvrtcGet${kind}`](program, binary)
-      return binary
-    } finally {
-      api.nvrtcDestroyProgram(BigUint64Array.of(program))
-    }
+    const workerData: Compilation = { file, source, options, kind: architecture.startsWith('sm_') ? 'CUBIN' : 'PTX' }
+    const worker = new Worker(builtFile('backends/gpu/nvrtc-worker.js'), { workerData, execArgv: [] })
+    const [[result]] = await Promise.all([once(worker, 'message'), once(worker, 'exit')])
+    if (typeof result !== 'string') return Buffer.from(result)
+    throw new KrylovError('backend-failed', `NVRTC ${version} could not compile for ${architecture}:\n${result}`)
   }
   return { version, capabilities: [...capabilities], compile }
 }
