@@ -32,7 +32,7 @@ const USAGE = `usage: npm run compare -- SUITE [MATRIX...] [flags]
   kernels   single kernels, against the same; MATRIX must have 3 x 3 blocks
   command   the whole command from file to file, against a SciPy script; and its start-up, against Node's
 
-  MATRIX          a real matrix: a file, a generated problem or, for cpu and gpu, hubs (see hubs.js) or a SYSTEM
+  MATRIX          a real matrix: a file, a generated problem or, for cpu, gpu, mpi and amg, hubs (see hubs.js) or a SYSTEM
   --method A,B    of cg+jacobi, cg+ic0 and gmres+ilu0 (all three); for gpu also cg+ic0+color and cg+amg;
                   for mpi also cg+amg, against GAMG and hypre
   --cores A,B     for cpu: krylov's threads and PETSc's ranks (1); for mpi: the ranks (2); for amg: the threads (1,2)

@@ -4,10 +4,10 @@ import { cpus } from 'node:os'
 import { dirname, join } from 'node:path'
 import { readMatrix } from '../dist/index.js'
 import { krylovOnCpu, petsc } from './contenders.js'
+import { isSolved, labelOf, sourceOf } from './problems.js'
 import { here, onCores, PYTHON, run, scratchFile, writeForPeers } from './programs.js'
 import { markdownTable, median, threeDigits, times } from './table.js'
 
-const TOLERANCE = 1e-8
 /** PETSc's methods, where it has several for one of krylov's. */
 const RIVALS = { 'cg+amg': ['cg+gamg', 'cg+hypre', 'cg+hypre-tuned'] }
 
@@ -34,9 +34,8 @@ function race(problem, method, ranks, repeat) {
     for (const { rival, theirs } of rivals) theirs.push(...petsc(ranks).solve(problem, [rival]))
     ours.push(krylovOnRanks(ranks, problem.source, method))
   }
-  const runs = [...rivals.flatMap(({ theirs }) => theirs), ...ours]
-  const missed = runs.find(({ relativeResidual }) => !((relativeResidual ?? 1) <= TOLERANCE))
-  if (missed) throw new Error(`${problem.source} by ${method} was left with a residual of ${missed.relativeResidual}.`)
+  if (!ours.every(isSolved))
+    throw new Error(`${problem.source} by ${method} was left with a residual of ${ours[0].relativeResidual}.`)
   const [alone] = krylovOnCpu(1).solve(problem, [method])
   return rivals.map(({ rival, theirs }) => {
     const label = rival === method ? method : `${rival} / ${method}`
@@ -50,7 +49,7 @@ const inAll = ({ seconds }) => seconds.setup + seconds.solve
 const peakOf = (runs) => Math.max(...runs.map(({ peakBytes }) => peakBytes))
 
 const COLUMNS = {
-  matrix: ({ source }) => `\`${source}\``,
+  matrix: ({ source }) => labelOf(source),
   method: ({ method }) => method,
   ranks: ({ ranks }) => ranks,
   iterations: both(({ iterations }) => iterations, String),
@@ -67,14 +66,18 @@ export async function compareOnRanks({
   cores = [2],
   repeat,
 }) {
-  const rows = []
-  for (const source of matrices) {
+  const all = []
+  for (const name of matrices) {
+    const source = await sourceOf(name)
     const problem = { source, file: writeForPeers(await readMatrix(source)) }
-    for (const ranks of cores) rows.push(...methods.flatMap((method) => race(problem, method, ranks, repeat)))
+    for (const ranks of cores) all.push(...methods.flatMap((method) => race(problem, method, ranks, repeat)))
   }
+  const rows = all.filter(({ theirs }) => theirs.every(isSolved))
+  const missed = all.filter((row) => !rows.includes(row)).map(({ source, method }) => `${labelOf(source)} ${method}`)
   const [{ theirs, ours }] = rows
   const caption =
     `${theirs[0].version} and krylov ${ours[0].version} (Node ${process.versions.node}) on ${cpus()[0].model}. ` +
     `Pairs are PETSc / krylov, and times are medians of ${repeat}.`
-  return `${caption}\n\n${markdownTable(COLUMNS, rows)}`
+  const note = missed.length > 0 ? [`Left out, as PETSc did not reach the tolerance: ${missed.join(', ')}.`] : []
+  return [caption, markdownTable(COLUMNS, rows), ...note].join('\n\n')
 }

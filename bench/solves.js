@@ -1,13 +1,10 @@
 // Whole solves with b = A·ones, to a true residual of 1e-8.
-import { basename } from 'node:path'
 import { readMatrix } from '../dist/index.js'
-import { chooseSystems, isSystem, writeMissingFiles } from './applications/systems.js'
 import { krylovOnCpu, krylovRehearsed, petsc, vendor } from './contenders.js'
-import { writeHubs } from './hubs.js'
+import { isSolved, labelOf, sourceOf } from './problems.js'
 import { writeForPeers } from './programs.js'
 import { geometricMean, markdownTable, median, threeDigits, times } from './table.js'
 
-const TOLERANCE = 1e-8
 const MATRICES = ['poisson3d:128', 'poisson27:128']
 const METHODS = ['cg+jacobi', 'cg+ic0', 'gmres+ilu0']
 /** What the peer runs beside a method that it lacks. */
@@ -29,9 +26,6 @@ export function compareOnGpu({ backends = ['cuda'], ...options }) {
     options,
   )
 }
-
-// A residual that is not finite arrives as null, which would compare as zero.
-const isSolved = ({ relativeResidual }) => relativeResidual !== null && relativeResidual <= TOLERANCE
 
 /** Contenders take turns, so that a drift in clock speed or load falls on all of them alike. */
 async function race(peer, contenders, source, methods, repeat) {
@@ -58,14 +52,6 @@ async function race(peer, contenders, source, methods, repeat) {
   return rows
 }
 
-async function sourceOf(name) {
-  if (name === 'hubs') return writeHubs()
-  if (!isSystem(name)) return name
-  const { systems } = chooseSystems([name])
-  await writeMissingFiles(systems)
-  return systems[0].matrix
-}
-
 async function compare(peer, contenders, { matrices = MATRICES, methods = METHODS, repeat }) {
   const all = []
   for (const name of matrices) all.push(...(await race(peer, contenders, await sourceOf(name), methods, repeat)))
@@ -82,7 +68,7 @@ async function compare(peer, contenders, { matrices = MATRICES, methods = METHOD
   const solving = speedUp(({ seconds }) => seconds.solve)
   const inAll = speedUp(({ seconds }) => seconds.setup + seconds.solve)
   const columns = {
-    matrix: ({ source }) => `\`${basename(source).split('.')[0]}\``,
+    matrix: ({ source }) => labelOf(source),
     method: ({ method }) => method,
     ...(contenders.length > 1 && { backend: ({ name }) => `\`${name}\`` }),
     iterations: both(({ iterations }) => iterations, String),
