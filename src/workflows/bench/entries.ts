@@ -108,8 +108,11 @@ function methodsFor(situation: Situation, lists: Lists): Given[] {
     const rivals = solvers.map((solver) => pairsOf(solver)[0])
     return [{ solver: 'auto', precond: 'auto' }, ...pairsOf(lead.solver), ...rivals]
   }
-  const expected = ({ solver, precond }: Given): number => leastCost(situation, settingsOf({ solver, precond }), 1)
-  return (lists.get('solver') ?? solvers).flatMap(pairsOf).sort((a, b) => expected(a) - expected(b))
+  return (lists.get('solver') ?? solvers)
+    .flatMap(pairsOf)
+    .map((pair) => ({ pair, cost: leastCost(situation, settingsOf(pair), 1) }))
+    .sort((a, b) => a.cost - b.cost)
+    .map(({ pair }) => pair)
 }
 
 /** Leaves out options that do nothing in an entry, so that it does not run once for each of their values. */
