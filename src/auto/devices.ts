@@ -10,8 +10,8 @@ import { isAutomatic } from './choices.js'
 import { leastCost } from './plan.js'
 import { machineOf, situationOf, usualStructure } from './situation.js'
 
-/** The nanoseconds that a GPU takes to start and to compile its first kernels, and the entries below which it cannot be kept busy. */
-const START = { device: 3e8, compiling: 3.2e9, entries: 2e5 }
+/** The nanoseconds that a GPU takes to start and that one core takes to compile its first kernels, and the entries below which it cannot be kept busy. */
+const START = { device: 3e8, compiling: 4e9, entries: 2e5 }
 
 export interface BlockPlan {
   readonly size: number
@@ -51,7 +51,7 @@ export async function planDevices(matrix: CsrMatrix, settings: Settings, solves 
   const onCpu = matrix.colIdx.length < START.entries ? 0 : costOn('cpu', cpu)
   const gpu = onCpu > START.device ? await firstGpu() : undefined
   if (!gpu) return [cpu]
-  const compiling = (await gpu.device.isCold?.()) ? START.compiling : 0
+  const compiling = (await gpu.device.isCold?.()) ? START.compiling / Math.sqrt(settings.threads) : 0
   return START.device + compiling + costOn(gpu.name, gpu.device) < onCpu ? [gpu.device, cpu] : [cpu]
 }
 
