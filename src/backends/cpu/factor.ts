@@ -118,19 +118,29 @@ function eliminate(
     const rooms = heap.allocate(scratch, roomBytes * parts)
     machine.clear(rooms, roomBytes * parts)
     const cursors = writesColumns ? heap.put(scratch, rowBegins(heap, upper, rows)) : 0
-    const badRow = heap.integers(heap.allocate(scratch, 4), 1).fill(-1)
-    const args = [
-      ...[lower.plan.byteOffset, lower.starts, lower.columns, lower.values, upper.starts, upper.columns, upper.values],
-      ...[inversePivots, rooms, roomBytes, 2 * band, shift, pivotThreshold(type), size, Number(kind === 'ic0')],
-      ...[cursors, badRow.byteOffset],
-    ]
-    for (let first = 0, last = 0; first < turns && badRow[0] < 0; first = last) {
+    // The first is lowered to the first row with a bad pivot.
+    const numbers = Int32Array.of(
+      ...[
+        -1,
+        lower.plan.byteOffset,
+        lower.starts,
+        lower.columns,
+        lower.values,
+        upper.starts,
+        upper.columns,
+        upper.values,
+      ],
+      ...[inversePivots, rooms, roomBytes, 2 * band, cursors, size, Number(kind === 'ic0')],
+    )
+    const job = heap.integers(heap.put(scratch, numbers), numbers.length)
+    const kernel = machine.kernel(type, size > 1 ? 'blockLanes' : kind === 'ic0' ? 'ic0Lanes' : 'ilu0Lanes')
+    for (let first = 0, last = 0; first < turns && job[0] < 0; first = last) {
       last = Math.min(turns, first + STRAND_TURNS * (1 + STRANDS_UNSEEN * (lanes - 1)))
       setTurns(lower.plan, first, last)
-      pool.run(machine.kernel(type, 'factorLanes'), dealLanes(lanes, parts), args)
+      pool.run(kernel, dealLanes(lanes, parts), [job.byteOffset, shift, pivotThreshold(type)])
       await pacer.checkpoint()
     }
-    return badRow[0] < 0 ? undefined : badRow[0]
+    return job[0] < 0 ? undefined : job[0]
   })
 }
 

@@ -36,7 +36,7 @@ type LayoutKernel =
   | 'sortRows'
 type ProductKernel =
   'multiply' | 'multiplyHalf' | 'multiplySorted' | 'multiplyHalfSorted' | 'multiplyPlain' | 'multiplyBlocks' | 'addRest'
-type FactorKernel = 'factorLanes' | 'sweep' | 'sweepSorted' | 'sweepBlocks'
+type FactorKernel = 'ilu0Lanes' | 'ic0Lanes' | 'blockLanes' | 'sweep' | 'sweepSorted' | 'sweepBlocks'
 /** The exports of kernels/index.ts. */
 export type KernelName =
   VectorKernel | ByteKernel | BasisKernel | ViewKernel | LayoutKernel | ProductKernel | FactorKernel

@@ -126,13 +126,16 @@ export function sweep(
   input: usize,
   z: usize,
 ): void {
-  for (let lane = first; lane < last; lane++) {
-    for (let task = takeTask(plan, lane); task; task = takeTask(plan, lane)) {
-      // A call for each direction, so that each is compiled for its own.
-      if (isForward) sweepRows(true, indexAt(task, 0), indexAt(task, 1), starts, columns, values, codes, input, z)
-      else sweepRows(false, indexAt(task, 0), indexAt(task, 1), starts, columns, values, codes, input, z)
-      finishTask(plan, task)
+  for (let lane = first; lane < last; ) {
+    const task = takeTask(plan, lane)
+    if (!task) {
+      lane++
+      continue
     }
+    // A call for each direction, so that each is compiled for its own.
+    if (isForward) sweepRows(true, indexAt(task, 0), indexAt(task, 1), starts, columns, values, codes, input, z)
+    else sweepRows(false, indexAt(task, 0), indexAt(task, 1), starts, columns, values, codes, input, z)
+    finishTask(plan, task)
   }
 }
 
@@ -150,12 +153,15 @@ export function sweepSorted(
   input: usize,
   z: usize,
 ): void {
-  for (let lane = first; lane < last; lane++) {
-    for (let task = takeTask(plan, lane); task; task = takeTask(plan, lane)) {
-      if (isForward) sweepSortedRows(true, indexAt(task, 0), indexAt(task, 1), starts, columns, values, codes, input, z)
-      else sweepSortedRows(false, indexAt(task, 0), indexAt(task, 1), starts, columns, values, codes, input, z)
-      finishTask(plan, task)
+  for (let lane = first; lane < last; ) {
+    const task = takeTask(plan, lane)
+    if (!task) {
+      lane++
+      continue
     }
+    if (isForward) sweepSortedRows(true, indexAt(task, 0), indexAt(task, 1), starts, columns, values, codes, input, z)
+    else sweepSortedRows(false, indexAt(task, 0), indexAt(task, 1), starts, columns, values, codes, input, z)
+    finishTask(plan, task)
   }
 }
 
@@ -174,10 +180,13 @@ export function sweepBlocks(
   z: usize,
 ): void {
   const own = scratch + SCRATCH_BYTES * part
-  for (let lane = first; lane < last; lane++) {
-    for (let task = takeTask(plan, lane); task; task = takeTask(plan, lane)) {
-      sweepBlockRows(isForward, indexAt(task, 0), indexAt(task, 1), starts, columns, values, size, own, input, z)
-      finishTask(plan, task)
+  for (let lane = first; lane < last; ) {
+    const task = takeTask(plan, lane)
+    if (!task) {
+      lane++
+      continue
     }
+    sweepBlockRows(isForward, indexAt(task, 0), indexAt(task, 1), starts, columns, values, size, own, input, z)
+    finishTask(plan, task)
   }
 }
