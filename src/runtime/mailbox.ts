@@ -1,6 +1,6 @@
 // The shared memory through which the main thread hands one kernel call, cut into parts, to its workers.
 import { availableCores } from './cgroup.js'
-import type { Kernel } from './wasm.js'
+import type { KernelTable } from './wasm.js'
 
 const MAX_ARGUMENTS = 24
 /** Int32s to a cache line: each flag has its own, or spinning on one would slow the others. */
@@ -43,7 +43,7 @@ export class Mailbox {
 
   constructor(
     memory: MailboxMemory,
-    private readonly kernels: readonly Kernel[],
+    private readonly kernels: KernelTable,
   ) {
     this.flags = memory.flags
     this.call = memory.call
@@ -72,7 +72,7 @@ export class Mailbox {
     const args: number[] = []
     for (let index = 2; index < bounds; index++) args.push(call[index])
     try {
-      this.kernels[call[0]](part, call[bounds + part], call[bounds + part + 1], ...args)
+      this.kernels.at(call[0])(part, call[bounds + part], call[bounds + part + 1], ...args)
     } catch {
       Atomics.store(flags, FAILED, 1)
     }

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { Worker } from 'node:worker_threads'
 import { builtFile } from './built.js'
 import { Mailbox, mailboxMemory } from './mailbox.js'
-import { instantiateKernels, type Kernel } from './wasm.js'
+import { KernelTable, type Modules } from './wasm.js'
 import type { WorkerSetup } from './worker.js'
 
 /** A worker takes about 45 ms to start, so none is started for less shareable work than this. */
@@ -13,46 +13,35 @@ const START_AFTER_MS = 15
  * thread runs any part whose worker is late, asleep, dead or not yet started, which changes only the time.
  */
 export class Pool {
-  private readonly kernels: Kernel[]
-  private readonly numbers: Map<string, number>
+  private readonly kernels: KernelTable
+  private readonly numbers = new Map<string, number>()
   private readonly mailbox: Mailbox
-  private setup: Omit<WorkerSetup, 'part'>
+  private readonly setup: Omit<WorkerSetup, 'part' | 'modules'>
   private readonly workers: Worker[] = []
   private sharedMs = 0
 
   /** Kernels can copy to and from a `far` buffer, which may be larger than any WebAssembly memory. */
-  constructor(
-    modules: Record<string, WebAssembly.Module>,
-    memory: WebAssembly.Memory,
-    threads: number,
-    far?: SharedArrayBuffer,
-  ) {
-    const kernels = instantiateKernels(modules, memory, far)
-    this.kernels = [...kernels.values()]
-    this.numbers = new Map([...kernels.keys()].map((name, number) => [name, number]))
-    this.setup = { modules, memory, far, mailbox: mailboxMemory(threads) }
+  constructor(modules: Modules, memory: WebAssembly.Memory, threads: number, far?: SharedArrayBuffer) {
+    this.kernels = new KernelTable({ ...modules }, memory, far)
+    this.setup = { memory, far, mailbox: mailboxMemory(threads) }
     this.mailbox = new Mailbox(this.setup.mailbox, this.kernels)
   }
 
   /** Takes another compilation of one of the modules, for the main thread and the workers that are still to start. */
   replace(name: string, module: WebAssembly.Module): void {
-    const { modules, memory, far } = this.setup
-    if (modules[name] === module) return
-    this.setup = { ...this.setup, modules: { ...modules, [name]: module } }
-    for (const [key, kernel] of instantiateKernels({ [name]: module }, memory, far))
-      this.kernels[this.find(key)] = kernel
+    this.kernels.replace(name, module)
   }
 
   /** The number of a module's export, such as `f64.dot`. */
   find(name: string): number {
-    const number = this.numbers.get(name)
-    if (number === undefined) throw new Error(`There is no kernel ${name}.`)
+    const number = this.numbers.get(name) ?? this.kernels.numberOf(name)
+    this.numbers.set(name, number)
     return number
   }
 
   /** Runs a kernel on the main thread alone. */
   runHere(kernel: number, begin: number, end: number, args: readonly number[]): unknown {
-    return this.kernels[kernel](0, begin, end, ...args)
+    return this.kernels.at(kernel)(0, begin, end, ...args)
   }
 
   /** Runs part p on `bounds[p]`…`bounds[p + 1]`, and returns when all have ended. */
@@ -76,7 +65,8 @@ export class Pool {
   async startWorkers(parts: number): Promise<void> {
     const starting: Promise<unknown>[] = []
     while (this.workers.length < parts - 1) {
-      const workerData: WorkerSetup = { ...this.setup, part: this.workers.length + 1 }
+      const modules = Object.entries(this.kernels.modules).map(([name, get]) => [name, get()] as const)
+      const workerData: WorkerSetup = { ...this.setup, modules, part: this.workers.length + 1 }
       const worker = new Worker(builtFile('runtime/worker.js'), { workerData, execArgv: [] })
       worker.on('error', () => {}) // The main thread takes over its parts.
       starting.push(once(worker, 'message').then(() => worker.unref()))

@@ -44,12 +44,55 @@ export function optimisedModule(name: string): WebAssembly.Module {
   return module
 }
 
-/** Instantiates the modules on one memory, and lists their exports in an order that every thread agrees on. */
-export function instantiateKernels(
-  modules: Record<string, WebAssembly.Module>,
+/** For each name, a way to get the module. */
+export type Modules = Record<string, () => WebAssembly.Module>
+
+/** More than any module has. */
+const EXPORTS = 1024
+
+/** The exports of some modules on one memory, by numbers that every thread agrees on. A module is loaded when it is first used. */
+export class KernelTable {
+  private readonly names: readonly string[]
+  private readonly loaded: (readonly [name: string, kernel: Kernel][] | undefined)[] = []
+
+  constructor(
+    readonly modules: Modules,
+    private readonly memory: WebAssembly.Memory,
+    private readonly far = new SharedArrayBuffer(0),
+  ) {
+    this.names = Object.keys(modules)
+  }
+
+  /** For a name such as `f64.dot`. */
+  numberOf(name: string): number {
+    const [module, exported] = name.split('.')
+    const index = this.names.indexOf(module)
+    const place = index < 0 ? -1 : this.exportsOf(index).findIndex(([each]) => each === exported)
+    if (place < 0) throw new Error(`There is no kernel ${name}.`)
+    return EXPORTS * index + place
+  }
+
+  at(number: number): Kernel {
+    return this.exportsOf(Math.floor(number / EXPORTS))[number % EXPORTS][1]
+  }
+
+  /** Takes another compilation of one of the modules. */
+  replace(name: string, module: WebAssembly.Module): void {
+    this.modules[name] = () => module
+    this.loaded[this.names.indexOf(name)] = undefined
+  }
+
+  private exportsOf(index: number): readonly [string, Kernel][] {
+    this.loaded[index] ??= instantiate(this.modules[this.names[index]](), this.memory, this.far)
+    return this.loaded[index]
+  }
+}
+
+function instantiate(
+  module: WebAssembly.Module,
   memory: WebAssembly.Memory,
-  far = new SharedArrayBuffer(0),
-): Map<string, Kernel> {
+  far: SharedArrayBuffer,
+): [string, Kernel][] {
   const reaching = (end: number): ArrayBufferLike => {
     // Until it asks, this thread may not have heard that the memory has grown.
     if (memory.buffer.byteLength < end) memory.grow(0)
@@ -64,12 +107,6 @@ export function instantiateKernels(
       copyBytes(new Uint8Array(reaching((from >>> 0) + bytes), from >>> 0, bytes), far, offset)
     },
   }
-  const kernels = new Map<string, Kernel>()
-  for (const [moduleName, module] of Object.entries(modules)) {
-    const { exports } = new WebAssembly.Instance(module, { env: { memory }, far: copies })
-    for (const [name, value] of Object.entries(exports)) {
-      if (typeof value === 'function') kernels.set(`${moduleName}.${name}`, value as Kernel)
-    }
-  }
-  return kernels
+  const { exports } = new WebAssembly.Instance(module, { env: { memory }, far: copies })
+  return Object.entries(exports).filter((entry): entry is [string, Kernel] => typeof entry[1] === 'function')
 }

@@ -1,18 +1,19 @@
 // A thread of the pool. It never returns to its event loop: the pool ends it.
 import { parentPort, workerData } from 'node:worker_threads'
 import { Mailbox, type MailboxMemory } from './mailbox.js'
-import { instantiateKernels, WASM_PAGE_BYTES } from './wasm.js'
+import { KernelTable, WASM_PAGE_BYTES } from './wasm.js'
 
 export interface WorkerSetup {
   readonly part: number
-  readonly modules: Record<string, WebAssembly.Module>
+  readonly modules: readonly (readonly [name: string, module: WebAssembly.Module])[]
   readonly memory: WebAssembly.Memory
   readonly far?: SharedArrayBuffer
   readonly mailbox: MailboxMemory
 }
 
 const { part, modules, memory, far, mailbox: shared } = workerData as WorkerSetup
-const mailbox = new Mailbox(shared, [...instantiateKernels(modules, memory, far).values()])
+const getters = Object.fromEntries(modules.map(([name, module]) => [name, () => module]))
+const mailbox = new Mailbox(shared, new KernelTable(getters, memory, far))
 
 let pagesMapped = 0
 

@@ -26,7 +26,7 @@ const { binary } = await asc.compileString(SOURCE, {
 
 function poolOf(threads) {
   const memory = new WebAssembly.Memory({ initial: 1, maximum: 200, shared: true })
-  const pool = new Pool({ test: new WebAssembly.Module(binary) }, memory, threads)
+  const pool = new Pool({ test: () => new WebAssembly.Module(binary) }, memory, threads)
   onTestFinished(() => pool.close())
   const run = (name, bounds, ...args) => pool.run(pool.find(`test.${name}`), bounds, args)
   return { pool, run, cells: new Int32Array(memory.buffer, 0, 6) }
@@ -56,7 +56,7 @@ it("throws for a worker's trap, and goes on working", async () => {
 
 it('keeps its worker, and every value, when that maps pages which the memory has just grown by', async () => {
   const memory = new WebAssembly.Memory({ initial: 1, maximum: 200, shared: true })
-  const pool = new Pool({ test: new WebAssembly.Module(binary) }, memory, 2)
+  const pool = new Pool({ test: () => new WebAssembly.Module(binary) }, memory, 2)
   onTestFinished(() => pool.close())
   await pool.startWorkers(2)
   memory.grow(199)

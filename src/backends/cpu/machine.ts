@@ -58,7 +58,7 @@ export class Machine {
   private constructor(readonly threads: number) {
     const { memory } = this.heap
     this.shares = this.heap.allocate(new Scope(), SCALAR_BYTES * 2 * MAX_COLUMNS * threads)
-    const modules = Object.fromEntries(MODULES.map((name) => [name, wasmModule(name)]))
+    const modules = Object.fromEntries(MODULES.map((name) => [name, () => wasmModule(name)]))
     this.pool = new Pool(modules, memory, threads)
     this.heap.onExpected = (pages) => this.pool.mapAhead(pages)
     const { exports } = new WebAssembly.Instance(wasmModule('scalars'), { env: { memory } })

@@ -43,7 +43,7 @@ export async function readRecords(lines: Lines, records: Records, syntax: Record
     { bytes: TEXT + TEXT_BYTES + 16, shared: true },
     (exponent) => exponent >= -27 && exponent < 0,
   )
-  const pool = new Pool({ text: wasmModule('scan') }, memory, lines.threads)
+  const pool = new Pool({ text: () => wasmModule('scan') }, memory, lines.threads)
   const scanner = new Scanner(pool, memory.buffer, lines, records, syntax)
   try {
     if (records.values.length >= MANY_VALUES) void pool.startWorkers(lines.threads)

@@ -34,7 +34,7 @@ export async function allocate(
   const far = withMemory(bytes, 'The factor', () => new SharedArrayBuffer(bytes))
   await adviseHugePages(far, bytes)
   const release = await pageReleaser(far)
-  const own = new Pool({ [module]: wasmModule(module) }, heap.memory, threads, far)
+  const own = new Pool({ [module]: () => wasmModule(module) }, heap.memory, threads, far)
   scratch.defer(() => release(kept))
   scope.defer(() => {
     own.close()
