@@ -53,3 +53,9 @@ it('takes fewer lanes than threads where the planes are small', async () => {
   const { lanes } = await scheduleOf(await readMatrix('poisson3d:40'), 16)
   expect([lanes > 2, lanes < 8]).toEqual([true, true])
 })
+
+it('cuts a mesh of blocks along its planes, although a line would feed two lanes', async () => {
+  const A = await readMatrix('poisson27:30')
+  const { lanes, cuts } = await scheduleSweeps({ ...A, size: 3 }, 2, new Pacer())
+  expect([lanes, cuts[4], cuts.length]).toEqual([2, 30 * 30, 4 * 30 + 1])
+})

@@ -7,8 +7,8 @@ import type { Sparsity } from '../../sparse/types.js'
 
 /** A lane has this many turns in each strand. With one, it would idle where its last rows need the next lane's in the strand before. */
 export const STRAND_TURNS = 2
-/** A piece with fewer values spends too much of its time waiting and starting the memory streams. */
-const SMALLEST_PIECE = 2000
+/** The values in a piece. A small one spends much of its time waiting and starting the memory streams, so planes go before lines. */
+const PIECE = { ample: 32_000, least: 2000 }
 /** A single lane has pieces of about this many, between which a factorization can pause. */
 const LONE_PIECE = 1 << 16
 /** Threads must promise this gain, before their overheads, to be used. */
@@ -32,7 +32,8 @@ export async function scheduleSweeps(pattern: BlockPattern, threads: number, pac
   const perRow = (size * size * rowPtr[rows]) / rows
   const slack = threads > 1 ? await slackOf(pattern, pacer) : undefined
   for (let lanes = threads; slack && lanes > 1; lanes = Math.floor(0.75 * lanes)) {
-    const strands = findStrands(slack, lanes * Math.ceil(SMALLEST_PIECE / perRow))
+    const strandsFor = (values: number) => findStrands(slack, lanes * Math.ceil(values / perRow))
+    const strands = strandsFor(PIECE.ample) ?? strandsFor(PIECE.least)
     if (!strands) continue
     const schedule = tasksAt(cutStrands(strands, lanes), lanes, 0)
     const band = await noteNeeds(pattern, schedule, pacer)
