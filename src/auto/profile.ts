@@ -4,10 +4,10 @@ import { locate } from '../sparse/search.js'
 import { type CsrMatrix, type Sparsity, widthOf } from '../sparse/types.js'
 import { magnitudeAt } from '../sparse/values.js'
 
-/** A search ends after this many entries, and the rest of the graph is taken to grow as that much did. */
-const SEARCHED = { usual: 4e6, ifLarge: 1e6 }
 /** The entries of a matrix that is likely to be on a GPU, whose whole solve a long search would rival. */
 const LARGE = 1.6e7
+/** A search ends after this many entries, and the rest of the graph is taken to grow as that much did. */
+const SEARCHED = { usual: 4e6, ifLarge: 1e6 }
 /** So does one that reaches so many rows, and this share of all, within so few levels. */
 const SHALLOW = { levels: 8, rows: 1e4, share: 1 / 4 }
 const SAMPLED_ROWS = 200

@@ -39,7 +39,7 @@ interface Coarsened extends Coarsening {
   readonly next: Input
 }
 
-/** Builds the levels one after another. Each is laid out at once, so set-up never holds more than two. */
+/** Builds the levels one after another. Each is laid out at once, so set-up holds two at most, and what is `kept`. */
 export class Hierarchy {
   readonly levels: Level[] = []
   private readonly sizes: MultigridSummary['levels'] = []
