@@ -27,6 +27,11 @@ export function compareOnGpu({ backends = ['cuda'], ...options }) {
   )
 }
 
+const describe = (run) =>
+  isSolved(run)
+    ? `${threeDigits(run.seconds.setup)} + ${threeDigits(run.seconds.solve)} s in ${run.iterations} steps`
+    : 'unsolved'
+
 /** Contenders take turns, so that a drift in clock speed or load falls on all of them alike. */
 async function race(peer, contenders, source, methods, repeat) {
   const matrix = await readMatrix(source)
@@ -47,7 +52,10 @@ async function race(peer, contenders, source, methods, repeat) {
         ours.push(runs[ourMethods.indexOf(method)])
       }
     }
-    console.error(`${source}: round ${round} of ${repeat}`)
+    for (const { method, name, theirs, ours } of live) {
+      const pair = [theirs, ours].map((runs) => describe(runs.at(-1))).join(' / ')
+      console.error(`${source}, ${method} on ${name}, round ${round} of ${repeat}: ${pair}`)
+    }
   }
   return rows
 }
