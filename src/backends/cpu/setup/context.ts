@@ -14,7 +14,7 @@ const RESIDENT_BYTES = 1.5 * 2 ** 30
 const GRAIN = 8000
 
 type MeasuringKernel = 'weighRows' | 'measureRows' | 'condense' | 'probeRadius' | 'fillNoise'
-type RootKernel = 'bindNodes' | 'keepFreeNodes' | 'findRoots' | 'claimNeighbours'
+type RootKernel = 'bindNodes' | 'keepFreeNodes' | 'seedRoots' | 'findRoots' | 'claimNeighbours'
 type AggregateKernel = RootKernel | 'joinAggregates' | 'countRoots' | 'numberRoots' | 'numberAggregates'
 type CandidateKernel = 'fillConstants' | 'addGram' | 'factorGram'
 type TransposeKernel = 'findColumns' | 'countColumns' | 'sumParts' | 'sumCounts' | 'transposeRows'

@@ -10,6 +10,8 @@ import type { CpuMeasured } from './measure.js'
 const SPARSE = { entries: 8, farDegree: 5 }
 /** Of the hash in a priority. The bits above it hold the degree. */
 const LEAST_HASH_BITS = 26
+/** The nodes that one thread seeds in order. */
+const BLOCK_NODES = 1 << 18
 const JOINING_SWEEPS = 3
 // As in kernels/graph.ts and kernels/aggregates.ts.
 const MOST_BOUND = 64
@@ -58,9 +60,24 @@ function plantRoots(context: SetupContext, graph: CpuMeasured, labels: number, p
       await context.inStripes('claimNeighbours', host, [lists, priorities, labels])
     }
     await context.sweep('bindNodes', window, [weights, floors, room, lists, priorities, labels, bits])
+    if (sparse) await seedRoots(context, graph, [lists, priorities, SPARSE.farDegree])
     await plant()
     if (sparse) return
     await context.inStripes('keepFreeNodes', host, [lists, priorities, labels, bits])
     await plant()
   })
+}
+
+async function seedRoots(
+  context: SetupContext,
+  { rows, entries }: CpuMeasured,
+  args: readonly number[],
+): Promise<void> {
+  const blocks = Math.ceil(rows / BLOCK_NODES)
+  const bounds = Array.from({ length: blocks + 1 }, (_, block) => Math.floor((rows * block) / blocks))
+  const parts = context.partsFor(entries)
+  for (let first = 0; first < blocks; first += parts) {
+    context.runOn('seedRoots', bounds.slice(first, first + parts + 1), args)
+    await context.pacer.checkpoint()
+  }
 }
