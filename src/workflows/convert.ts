@@ -1,5 +1,5 @@
 // The work of `convert`.
-import { resolve } from 'node:path'
+
 import {
   type Columns,
   checkOutput,
@@ -22,6 +22,7 @@ import { type Report, VERSIONS, type Versions, type Warning } from '../report/sc
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { widthOf } from '../sparse/types.js'
+import { checkDistinct } from './outputs.js'
 
 export { ENDINGS } from '../formats/index.js'
 
@@ -47,7 +48,9 @@ export interface Converted extends Versions, Pick<Report, 'warnings'> {
 export async function convertFile(files: ConvertFiles, settings: Settings, options: ReadOptions): Promise<Converted> {
   const { input, output, rhsOutput } = files
   const { signal } = options
-  await checkFiles(files)
+  await checkOutput(output, 'matrix', [input])
+  if (rhsOutput !== undefined) await checkOutput(rhsOutput, 'vector', [input])
+  await checkDistinct({ OUT: output, '--rhs-output': rhsOutput })
   const format = await outputFormatOf(output)
   const contents = await loadAny(input, settings, options)
   const { main } = contents
@@ -95,13 +98,4 @@ export async function convertFile(files: ConvertFiles, settings: Settings, optio
 /** Dense columns are vectors, unless they make a square. */
 function isMatrix(data: Data): boolean {
   return isSparse(data) ? data.cols > 1 || data.rows === 1 : data.rows === data.cols && data.rows > 1
-}
-
-async function checkFiles({ input, output, rhsOutput }: ConvertFiles): Promise<void> {
-  await checkOutput(output, 'matrix', [input])
-  if (rhsOutput === undefined) return
-  await checkOutput(rhsOutput, 'vector', [input])
-  if (resolve(output) === resolve(rhsOutput)) {
-    throw new KrylovError('bad-output', `OUT and --rhs-output cannot both be ${output}.`)
-  }
 }

@@ -1,10 +1,9 @@
-import { resolve } from 'node:path'
 import { checkOutput, writeMatrixFile, writeVectorFile } from '../formats/index.js'
 import { coordinatesOf, generate } from '../gallery/index.js'
 import { describeMatrix, type Report, VERSIONS, type Versions } from '../report/schema.js'
-import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'
 import { inspect } from '../sparse/inspection.js'
+import { checkDistinct } from './outputs.js'
 
 export interface Generated extends Versions, Pick<Report, 'matrix'> {
   readonly output: string
@@ -20,9 +19,7 @@ export async function generateFile(
 ): Promise<Generated> {
   await checkOutput(output, 'matrix', [])
   if (coordinates !== undefined) await checkOutput(coordinates, 'vector', [])
-  if (coordinates !== undefined && resolve(coordinates) === resolve(output)) {
-    throw new KrylovError('bad-output', 'OUT and --coordinates cannot be the same file.')
-  }
+  await checkDistinct({ OUT: output, '--coordinates': coordinates })
   const pacer = new Pacer(signal)
   const matrix = await generate(spec, pacer)
   const { symmetry } = await inspect(matrix, pacer)

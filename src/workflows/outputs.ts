@@ -9,16 +9,16 @@ export { isStandardOutput, writeTextFile as writeDocument } from '../formats/ind
 
 const ENDINGS = { report: /\.html?(\.gz)?$/i, csv: /\.csv(\.gz)?$/i }
 
-/** Refuses two flags that lead to one file. Each has been checked alone. */
+/** Refuses two outputs that lead to one file. Each has been checked alone, and its key is what the message calls it. */
 export async function checkDistinct(outputs: Record<string, string | undefined>): Promise<void> {
-  const flags = new Map<string, string>()
-  for (const [flag, path] of Object.entries(outputs)) {
+  const names = new Map<string, string>()
+  for (const [name, path] of Object.entries(outputs)) {
     if (path === undefined) continue
     const target = await targetOf(path)
     const place = target.type === 'file' ? target.path : resolve(path)
-    const other = flags.get(place)
-    if (other) throw new KrylovError('bad-output', `--${other} and --${flag} cannot both be ${printable(path)}.`)
-    flags.set(place, flag)
+    const other = names.get(place)
+    if (other) throw new KrylovError('bad-output', `${other} and ${name} cannot both be ${printable(path)}.`)
+    names.set(place, name)
   }
 }
 

@@ -36,7 +36,7 @@ it('refuses a table that is no list of positions, and one file for two outputs',
   const solving = ['solve', 'poisson2d:2', ...AMG, '--coordinates', 'wide.txt']
   await expectRefusal(solving, 2, 'bad-vector', /wide.txt is 4 × 4/, { cwd })
   const generating = ['generate', 'poisson2d:2', 'A.mtx', '--coordinates', 'A.mtx']
-  await expectRefusal(generating, 2, 'bad-output', /same file/, { cwd })
+  await expectRefusal(generating, 2, 'bad-output', /OUT and --coordinates cannot both be A.mtx/, { cwd })
 })
 
 it.each(['--coordinates', '--near-null-space'])('does not write x over the file of %s', async (flag) => {

@@ -83,6 +83,28 @@ test.each([
   expect(codesOf((await krylovJson(['solve', ...args], { cwd })).json)).toEqual(codes)
 })
 
+test.each([
+  [['solve', 'poisson2d:3', '-o', 'a.txt', '--history'], '--output and --history'],
+  [['generate', 'poisson2d:3', 'a.txt', '--coordinates'], 'OUT and --coordinates'],
+  [['convert', 'poisson2d:3', 'a.txt', '--rhs-output'], 'OUT and --rhs-output'],
+])('%j refuses a link to its other output', async (args, names) => {
+  const { cwd, path, read } = folderWith({ 'a.txt': OLD })
+  symlinkSync('a.txt', path('link.txt'))
+  await expectRefusal([...args, 'link.txt'], 2, 'bad-output', `${names} cannot both be link.txt.`, { cwd })
+  expect(read('a.txt')).toBe(OLD)
+})
+
+test.each(['--null-space', '--near-null-space', '--coordinates', '--fields'])(
+  'bench neither writes over the file of %s nor takes it from standard input',
+  async (flag) => {
+    const { cwd, read } = folderWith({ 'in.csv': OLD })
+    const args = ['bench', 'poisson2d:9', flag]
+    await expectRefusal([...args, 'in.csv', '--csv', 'in.csv'], 2, 'bad-output', /overwrite the input in.csv/, { cwd })
+    expect(read('in.csv')).toBe(OLD)
+    await expectRefusal([...args, '-'], 2, 'bad-option', /cannot be standard input/, { input: OLD })
+  },
+)
+
 describe.runIf(process.platform === 'linux')('standard output', () => {
   const SOLVE = ['solve', 'poisson2d:3']
 

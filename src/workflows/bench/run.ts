@@ -5,7 +5,7 @@ import { printable } from '../../formats/messages.js'
 import { isSpec, parseSpec } from '../../gallery/index.js'
 import { loadMatrix } from '../../inputs/matrix.js'
 import { loadVectors, type VectorNames } from '../../inputs/vectors.js'
-import { settingsOf } from '../../options/command-line.js'
+import { filesIn, settingsOf } from '../../options/command-line.js'
 import type { Settings } from '../../options/schema.js'
 import { type Failure, failure, failureOf } from '../../report/failure.js'
 import { KrylovError } from '../../runtime/errors.js'
@@ -82,20 +82,24 @@ export async function checkBench(
   { names, lists }: BenchRequest,
   documents: Record<'csv' | 'report', string | undefined>,
 ): Promise<void> {
-  const inputs = [...sources, names.rhs ?? [], names.x0 ?? []].flat()
-  const piped = [...sources, ...sources.flatMap(() => [names.rhs, names.x0])].filter((name) => name === '-')
+  const settings = firstSettings(lists)
+  const optionFiles = filesIn(settings)
+  if (optionFiles.includes('-')) {
+    throw new KrylovError('bad-option', "Each run reads an option's file anew, so that cannot be standard input.")
+  }
+  const inputs = sources.flatMap((matrix) => [matrix, names.rhs ?? [], names.x0 ?? [], optionFiles].flat())
+  const piped = inputs.filter((name) => name === '-')
   if (piped.length > 1) throw new KrylovError('bad-option', 'Standard input can be read only once.')
   for (const matrix of sources) {
     await checkFiles({ matrix, ...names })
     if (isSpec(matrix)) parseSpec(matrix)
     // Reading what is not there gives the error that it would give later.
-    else if (matrix !== '-' && !existsSync(matrix)) await loadMatrix(matrix, firstSettings(lists), {})
+    else if (matrix !== '-' && !existsSync(matrix)) await loadMatrix(matrix, settings, {})
   }
   for (const flag of ['csv', 'report'] as const) {
     if (documents[flag] !== undefined) await checkDocument(flag, documents[flag], inputs)
   }
-  await checkDistinct(documents)
+  await checkDistinct({ '--csv': documents.csv, '--report': documents.report })
   // An absent backend is one failure among the entries, unless there is no other.
-  if (lists.get('backend')?.length === 1 && (lists.get('device')?.length ?? 1) === 1)
-    await requireBackend(firstSettings(lists))
+  if (lists.get('backend')?.length === 1 && (lists.get('device')?.length ?? 1) === 1) await requireBackend(settings)
 }

@@ -128,5 +128,5 @@ export async function checkFiles(
   if (output !== undefined) await checkOutput(output, 'vector', kept)
   if (history !== undefined) await checkOutput(history, 'text', inputs)
   if (report !== undefined) await checkDocument('report', report, inputs)
-  await checkDistinct({ output, history, report })
+  await checkDistinct({ '--output': output, '--history': history, '--report': report })
 }
