@@ -4,9 +4,9 @@ import { fileURLToPath } from 'node:url'
 import { PreparedSystem as Engine } from '../engine/prepared-system.js'
 import type { Progress } from '../engine/refinement.js'
 import { loadStored } from '../inputs/matrix.js'
-import { loadSystem } from '../inputs/null-spaces.js'
 import { orient, requireSquare } from '../inputs/orient.js'
 import { inventRhs, type RightHandSide } from '../inputs/rhs.js'
+import { loadSystem } from '../inputs/system.js'
 import {
   deadlineOf,
   type Options,
@@ -110,10 +110,9 @@ export async function solve(
   const { pattern, values, settings, stopwatch } = takeSystem(A, rest)
   const task = takeTask(b, { x0, signal, onProgress }, settings, pattern.rows)
   // Without the signal, so that even the earliest abort ends in a report.
-  const pacer = new Pacer()
-  const matrix = await toMatrix(pattern, values, settings, pacer)
+  const matrix = await toMatrix(pattern, values, settings, new Pacer())
   const columns = await columnsOf(matrix, task)
-  const system = await open(matrix, settings, columns.length, stopwatch, pacer)
+  const system = await open(matrix, settings, columns.length, stopwatch)
   return run(system, columns, task, stopwatch, started).finally(() => system.dispose())
 }
 
@@ -124,7 +123,7 @@ export async function prepare(A: MatrixInput, options: PrepareOptions = {}): Pro
 
   const setupPacer = new Pacer(signal)
   let matrix = await toMatrix(pattern, values, settings, setupPacer)
-  const system = await open(matrix, settings, PREPARED_SOLVES, stopwatch, setupPacer)
+  const system = await open(matrix, settings, PREPARED_SOLVES, stopwatch, signal)
   await system.precondition(setupPacer).catch((error: unknown) => {
     system.dispose()
     throw error
@@ -224,9 +223,10 @@ async function open(
   settings: Settings,
   solves: number,
   stopwatch: Stopwatch,
-  pacer: Pacer,
+  signal?: AbortSignal,
 ): Promise<Engine> {
-  return Engine.open({ ...(await loadSystem(wholeShare(matrix), settings, pacer)), solves }, settings, stopwatch, pacer)
+  const data = await loadSystem(wholeShare(matrix), settings, signal)
+  return Engine.open({ ...data, solves }, settings, stopwatch, new Pacer(signal))
 }
 
 async function columnsOf(matrix: CsrMatrix, { b, x0 }: Task): Promise<RightHandSide[]> {

@@ -1,18 +1,22 @@
 // Which field the user says that each unknown is in.
-import { inputPlace } from '../formats/index.js'
+import { inputPlace, type ReadOptions } from '../formats/index.js'
 import type { Settings } from '../options/schema.js'
 import { firstOf } from '../runtime/communicator.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Share } from '../sparse/distributed/share.js'
 import { toVector } from '../sparse/input.js'
-import { readShared, WITHOUT_FLAG } from './vectors.js'
+import { readShared } from './vectors.js'
 
 /** For each of this rank's rows, 0 if it is in the first field and 1 if in the second. */
-export async function loadFields({ fields, threads }: Settings, share: Share): Promise<Uint8Array | undefined> {
+export async function loadFields(
+  { fields }: Settings,
+  share: Share,
+  options: ReadOptions,
+): Promise<Uint8Array | undefined> {
   if (fields === undefined) return undefined
   const [name, columns] =
     typeof fields === 'string'
-      ? [inputPlace(fields).name, await readShared(fields, share, { ...WITHOUT_FLAG, format: 'dense', threads })]
+      ? [inputPlace(fields).name, await readShared(fields, share, { ...options, format: 'dense' })]
       : ['fields', [toVector('fields', fields, share.block.rows)]]
   const refusal = (cause: string): KrylovError =>
     new KrylovError('bad-vector', `${name} ${cause}, but fields are one whole number for each unknown.`)

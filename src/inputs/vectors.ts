@@ -1,14 +1,11 @@
 // From the names that a user gives to this rank's rows of the vectors that they stand for.
-import { type Columns, errorAt, type Hints, inputPlace, readVectorsFile, toColumns } from '../formats/index.js'
+import { type Columns, errorAt, inputPlace, type ReadOptions, readVectorsFile, toColumns } from '../formats/index.js'
 import type { Settings } from '../options/schema.js'
 import { Pacer } from '../runtime/pacer.js'
 import type { Share } from '../sparse/distributed/share.js'
 import { scatter } from '../sparse/distributed/whole.js'
 import { type LoadedMatrix, variablesOf } from './matrix.js'
 import { expressRhs, inventRhs, type RightHandSide } from './rhs.js'
-
-/** For a file that no flag describes, such as x0: the x of a solve can then be handed back under the same flags. */
-export const WITHOUT_FLAG: Hints = { formatFlag: '`krylov convert` the file and --format' }
 
 export interface VectorNames {
   readonly rhs?: string
@@ -25,13 +22,17 @@ export async function loadVectors(
 ): Promise<RightHandSide[]> {
   const sides = await loadRhs(names, loaded, settings, signal)
   if (names.x0 === undefined) return sides
-  const { scalar, threads } = settings
-  const guesses = await readShared(names.x0, loaded.share, { ...WITHOUT_FLAG, role: 'guess', scalar, threads, signal })
+  const guesses = await readShared(names.x0, loaded.share, { ...withoutLayout(settings, signal), role: 'guess' })
   if (guesses.length === 1 || guesses.length === sides.length) {
     return sides.map((side, at) => ({ ...side, x0: guesses[at] ?? guesses[0] }))
   }
   const cause = `there are ${guesses.length} columns of vectors, but b has ${sides.length}.`
   throw errorAt(inputPlace(names.x0), cause, 'size-mismatch')
+}
+
+/** For a file that no flag gives a layout, such as x0: the x of a solve can then be handed back under the same flags. */
+export function withoutLayout({ scalar, threads }: Settings, signal?: AbortSignal): ReadOptions {
+  return { formatFlag: '`krylov convert` the file and --format', scalar, threads, signal }
 }
 
 /** The file may be a pipe, so only the first rank opens it. */

@@ -1,8 +1,8 @@
 // One matrix, solved by every entry.
 import { PreparedSystem } from '../../engine/prepared-system.js'
 import type { LoadedMatrix } from '../../inputs/matrix.js'
-import { loadSystem } from '../../inputs/null-spaces.js'
 import type { RightHandSide } from '../../inputs/rhs.js'
+import { loadSystem } from '../../inputs/system.js'
 import { type Given, settingsOf } from '../../options/command-line.js'
 import { deadlineOf } from '../../options/schema.js'
 import { buildReport } from '../../report/build.js'
@@ -93,7 +93,7 @@ async function runOnce(options: Given, course: Course, patience?: number, curve?
   const { loaded, vectors, signal } = course
   const settings = settingsOf(options)
   try {
-    const [stopwatch, data] = [new Stopwatch(), await loadSystem(loaded.share, settings, new Pacer(signal))]
+    const [stopwatch, data] = [new Stopwatch(), await loadSystem(loaded.share, settings, signal)]
     const system = await PreparedSystem.open(data, settings, stopwatch, new Pacer(signal))
     const timeLimit = settings.timeLimit ?? patience
     const pacer = new Pacer(signal, deadlineOf({ ...settings, timeLimit }, performance.now()))

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
 import { PreparedSystem, type SystemData } from '../../engine/prepared-system.js'
 import { type LoadedMatrix, type LoadOptions, loadMatrix } from '../../inputs/matrix.js'
-import { loadSystem } from '../../inputs/null-spaces.js'
+import { loadSystem } from '../../inputs/system.js'
 import { SPELLED_OPTIONS, type SpelledOption } from '../../options/command-line.js'
 import type { Settings } from '../../options/schema.js'
-import type { Pacer } from '../../runtime/pacer.js'
+import { Pacer } from '../../runtime/pacer.js'
 import { Stopwatch } from '../../runtime/stopwatch.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 
@@ -32,12 +32,17 @@ export class SolveCache {
   }
 
   /** For the matrix that `load` gave last, as if nothing had been solved on it. */
-  async prepare({ share }: LoadedMatrix, settings: Settings, solves: number, pacer: Pacer): Promise<PreparedSystem> {
+  async prepare(
+    { share }: LoadedMatrix,
+    settings: Settings,
+    solves: number,
+    signal?: AbortSignal,
+  ): Promise<PreparedSystem> {
     const key = [keyOf(settings, 'setup'), solves].join()
     if (this.ready?.key !== key) {
       this.dropSystem()
-      const data = { ...(await loadSystem(share, settings, pacer)), solves, symbolic: this.symbolicFor(share.block) }
-      this.ready = { key, system: await PreparedSystem.open(data, settings, this.stopwatch, pacer) }
+      const data = { ...(await loadSystem(share, settings, signal)), solves, symbolic: this.symbolicFor(share.block) }
+      this.ready = { key, system: await PreparedSystem.open(data, settings, this.stopwatch, new Pacer(signal)) }
     }
     this.ready.system.rewind()
     return this.ready.system

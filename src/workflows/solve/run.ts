@@ -80,7 +80,7 @@ export async function solveFilesIn(
   }
   const pacer = share.communicator.pace(new Pacer(signal, deadlineOf(settings, started)))
   pacer.own.onWork = listeners.onWork
-  const system = await cache.prepare(loaded, settings, columns.length, new Pacer(signal))
+  const system = await cache.prepare(loaded, settings, columns.length, signal)
   const facts = await system.solve(columns, { settings, pacer, onProgress }).catch((error: unknown) => {
     cache.dropSystem()
     throw error
