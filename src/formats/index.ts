@@ -4,7 +4,7 @@ export { keepCopy } from './io/backup.js'
 export { isInput, isStandardOutput, targetOf } from './io/target.js'
 export { errorAt, inputPlace } from './messages.js'
 export { laterParts } from './programs/parts.js'
-export { type FileContents, type ReadOptions, readFile, readMatrixFile, readVectorsFile, toColumns } from './read.js'
+export { type FileContents, type ReadOptions, readFile, readVectorsFile, toColumns } from './read.js'
 export {
   checkOutput,
   checkVectorName,

@@ -1,7 +1,6 @@
 import { Pacer } from '../runtime/pacer.js'
-import type { CsrMatrix } from '../sparse/types.js'
 import { withUnpacked } from './containers/unpack.js'
-import { columnsOf, isSparse, toCsr, toDense } from './dense.js'
+import { columnsOf, isSparse, toDense } from './dense.js'
 import type { Columns, Contents, Data, Hints, Request, Role } from './format.js'
 import type { OpenOptions } from './io/open.js'
 import { counted, errorAt, inputPlace, type Place } from './messages.js'
@@ -20,15 +19,9 @@ export interface FileContents extends Contents {
 /** What a file holds, in the shape that it has there. It may be gzipped, and `-` is standard input. */
 export function readFile(path: string, options: ReadOptions & Request): Promise<FileContents> {
   return withUnpacked(path, options, async (source) => {
-    const { name, read, mayBeHalf } = await recognise(source, options)
-    return { mayBeHalf, ...(await read(source, options)), format: name }
+    const { name, read } = await recognise(source, options)
+    return { ...(await read(source, options)), format: name }
   })
-}
-
-/** The matrix in a file, which need not be square. */
-export async function readMatrixFile(path: string, options: ReadOptions = {}): Promise<CsrMatrix> {
-  const { main } = await readFile(path, { ...options, wants: 'matrix' })
-  return toCsr(main, inputPlace(path), new Pacer(options.signal))
 }
 
 /** The vectors of `length` values in a file. From a whole system, those that have the role. */

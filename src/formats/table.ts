@@ -5,10 +5,10 @@ import type { ByteSource } from './io/source.js'
 import { errorAt } from './messages.js'
 import { csrSizes, HEAD_BYTES, isHypreIJ, isHypreParVector, isRankBlock } from './programs/signs.js'
 
-/** Judges by the first bytes, a character each. Only the files of several ranks also show in their names. */
+/** Judges by the first bytes, a character each. A pattern sees no byte-order mark. Only the files of several ranks also show in their names. */
 type Sign = RegExp | ((head: string, request: Request, path: string) => boolean)
 
-export interface Format {
+interface Format {
   readonly name: string
   readonly matches?: Sign
   /** Whether such a file may also be plain text, which it is taken for if `--format` is given. */
@@ -119,7 +119,7 @@ export const FORMATS: readonly Format[] = [
   refused('binary data of an unknown kind', /\0/, 'Save it as Matrix Market, .npz or .mat.'),
   {
     name: 'Matrix Market',
-    matches: /^(?:\xef\xbb\xbf)?[ \t]*%+MatrixMarket/im,
+    matches: /^[ \t]*%+MatrixMarket/im,
     read: from(() => import('./matrix-market/read.js')),
     output: { endings: ['.mtx'], writer: async () => (await import('./matrix-market/write.js')).writer, tabular: true },
   },
@@ -130,35 +130,35 @@ export const FORMATS: readonly Format[] = [
   },
   {
     name: 'Octave text',
-    matches: /^(?:\xef\xbb\xbf)?\s*# (?:Created by Octave|name: .*\s+# type: )/im,
+    matches: /^\s*# (?:Created by Octave|name: .*\s+# type: )/im,
     read: from(() => import('./programs/octave.js')),
   },
   {
     name: 'PETSc text',
-    matches: /^(?:\xef\xbb\xbf)?[ \t]*(?:%? *(?:Mat|Vec)(?:rix|tor)? Object:|row 0:|% Size = \d+ \d+\s+% Nonzeros)/im,
+    matches: /^[ \t]*(?:%? *(?:Mat|Vec)(?:rix|tor)? Object:|row 0:|% Size = \d+ \d+\s+% Nonzeros)/im,
     guessed: true,
     read: from(() => import('./programs/petsc-text.js')),
   },
   {
     name: 'MFEM text',
-    matches: /^(?:\xef\xbb\xbf)?[ \t]*(?:\[row 0\]|% size \d+ \d+\s+% Non Zeros \d)/im,
+    matches: /^[ \t]*(?:\[row 0\]|% size \d+ \d+\s+% Non Zeros \d)/im,
     guessed: true,
     read: from(() => import('./programs/petsc-text.js')),
   },
   {
     name: 'FreeFEM text',
-    matches: /^(?:\xef\xbb\xbf)?[ \t]*# +(?:Sparse Matrix \(Morse\)|HashMatrix Matrix \(COO\))/im,
+    matches: /^[ \t]*# +(?:Sparse Matrix \(Morse\)|HashMatrix Matrix \(COO\))/im,
     read: from(() => import('./programs/freefem.js')),
   },
   {
     name: 'FreeFEM text',
-    matches: /^(?:\xef\xbb\xbf)?\d+(?: \d+)?\t[\r\n]+\t *[^\s]/,
+    matches: /^\d+(?: \d+)?\t[\r\n]+\t *[^\s]/,
     guessed: true,
     read: from(() => import('./programs/freefem.js')),
   },
   {
     name: 'deal.II text',
-    matches: /^(?:\xef\xbb\xbf)?(?:\s|[#%].*[\r\n])*\(\d+, ?\d+\)[ \t]+(?:[-+\d]|\(.*\)\s+\(\d+, ?\d+\)[ \t]|nan|inf)/i,
+    matches: /^(?:\s|[#%].*[\r\n])*\(\d+, ?\d+\)[ \t]+(?:[-+\d]|\(.*\)\s+\(\d+, ?\d+\)[ \t]|nan|inf)/i,
     read: from(() => import('./programs/dealii.js')),
     mayBeHalf: true,
   },
@@ -202,12 +202,14 @@ export const FORMATS: readonly Format[] = [
 ]
 
 /** Tells the format by content; the file's ending plays no part. */
-export async function recognise(source: ByteSource, request: Request): Promise<Format & { read: Reader }> {
+export async function recognise(source: ByteSource, request: Request): Promise<{ name: string; read: Reader }> {
   const head = (await source.peek(HEAD_BYTES)).toString('latin1')
   if (head === '') throw errorAt(source, 'the file is empty.')
+  const unmarked = head.replace(/^\xef\xbb\xbf/gm, '')
   const { format = 'auto' } = request
   const fits = ({ matches, guessed }: Format) =>
     (!guessed || format === 'auto') &&
-    (matches instanceof RegExp ? matches.test(head) : matches?.(head, request, source.session.path ?? ''))
-  return FORMATS.find(fits) as Format & { read: Reader }
+    (matches instanceof RegExp ? matches.test(unmarked) : matches?.(head, request, source.session.path ?? ''))
+  const { name, read, mayBeHalf } = FORMATS.find(fits) as Format & { read: Reader }
+  return { name, read: async (...args) => ({ mayBeHalf, ...(await read(...args)) }) }
 }

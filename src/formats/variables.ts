@@ -27,7 +27,7 @@ export function chooseVariables(variables: readonly Variable[], request: Request
     throw errorAt(place, `there is no matrix or vector named ${quote(name)}. ${listing(variables)}`, 'bad-option')
   }
   const main = request.variable === undefined ? guess(variables, request, place) : named(request.variable)
-  const choice: { main: string } & Partial<Record<Role, string>> = { main: main.name }
+  const choice: Choice = { main: main.name }
   if (request.wants === 'vectors' || !isMatrix(main)) return choice
 
   const struct = main.name.replace(/[^.]*$/, '')

@@ -3,8 +3,8 @@ import { gzipSync } from 'node:zlib'
 import { describe, expect, it } from 'vitest'
 import { pack } from '../../src/formats/binary/pack.js'
 import { zipChunks } from '../../src/formats/containers/zip.js'
-import { columnsOf, readFile, readMatrixFile, writeMatrixFile } from '../../src/formats/index.js'
-import { failureOf, npy, readVector, scratch, spelled } from './helpers.js'
+import { columnsOf, readFile, writeMatrixFile } from '../../src/formats/index.js'
+import { failureOf, npy, readMatrixFile, readVector, scratch, spelled } from './helpers.js'
 import { COMPLEX, REAL, RHS, SAMPLES, samplePath } from './samples.js'
 
 const { fileOf, pathOf } = scratch()

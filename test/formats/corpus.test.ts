@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { describe, expect, it } from 'vitest'
-import { readFile, readMatrixFile, readVectorsFile, toColumns, toCsr } from '../../src/formats/index.js'
+import { readFile, readVectorsFile, toColumns, toCsr } from '../../src/formats/index.js'
 import { Pacer } from '../../src/runtime/pacer.js'
 import { CORPUS, corpusPath, corpusTable } from '../corpus.js'
-import { failureOf, readVector, scratch } from './helpers.js'
+import { failureOf, readMatrixFile, readVector, scratch } from './helpers.js'
 
 const { fileOf } = scratch()
 

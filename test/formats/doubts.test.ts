@@ -1,8 +1,9 @@
 // Text that reads as numbers, but not as those that were meant.
+
 import { describe, expect, it } from 'vitest'
-import { readFile, readMatrixFile, readVectorsFile } from '../../src/formats/index.js'
+import { readFile, readVectorsFile } from '../../src/formats/index.js'
 import { krylov } from '../commands/run.js'
-import { readVector, scratch, spelled } from './helpers.js'
+import { readMatrixFile, readVector, scratch, spelled } from './helpers.js'
 
 const { fileOf } = scratch()
 const matrixIn = async (content, hints = {}) => spelled(await readMatrixFile(fileOf(content), hints))

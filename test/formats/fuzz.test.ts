@@ -1,10 +1,10 @@
 // `npm run fuzz` runs these far longer, and from a new seed. A failure prints its seed, which SEED=… repeats.
+
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import {
   isSparse,
   readFile,
-  readMatrixFile,
   readVectorsFile,
   toCsr,
   toDense,
@@ -14,7 +14,7 @@ import {
 import { KrylovError } from '../../src/runtime/errors.js'
 import { Pacer } from '../../src/runtime/pacer.js'
 import { assemble } from '../../src/sparse/assembly/assemble.js'
-import { failureOf, market, npy, scratch } from './helpers.js'
+import { failureOf, market, npy, readMatrixFile, scratch } from './helpers.js'
 import { damaged, damages } from './mutations.js'
 import { SAMPLES } from './samples.js'
 

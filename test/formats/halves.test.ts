@@ -5,7 +5,7 @@ import { resolveOptions } from '../../src/options/schema.js'
 import { convertFile } from '../../src/workflows/convert.js'
 import { describeFile } from '../../src/workflows/info.js'
 import { asPetsc, asTable, asTriplets, blockEntries, halfOf } from './halves.js'
-import { scratch, spelled } from './helpers.js'
+import { scratch, spelled, tarMember } from './helpers.js'
 
 const { fileOf, pathOf } = scratch()
 const load = (path, options = {}) => loadStored(path, resolveOptions(options), {})
@@ -58,6 +58,13 @@ describe('a triangle', () => {
   it.each(['mtx', 'npz', 'npy', 'csr'])('in .%s is the whole matrix', async (ending) => {
     await writeMatrixFile(pathOf(`A.${ending}`), await load(path, { symmetry: 'general' }))
     expect(spelled(await load(pathOf(`A.${ending}`)))).toBe(asTable(half, '; '))
+  })
+
+  it('is doubted inside an archive too', async () => {
+    const text = asTriplets(half)
+    const archive = Buffer.concat([tarMember('half/half.mtx', '0', text.length, text), Buffer.alloc(1024)])
+    await expect(read(archive)).rejects.toThrow(FLAGS)
+    expect(await read(archive, { symmetry: 'symmetric' })).toBe(asTable(blockEntries(1, 5), '; '))
   })
 
   it('is converted only once it is settled', async () => {

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { afterAll, expect } from 'vitest'
-import { readVectorsFile } from '../../src/formats/index.js'
+import { inputPlace, readFile, readVectorsFile, toCsr } from '../../src/formats/index.js'
 import { storedOf } from '../../src/formats/io/source.js'
 import { Pacer } from '../../src/runtime/pacer.js'
 
@@ -25,6 +25,12 @@ export function sourceOf(text) {
   const bytes = Buffer.from(text)
   const session = { pacer: new Pacer(), threads: 2, credit: 0, streams: [] }
   return storedOf('input', bytes.length, session, (target, at) => bytes.copy(target, 0, at)).part(0)
+}
+
+/** The matrix in a file, as it is stored. */
+export async function readMatrixFile(path, options = {}) {
+  const { main } = await readFile(path, { ...options, wants: 'matrix' })
+  return toCsr(main, inputPlace(path), new Pacer(options.signal))
 }
 
 /** The one vector in a file. */
@@ -57,4 +63,20 @@ export function npy(dtype, shape, bytes = Buffer.alloc(0)) {
     Buffer.from(`\x93NUMPY\x01\x00${String.fromCharCode(header.length)}\x00${header}`, 'latin1'),
     bytes,
   ])
+}
+
+/** A header of a tar archive, whose size need not be true, and the padded content. */
+export function tarMember(name, type, size, content) {
+  const header = Buffer.alloc(512 + 512 * Math.ceil(content.length / 512))
+  for (const [at, text] of Object.entries({
+    0: name,
+    124: size.toString(8),
+    148: ' '.repeat(8),
+    156: type,
+    257: 'ustar',
+  }))
+    header.write(text, Number(at))
+  header.write(`${header.reduce((sum, byte) => sum + byte).toString(8)}\0`, 148)
+  header.write(content, 512)
+  return header
 }

@@ -2,8 +2,8 @@ import { deflateSync, gzipSync } from 'node:zlib'
 import { describe, expect, it, vi } from 'vitest'
 import { pack } from '../../src/formats/binary/pack.js'
 import { zipChunks } from '../../src/formats/containers/zip.js'
-import { readFile, readMatrixFile } from '../../src/formats/index.js'
-import { failureOf, market, npy, readVector, scratch } from './helpers.js'
+import { readFile } from '../../src/formats/index.js'
+import { failureOf, market, npy, readMatrixFile, readVector, scratch } from './helpers.js'
 import { rocalution, rocsparseio, SAMPLES } from './samples.js'
 
 vi.mock('node:os', async (original) => ({ ...(await original()), totalmem: () => 2 ** 30 }))

@@ -1,7 +1,6 @@
 import { gzipSync } from 'node:zlib'
 import { describe, expect, it } from 'vitest'
-import { readMatrixFile } from '../../src/formats/index.js'
-import { casePath, failureOf, market, readVector, scratch, spelled } from './helpers.js'
+import { casePath, failureOf, market, readMatrixFile, readVector, scratch, spelled } from './helpers.js'
 
 const { fileOf } = scratch()
 const GENERAL = 'matrix coordinate real general'

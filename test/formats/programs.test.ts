@@ -1,10 +1,11 @@
 // The text of other programs, beyond the sample system that binary.test.ts reads from each.
+
 import { readFileSync, rmSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { describe, expect, it } from 'vitest'
-import { readFile, readMatrixFile, readVectorsFile, toCsr, writeVectorFile } from '../../src/formats/index.js'
+import { readFile, readVectorsFile, toCsr, writeVectorFile } from '../../src/formats/index.js'
 import { Pacer } from '../../src/runtime/pacer.js'
-import { casePath, failureOf, market, readVector, scratch, spelled } from './helpers.js'
+import { casePath, failureOf, market, readMatrixFile, readVector, scratch, spelled, tarMember } from './helpers.js'
 import { REAL, RHS, rocsparseio, SAMPLES } from './samples.js'
 
 const { fileOf, pathOf } = scratch()
@@ -212,23 +213,13 @@ it('reads a Fortran format with blanks after its fields', async () => {
 })
 
 it("takes a tar member's size from its pax header", async () => {
-  const block = (name, type, size, content) => {
-    const header = Buffer.alloc(512 + 512 * Math.ceil(content.length / 512))
-    for (const [at, text] of Object.entries({
-      0: name,
-      124: size.toString(8),
-      148: ' '.repeat(8),
-      156: type,
-      257: 'ustar',
-    }))
-      header.write(text, Number(at))
-    header.write(`${header.reduce((sum, byte) => sum + byte).toString(8)}\0`, 148)
-    header.write(content, 512)
-    return header
-  }
   const matrix = SAMPLES['plain.mtx'].toString()
   const record = `12 size=${matrix.length}\n`
-  const archive = [block('pax', 'x', record.length, record), block('four/four.mtx', '0', 0, matrix), Buffer.alloc(1024)]
+  const archive = [
+    tarMember('pax', 'x', record.length, record),
+    tarMember('four/four.mtx', '0', 0, matrix),
+    Buffer.alloc(1024),
+  ]
   expect(await matrixIn(Buffer.concat(archive))).toBe(REAL)
 })
 

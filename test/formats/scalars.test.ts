@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs'
 import { describe, expect, it } from 'vitest'
 import { pack } from '../../src/formats/binary/pack.js'
-import { readFile, readMatrixFile, writeMatrixFile } from '../../src/formats/index.js'
+import { readFile, writeMatrixFile } from '../../src/formats/index.js'
 import { generate } from '../../src/gallery/index.js'
 import { Pacer } from '../../src/runtime/pacer.js'
 import { inField } from '../../src/sparse/values.js'
 import { asPetsc, blockEntries } from './halves.js'
-import { readVector, scratch } from './helpers.js'
+import { readMatrixFile, readVector, scratch } from './helpers.js'
 
 const { fileOf, pathOf } = scratch()
 const made = (spec) => generate(spec, new Pacer())

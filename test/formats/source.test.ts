@@ -3,8 +3,7 @@ import { open, writeFile } from 'node:fs/promises'
 import { PassThrough } from 'node:stream'
 import { gzipSync } from 'node:zlib'
 import { afterEach, describe, expect, it, vi } from 'vitest'
-import { readMatrixFile } from '../../src/formats/index.js'
-import { failureOf, market, readVector, scratch } from './helpers.js'
+import { failureOf, market, readMatrixFile, readVector, scratch } from './helpers.js'
 
 vi.mock('node:os', async (original) => ({ ...(await original()), totalmem: () => 2 ** 30 }))
 afterEach(() => vi.restoreAllMocks())

@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { readMatrixFile } from '../../src/formats/index.js'
-import { failureOf, readVector, scratch, spelled } from './helpers.js'
+import { failureOf, readMatrixFile, readVector, scratch, spelled } from './helpers.js'
 import { COMPLEX, ENTRIES, REAL } from './samples.js'
 
 const { fileOf } = scratch()

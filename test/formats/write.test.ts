@@ -5,17 +5,11 @@ import { Writable } from 'node:stream'
 import { gunzipSync } from 'node:zlib'
 import fc from 'fast-check'
 import { afterEach, describe, expect, it, vi } from 'vitest'
-import {
-  checkOutput,
-  readMatrixFile,
-  writeMatrixFile,
-  writeTextFile,
-  writeVectorFile,
-} from '../../src/formats/index.js'
+import { checkOutput, writeMatrixFile, writeTextFile, writeVectorFile } from '../../src/formats/index.js'
 import { generate } from '../../src/gallery/index.js'
 import { Pacer } from '../../src/runtime/pacer.js'
 import { assemble } from '../../src/sparse/assembly/assemble.js'
-import { casePath, failureOf, readVector, scratch } from './helpers.js'
+import { casePath, failureOf, readMatrixFile, readVector, scratch } from './helpers.js'
 
 afterEach(() => vi.restoreAllMocks())
 

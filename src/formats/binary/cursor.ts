@@ -31,7 +31,7 @@ export class Cursor {
   async skip(count: number, what: string): Promise<void> {
     this.require(count, what)
     const end = this.source.position + count
-    for await (const _ of this.source.section(count).chunks());
+    await this.source.section(count).drain()
     if (this.source.position < end) throw errorAt(this.source, `the file ends inside its ${what}.`)
   }
 

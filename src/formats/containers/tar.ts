@@ -38,7 +38,7 @@ export async function* tarFiles(source: ByteSource): AsyncGenerator<{ path: stri
     await cursor.skip(end - source.position, 'last file')
   }
   // Only at its end does gzip check its sum.
-  for await (const _ of source.chunks());
+  await source.drain()
 }
 
 /** The field of the sum itself counts as eight spaces. */

@@ -13,7 +13,7 @@ export function withUnpacked<Result>(
     const source = await withoutUtf16(await withoutGzip(stored))
     const result = await use(source)
     // Only at its end does gzip check its sum.
-    if (source !== stored) for await (const _ of source.chunks());
+    if (source !== stored) await source.drain()
     return result
   })
 }

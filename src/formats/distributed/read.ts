@@ -74,7 +74,7 @@ async function readAtFirst(
     const request = { ...options, wants: 'matrix' } as const
     const format = await recognise(source, request)
     if ((await kindOf(source, format.name)) === LISTED) return { hand: await dealEntries(source, communicator) }
-    const { main, rhs, variable, mayBeHalf = format.mayBeHalf } = await format.read(source, request)
+    const { main, rhs, variable, mayBeHalf } = await format.read(source, request)
     const { rows, cols, field, rowPtr, colIdx, values } = await toCsr(main, source, pacer)
     const all = { rows, cols, field, rowIdx: expandRows(rowPtr), colIdx, values }
     const pack = { rows, cols, field, entries: colIdx.length }

@@ -76,6 +76,11 @@ export class ByteSource {
     }
   }
 
+  /** Consumes the rest unseen. */
+  async drain(): Promise<void> {
+    for await (const _ of this.chunks());
+  }
+
   /** The next `count` bytes as a source of their own, which consumes them from this one. */
   section(count: number, name = this.name): ByteSource {
     const end = Math.min(this.mostBytes, this.position + count)

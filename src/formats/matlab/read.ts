@@ -53,7 +53,7 @@ class Walk {
       const before = this.loaded.size
       await this.visit(new Cursor(cursor.source.section(tag.bytes), order), [])
       // Only at its end does zlib check its sum.
-      if (isCompressed && this.loaded.size > before) for await (const _ of cursor.source.chunks());
+      if (isCompressed && this.loaded.size > before) await cursor.source.drain()
     }
     return this.variables
   }

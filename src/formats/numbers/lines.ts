@@ -80,7 +80,6 @@ export class Lines implements Place {
     return this.buffer.subarray(this.offset, this.end)
   }
 
-  /** How many bytes are at hand. */
   get bytesAtHand(): number {
     return this.end - this.offset
   }

@@ -9,8 +9,9 @@ export interface IndexColumn {
   readonly greatest: number
 }
 
-/** The first `rows` cells of a column, which must be whole and not negative. */
-export function indexColumn(table: Table, column: number, rows = table.rows): IndexColumn {
+/** The cells of a column, which must be whole and not negative. */
+export function indexColumn(table: Table, column: number): IndexColumn {
+  const { rows } = table
   const numbers = new Float64Array(rows)
   let least = Number.POSITIVE_INFINITY
   let greatest = -1

@@ -144,14 +144,14 @@ export function isIndex(value: number): boolean {
   return Number.isInteger(value) && value >= 0
 }
 
-/** The cells of columns begin…end, row after row. */
-export function sliceColumns(table: Table, begin: number, end = table.cols): Dense {
+/** The cells of the columns from `begin` on, row after row. */
+export function sliceColumns(table: Table, begin: number): Dense {
   const { rows, cols, field } = table
   const width = widthOf(field)
-  const size = (end - begin) * width
+  const size = (cols - begin) * width
   const values = new Float64Array(rows * size)
   for (let row = 0; row < rows; row++) {
     for (let at = 0; at < size; at++) values[row * size + at] = table.values[(row * cols + begin) * width + at]
   }
-  return { rows, cols: end - begin, field, values }
+  return { rows, cols: cols - begin, field, values }
 }
