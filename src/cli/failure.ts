@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util'
 import { Errors } from '@oclif/core'
-import { printError, printJson } from '../output/summary.js'
+import { printError, printJson } from '../output/terminal.js'
 import { explained, failureOf } from '../report/failure.js'
 import { causeOf, KrylovError } from '../runtime/errors.js'
 

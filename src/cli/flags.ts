@@ -12,6 +12,11 @@ export function requiredArgument(description: string): Interfaces.Arg<string> {
 
 export const matrixArgument = requiredArgument('A file, - for stdin, or a generated problem such as poisson3d:64.')
 
+export const vectorFlags = {
+  'rhs-expr': Flags.string({ helpValue: 'EXPR', summary: 'b from an expression in k (the row, from 1) and n.' }),
+  x0: Flags.string({ helpValue: 'FILE', summary: 'Where to start. [default: zero]' }),
+}
+
 /** A flag for each option of a solve. They stay text here: the options' own schema judges them. */
 export const optionFlags: Record<string, Interfaces.Flag<string | boolean | undefined>> = Object.fromEntries(
   SPELLED_OPTIONS.map(({ group, flag, schema, summary, placeholder, expects }) => {

@@ -1,6 +1,6 @@
 import { Args, Flags } from '@oclif/core'
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
-import { optionFlags } from '../cli/flags.js'
+import { optionFlags, vectorFlags } from '../cli/flags.js'
 import { invocation, reportFlag } from '../cli/pages.js'
 import { textStream } from '../cli/streams.js'
 import type { Given } from '../options/command-line.js'
@@ -10,7 +10,7 @@ import { writeKernelPage } from '../output/html/kernels.js'
 import { printKernels } from '../output/kernels.js'
 import { methodLabel } from '../output/labels.js'
 import { ProgressBar } from '../output/progress.js'
-import { printJson } from '../output/summary.js'
+import { printJson } from '../output/terminal.js'
 import { csvLines } from '../report/csv.js'
 import { VERSIONS } from '../report/schema.js'
 import { KrylovError } from '../runtime/errors.js'
@@ -47,8 +47,7 @@ export default class Bench extends KrylovCommand {
 
   static override flags = {
     rhs: Flags.string({ helpValue: 'FILE', summary: 'b. Without it, b = A*ones.' }),
-    'rhs-expr': Flags.string({ helpValue: 'EXPR', summary: 'b from an expression in k (the row, from 1) and n.' }),
-    x0: Flags.string({ helpValue: 'FILE', summary: 'Where to start. [default: zero]' }),
+    ...vectorFlags,
     repeat: Flags.integer({
       helpValue: 'N',
       default: 3,

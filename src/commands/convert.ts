@@ -2,8 +2,8 @@ import { Flags } from '@oclif/core'
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
 import { inputFlags, requiredArgument, settingsFrom } from '../cli/flags.js'
 import { textStream } from '../cli/streams.js'
-import { printConverted } from '../output/converted.js'
-import { printJson, printWarnings } from '../output/summary.js'
+import { printJson, printWarnings } from '../output/terminal.js'
+import { printConverted } from '../output/written.js'
 import { convertFile, ENDINGS } from '../workflows/convert.js'
 
 export default class Convert extends KrylovCommand {

@@ -1,5 +1,6 @@
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
-import { printDevices, printJson } from '../output/summary.js'
+import { printDevices } from '../output/devices.js'
+import { printJson } from '../output/terminal.js'
 import { listDevices } from '../workflows/devices.js'
 
 export default class Devices extends KrylovCommand {

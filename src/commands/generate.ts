@@ -3,7 +3,8 @@ import { jsonFlag, KrylovCommand } from '../cli/command.js'
 import { requiredArgument } from '../cli/flags.js'
 import { textStream } from '../cli/streams.js'
 import { SPEC_NAMES } from '../gallery/index.js'
-import { printGenerated, printJson } from '../output/summary.js'
+import { printJson } from '../output/terminal.js'
+import { printGenerated } from '../output/written.js'
 import { generateFile } from '../workflows/generate.js'
 
 export default class Generate extends KrylovCommand {

@@ -1,7 +1,7 @@
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
 import { inputFlags, matrixArgument, settingsFrom } from '../cli/flags.js'
 import { printInfo } from '../output/info.js'
-import { printJson } from '../output/summary.js'
+import { printJson } from '../output/terminal.js'
 import { describeFile } from '../workflows/info.js'
 
 export default class Info extends KrylovCommand {

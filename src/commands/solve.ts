@@ -1,11 +1,12 @@
 import { Args, Flags } from '@oclif/core'
 import { jsonFlag, KrylovCommand } from '../cli/command.js'
-import { matrixArgument, optionFlags, settingsFrom } from '../cli/flags.js'
+import { matrixArgument, optionFlags, settingsFrom, vectorFlags } from '../cli/flags.js'
 import { invocation, reportFlag } from '../cli/pages.js'
 import { mpiFlag, onEveryRank } from '../cli/ranks.js'
 import { textStream } from '../cli/streams.js'
 import type { LoadedMatrix } from '../inputs/matrix.js'
-import { printJson, printReport, printWarnings } from '../output/summary.js'
+import { printReport } from '../output/summary.js'
+import { printJson, printWarnings } from '../output/terminal.js'
 import { Curve } from '../report/curve.js'
 import { solveOnRanks, type World } from '../workflows/solve/ranks.js'
 import { type Listeners, solveFiles } from '../workflows/solve/run.js'
@@ -30,8 +31,7 @@ export default class Solve extends KrylovCommand {
   }
 
   static override flags = {
-    'rhs-expr': Flags.string({ helpValue: 'EXPR', summary: 'b from an expression in k (the row, from 1) and n.' }),
-    x0: Flags.string({ helpValue: 'FILE', summary: 'Where to start. [default: zero]' }),
+    ...vectorFlags,
     output: Flags.string({
       char: 'o',
       helpValue: 'FILE',

@@ -3,7 +3,7 @@ import type { Job } from '../workflows/batch/jobs.js'
 import type { BatchListeners, BatchSummary } from '../workflows/batch/run.js'
 import { solveCommand } from '../workflows/bench/standings.js'
 import type { ProgressBar } from './progress.js'
-import { paletteOf, printRow } from './summary.js'
+import { paletteOf, printRow } from './terminal.js'
 import { count, duration, grouped, oneLine, plain, wrap } from './text.js'
 
 const LISTED_FAILURES = 10

@@ -1,9 +1,17 @@
 // A race in the terminal.
 import type { Race } from '../workflows/bench/run.js'
 import type { BenchResult } from '../workflows/bench/standings.js'
-import { entryLabel, failureLabel, INTERRUPTED_RACE, ratioLabel, spreadLabel, tellingKeys } from './labels.js'
-import { describeMatrix, paletteOf, printError } from './summary.js'
+import {
+  describeMatrix,
+  entryLabel,
+  failureLabel,
+  INTERRUPTED_RACE,
+  ratioLabel,
+  spreadLabel,
+  tellingKeys,
+} from './labels.js'
 import { printTable, type Row } from './table.js'
+import { paletteOf, printError } from './terminal.js'
 import { fineDuration, grouped, oneLine, plain, wrap } from './text.js'
 
 const LAYOUT = {

@@ -1,7 +1,7 @@
 // `--plot`: the residual in Braille characters, each of which is two dots wide and four high.
 import type { Curve } from '../report/curve.js'
 import { linearAxis, logAxis, powerOfTen } from './axes.js'
-import { paletteOf } from './summary.js'
+import { paletteOf } from './terminal.js'
 import { grouped, widthOf } from './text.js'
 
 const ROWS = 12

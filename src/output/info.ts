@@ -1,6 +1,7 @@
 import chalk from 'chalk'
 import type { Info } from '../workflows/info.js'
-import { describeChoices, LABEL_WIDTH, printRow } from './summary.js'
+import { describeChoices } from './labels.js'
+import { LABEL_WIDTH, printRow } from './terminal.js'
 import { count, duration, grouped, scientific } from './text.js'
 
 const FALLBACKS_SHOWN = 2

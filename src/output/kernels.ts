@@ -2,8 +2,8 @@
 import { formatBytes } from '../runtime/units.js'
 import type { Sheet, Timing } from '../workflows/bench/kernels.js'
 import { spreadLabel } from './labels.js'
-import { paletteOf } from './summary.js'
 import { printTable, type Row } from './table.js'
+import { paletteOf } from './terminal.js'
 import { fineDuration, oneLine, plain, threeDigits, wrap } from './text.js'
 
 /** A product that moves less than this may run from a cache, or be bound by a launch. */

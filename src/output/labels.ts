@@ -1,5 +1,7 @@
-// What the terminal and the pages both say of the entries of a race.
+// What the terminal and the pages both say of a matrix, a method, and the entries of a race.
 import { type Given, varyingKeys } from '../options/command-line.js'
+import { PRECONDITIONERS, type PreconditionerName } from '../preconditioners/index.js'
+import type { MethodReport, Report } from '../report/schema.js'
 import type { BenchResult } from '../workflows/bench/standings.js'
 import type { Spread } from '../workflows/bench/statistics.js'
 import { count, fineDuration, oneLine, scientific, threeDigits } from './text.js'
@@ -7,6 +9,42 @@ import { count, fineDuration, oneLine, scientific, threeDigits } from './text.js
 export const INTERRUPTED_RACE = 'Not every entry had all its runs, so none is ranked.'
 
 const NAMED = ['solver', 'precond', 'backend']
+
+export function describeMatrix({ rows, nonzeros, field, symmetry }: Report['matrix']): string {
+  return `${count(rows, 'row')}, ${count(nonzeros, 'entry', 'entries')}, ${field} ${symmetry}`
+}
+
+export function describeChoices(method: MethodReport): string {
+  const { solver, precond, restart, scale, reorder, shift, omega, fillLevel, dropTol, fillFactor, factor } = method
+  const tuning = factor ?? [omega, fillLevel, dropTol, fillFactor].filter((each) => each !== undefined).join(', ')
+  return [
+    `${solver}${restart ? `(${restart})` : ''} + ${precond}${tuning && `(${tuning})`}`,
+    scale !== 'none' && `${scale} scaling`,
+    reorder !== 'none' && `${reorder} order`,
+    shift > 0 && `shift ${shift}`,
+  ]
+    .filter(Boolean)
+    .join(', ')
+}
+
+export function describeMethod(method: Report['method']): string {
+  const { blockSize, precision, factorPrecision, transpose, ranks = 1 } = method
+  const { identity, spansRanks } = PRECONDITIONERS[method.precond as PreconditionerName]
+  return [
+    describeChoices(method),
+    ranks > 1 && !identity && !spansRanks && "on each rank's block",
+    blockSize > 1 && `blocks of ${blockSize}`,
+    `${precision} precision${factorPrecision ? ` with a factor in ${factorPrecision}` : ''}`,
+    transpose !== 'none' && (transpose === 'plain' ? 'transposed' : 'conjugate transposed'),
+  ]
+    .filter(Boolean)
+    .join(', ')
+}
+
+export function describeBackend({ backend, threads, ranks }: Report['method']): string {
+  const processors = [ranks && count(ranks, 'rank'), backend === 'cpu' && count(threads, 'thread')].filter(Boolean)
+  return processors.length > 0 ? `${backend}, ${processors.join(' of ')}` : backend
+}
 
 /** The keys, other than the method and the backend, that tell these sets of options apart. */
 export function tellingKeys(all: readonly Given[]): string[] {

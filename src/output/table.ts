@@ -1,4 +1,4 @@
-import { paletteOf } from './summary.js'
+import { paletteOf } from './terminal.js'
 import { plain, widthOf, wrap } from './text.js'
 
 const GAP = '  '

@@ -1,7 +1,14 @@
 import { costOf } from '../../workflows/bench/race.js'
 import type { Race } from '../../workflows/bench/run.js'
-import { entryLabel, failureLabel, INTERRUPTED_RACE, ratioLabel, spreadLabel, tellingKeys } from '../labels.js'
-import { describeMatrix } from '../summary.js'
+import {
+  describeMatrix,
+  entryLabel,
+  failureLabel,
+  INTERRUPTED_RACE,
+  ratioLabel,
+  spreadLabel,
+  tellingKeys,
+} from '../labels.js'
 import { count, fineDuration, grouped, scientific } from '../text.js'
 import { convergence } from './charts.js'
 import { type Content, html, type Markup } from './markup.js'

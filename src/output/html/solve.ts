@@ -1,7 +1,7 @@
 import type { LoadedMatrix } from '../../inputs/matrix.js'
 import type { Curve } from '../../report/curve.js'
 import type { AttemptReport, Report } from '../../report/schema.js'
-import { describeBackend, describeChoices, describeMatrix, describeMethod } from '../summary.js'
+import { describeBackend, describeChoices, describeMatrix, describeMethod } from '../labels.js'
 import { fineDuration, grouped, scientific } from '../text.js'
 import { convergence, type Series } from './charts.js'
 import { html, type Markup } from './markup.js'
