@@ -94,7 +94,7 @@ interface Run {
   readonly stream?: NodeJS.WriteStream
 }
 
-interface Findings {
+interface BenchOutput {
   readonly results: readonly unknown[]
   readonly interrupted?: boolean
   /** The lines of the CSV. */
@@ -103,7 +103,7 @@ interface Findings {
   readonly exit: number
 }
 
-async function races({ sources, request, signal, bar, stream }: Run): Promise<Findings> {
+async function races({ sources, request, signal, bar, stream }: Run): Promise<BenchOutput> {
   const onRun = (options: Given, round: number, share: number): void =>
     bar?.show(round === 0 ? 'warm-up' : 'timing ', share, `${methodLabel(options, [])} on ${options.backend}`)
   const all = await runBench(sources, request, { signal, onRead: bar?.onRead, onRun }).finally(bar?.close)
@@ -119,7 +119,7 @@ async function races({ sources, request, signal, bar, stream }: Run): Promise<Fi
   }
 }
 
-async function kernels({ sources, request, signal, bar, stream }: Run): Promise<Findings> {
+async function kernels({ sources, request, signal, bar, stream }: Run): Promise<BenchOutput> {
   const onKernel = (name: string, share: number): void => bar?.show('timing ', share, name)
   const sheets = await timeKernels(sources, request, { signal, onRead: bar?.onRead, onKernel }).finally(bar?.close)
   if (stream) printKernels(sheets, stream)

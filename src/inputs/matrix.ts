@@ -10,7 +10,7 @@ import { type Share, shareOf, wholeShare } from '../sparse/distributed/share.js'
 import { takeRows } from '../sparse/distributed/slab.js'
 import { type PatternGrid, patternGrid } from '../sparse/pattern.js'
 import type { CsrMatrix } from '../sparse/types.js'
-import { isSlab, mirrorAsAsked, orient, type Rows, requireWhole } from './orient.js'
+import { isSlab, mirrorAsAsked, orient, type Rows, refuseHalf } from './orient.js'
 
 const PICTURE_CELLS = 120
 
@@ -48,7 +48,7 @@ export async function loadMatrix(source: string, settings: Settings, options: Lo
   const ranks = { communicator: everyone, blockSize: settings.blockSize }
   const pacer = new Pacer(options.signal)
   const { rows: stored, mayBeHalf, ...extras } = await readRows(source, settings, reading, ranks)
-  await requireWhole(stored, mayBeHalf, source, settings, pacer, everyone)
+  await refuseHalf(stored, mayBeHalf, source, settings, pacer, everyone)
   const rows = await orient(stored, source, settings, pacer, ranks)
 
   const communicator = isSlab(rows) ? everyone.leading(rows.partition.owners) : everyone
@@ -62,7 +62,7 @@ export async function loadMatrix(source: string, settings: Settings, options: Lo
 export async function loadStored(source: string, settings: Settings, options: ReadOptions): Promise<CsrMatrix> {
   const pacer = new Pacer(options.signal)
   const { rows, mayBeHalf } = await readRows(source, settings, options)
-  await requireWhole(rows, mayBeHalf, source, settings, pacer)
+  await refuseHalf(rows, mayBeHalf, source, settings, pacer)
   return mirrorAsAsked(rows, source, settings, pacer)
 }
 

@@ -83,8 +83,8 @@ export async function doubtfulHalf(
   return inDoubt ? findHalf(matrix, ['symmetric', 'hermitian'], pacer, communicator) : undefined
 }
 
-/** Refuses such a one. */
-export async function requireWhole(
+/** Refuses a matrix that has a `doubtfulHalf`. */
+export async function refuseHalf(
   matrix: Rows,
   mayBeHalf: boolean | undefined,
   source: string,

@@ -148,7 +148,7 @@ const schema = schemaOf(OPTIONS)
 
 export type StoppingOptions = z.input<typeof stoppingSchema>
 export type Options = z.input<typeof schema>
-/** Options with every default filled in, but that of `rtol`. */
+/** Options with their defaults filled in, but for those that depend on other options or on the matrix. */
 export type Settings = z.output<typeof schema> & { threads: number }
 
 /** `spell` gives an option's name as the user wrote it. */

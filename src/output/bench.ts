@@ -3,12 +3,12 @@ import type { Race } from '../workflows/bench/run.js'
 import type { BenchResult } from '../workflows/bench/standings.js'
 import {
   describeMatrix,
+  distinguishingKeys,
   entryLabel,
   failureLabel,
   INTERRUPTED_RACE,
   ratioLabel,
   spreadLabel,
-  tellingKeys,
 } from './labels.js'
 import { printTable, type Row } from './table.js'
 import { paletteOf, printError } from './terminal.js'
@@ -34,7 +34,7 @@ function printRace(source: string, results: readonly BenchResult[], stream: Node
   const matrix = results.find((result) => 'matrix' in result)?.matrix
   stream.write(`${bold(oneLine(source))}${matrix ? `: ${describeMatrix(matrix)}` : ''}\n\n`)
 
-  const keys = tellingKeys(results.map(({ bench }) => bench.options))
+  const keys = distinguishingKeys(results.map(({ bench }) => bench.options))
   const [first] = results
   const { seconds: best, interrupted } = first.bench
   const rows = results.map((result): Row => {

@@ -47,7 +47,7 @@ export function describeBackend({ backend, threads, ranks }: Report['method']): 
 }
 
 /** The keys, other than the method and the backend, that tell these sets of options apart. */
-export function tellingKeys(all: readonly Given[]): string[] {
+export function distinguishingKeys(all: readonly Given[]): string[] {
   return varyingKeys(all).filter((key) => !NAMED.includes(key))
 }
 

@@ -11,7 +11,7 @@ import { SOLVERS } from '../solvers/index.js'
 import { combine, type PartReport } from './combine.js'
 import { diagnose } from './diagnosis.js'
 import { type Findings, findingsOf } from './findings.js'
-import { describeMatrix, type MethodReport, type Report, VERSIONS, type Warning } from './schema.js'
+import { type MethodReport, matrixReportOf, type Report, VERSIONS, type Warning } from './schema.js'
 import { warningsFor } from './warnings.js'
 
 /** What the caller knows of a solve, and the engine does not. */
@@ -41,7 +41,7 @@ export function buildReport(facts: readonly SolveFacts[], circumstances: Circums
     ...VERSIONS,
     ...rest,
     matrix: {
-      ...describeMatrix(source, matrix.share.block, matrix.analysis.symmetry),
+      ...matrixReportOf(source, matrix.share.block, matrix.analysis.symmetry),
       rows,
       cols: rows,
       nonzeros: matrix.share.entries,
@@ -63,7 +63,7 @@ function partOf(findings: Findings, rhs: RightHandSide): PartReport {
   const { name: backend, device, threads } = matrix.backends.main
   const { entries, single, multigrid, schur } = attempt?.facts ?? {}
   const method = {
-    ...describeMethod(findings.method, attempt),
+    ...methodReportOf(findings.method, attempt),
     ...{ backend, device, threads, precision: findings.precision },
     blockSize: blockSizeOf(findings.method, matrix.block, settings),
     ...(entries !== undefined && { factorEntries: entries }),
@@ -71,7 +71,7 @@ function partOf(findings: Findings, rhs: RightHandSide): PartReport {
     transpose: settings.transpose,
   }
   const attempts = (isAutomatic(settings) ? tried : []).map((each) => ({
-    ...describeMethod(each.method, each),
+    ...methodReportOf(each.method, each),
     why: each.method.why,
     reason: (each === attempt && success) || each.ending,
     iterations: each.iterations,
@@ -102,7 +102,7 @@ function partOf(findings: Findings, rhs: RightHandSide): PartReport {
   }
 }
 
-function describeMethod(method: Method, attempt: Attempt | undefined): MethodReport {
+function methodReportOf(method: Method, attempt: Attempt | undefined): MethodReport {
   const { solver, precond, scale, parameters, restart } = method
   const { reorder = method.reorder, factor } = attempt?.facts ?? {}
   const outcome = attempt?.facts ?? attempt?.failure

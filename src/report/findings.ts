@@ -20,14 +20,14 @@ export interface Findings extends SolveFacts {
 
 export function findingsOf(facts: SolveFacts): Findings {
   const { share, analysis, backends } = facts.matrix
-  const attempt = tellingAttempt(facts)
+  const attempt = reportedAttempt(facts)
   const method = attempt?.method ?? facts.first
   const converged = facts.success !== undefined
   return { ...facts, converged, share, analysis, precision: backends.precision, attempt, method }
 }
 
 /** The one that x came from or, after a failure, the one that says most. */
-function tellingAttempt({ tried, success, settings }: SolveFacts): Attempt | undefined {
+function reportedAttempt({ tried, success, settings }: SolveFacts): Attempt | undefined {
   const last = tried.at(-1)
   const gainer = tried.findLast(({ gained }) => gained)
   if (success) return gainer ?? last

@@ -76,7 +76,7 @@ export interface Report {
     backend: string
     device: string
     threads: number
-    /** Under MPI: how many there were. Each preconditions its own diagonal block, and has `threads` threads. */
+    /** Under MPI: how many there were. Each has `threads` threads. */
     ranks?: number
     precision: string
     blockSize: number
@@ -108,7 +108,7 @@ export type ColumnReport = Omit<
   'schemaVersion' | 'version' | 'matrix' | 'method' | 'seconds' | 'attempts' | 'flags' | 'columns' | 'replaced'
 >
 
-export function describeMatrix(source: string, matrix: CsrMatrix, { kind }: Symmetry): Report['matrix'] {
+export function matrixReportOf(source: string, matrix: CsrMatrix, { kind }: Symmetry): Report['matrix'] {
   const { rows, cols, field } = matrix
   return { source, rows, cols, nonzeros: matrix.colIdx.length, field, symmetry: kind }
 }

@@ -16,7 +16,7 @@ import {
   writeVectorFile,
 } from '../formats/index.js'
 import { loadAny } from '../inputs/matrix.js'
-import { requireWhole } from '../inputs/orient.js'
+import { refuseHalf } from '../inputs/orient.js'
 import type { Settings } from '../options/schema.js'
 import { type Report, VERSIONS, type Versions, type Warning } from '../report/schema.js'
 import { KrylovError } from '../runtime/errors.js'
@@ -63,7 +63,7 @@ export async function convertFile(files: ConvertFiles, settings: Settings, optio
     throw new KrylovError('bad-option', `${place.name} holds no right-hand side to write to ${rhsOutput}.`)
   }
   if (contents.mayBeHalf && rows === cols)
-    await requireWhole(await toCsr(main, place, pacer), true, input, settings, pacer)
+    await refuseHalf(await toCsr(main, place, pacer), true, input, settings, pacer)
 
   const rhs = contents.rhs && (await toColumns(contents.rhs, rows, place, pacer))
   const kind = isMatrix(main) ? 'matrix' : 'vector'

@@ -1,6 +1,6 @@
 import { checkOutput, writeMatrixFile, writeVectorFile } from '../formats/index.js'
 import { coordinatesOf, generate } from '../gallery/index.js'
-import { describeMatrix, type Report, VERSIONS, type Versions } from '../report/schema.js'
+import { matrixReportOf, type Report, VERSIONS, type Versions } from '../report/schema.js'
 import { Pacer } from '../runtime/pacer.js'
 import { inspect } from '../sparse/inspection.js'
 import { checkDistinct } from './outputs.js'
@@ -26,5 +26,5 @@ export async function generateFile(
   const mirror = symmetry.kind === 'general' ? undefined : symmetry.kind
   await writeMatrixFile(output, matrix, { signal, mirror, comment: `krylov generate ${spec}` })
   if (coordinates !== undefined) await writeVectorFile(coordinates, coordinatesOf(spec), signal)
-  return { ...VERSIONS, matrix: describeMatrix(spec, matrix, symmetry), output, coordinates }
+  return { ...VERSIONS, matrix: matrixReportOf(spec, matrix, symmetry), output, coordinates }
 }

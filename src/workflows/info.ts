@@ -6,7 +6,7 @@ import { inputPlace, type ReadOptions, ROLES, type Role, toCsr } from '../format
 import { loadAny } from '../inputs/matrix.js'
 import { doubtfulHalf } from '../inputs/orient.js'
 import type { Settings } from '../options/schema.js'
-import { describeMatrix, type MethodReport, type Report, VERSIONS, type Versions } from '../report/schema.js'
+import { type MethodReport, matrixReportOf, type Report, VERSIONS, type Versions } from '../report/schema.js'
 import { Pacer } from '../runtime/pacer.js'
 import { SOLVERS } from '../solvers/index.js'
 import { type Analysis, analyse, triangleOf } from '../sparse/analysis.js'
@@ -79,7 +79,7 @@ export async function describeFile(source: string, settings: Settings, options: 
   }
   return {
     ...VERSIONS,
-    matrix: describeMatrix(source, matrix, analysis?.symmetry ?? UNSYMMETRIC),
+    matrix: matrixReportOf(source, matrix, analysis?.symmetry ?? UNSYMMETRIC),
     format: contents.format,
     variable: contents.variable,
     vectors: Object.fromEntries(ROLES.map((role) => [role, columnsIn(role)])) as Info['vectors'],

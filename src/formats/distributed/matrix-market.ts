@@ -14,7 +14,7 @@ import { readEntries, requireBytes, requireEnd } from '../matrix-market/read.js'
 import { type Place, placeName } from '../messages.js'
 import { isBreak, Lines, LONGEST_LINE } from '../numbers/lines.js'
 import { listedTwice } from '../triangles.js'
-import { deal, type Hand } from './deal.js'
+import { type LocalEntries, scatterEntries } from './scatter.js'
 
 const BANNER = /^(?:\xef\xbb\xbf)?[ \t]*%+MatrixMarket[ \t]+matrix[ \t]+coordinate\b/im
 
@@ -28,9 +28,9 @@ export async function listsEntries(source: ByteSource): Promise<boolean> {
 
 /**
  * Each rank parses an equal stretch of the file's bytes. None knows what line it is on, so if anything is wrong this
- * gives undefined, and leaves it to `dealEntries` to say what and where.
+ * gives undefined, and leaves it to `scatterListed` to say what and where.
  */
-export async function readStretch(file: Stored, communicator: Communicator): Promise<Hand | undefined> {
+export async function readStretch(file: Stored, communicator: Communicator): Promise<LocalEntries | undefined> {
   const lines = new Lines(file.part(0))
   const header = await readSoundHeader(lines, file.part(0), communicator)
   const first = lines.position
@@ -46,21 +46,21 @@ export async function readStretch(file: Stored, communicator: Communicator): Pro
 }
 
 /** At the first rank, which holds no more than two ranks' entries at a time. */
-export async function dealEntries(source: ByteSource, communicator: Communicator): Promise<Hand> {
+export async function scatterListed(source: ByteSource, communicator: Communicator): Promise<LocalEntries> {
   const lines = new Lines(source)
   const header = await readSoundHeader(lines, source, communicator)
-  const hand = await deal(communicator, header, async (begin, end) => {
+  const local = await scatterEntries(communicator, header, async (begin, end) => {
     const batch = await readBatch(lines, header, end - begin)
     if (begin + batch.rowIdx.length < end) await requireEnd(lines, header, begin + batch.rowIdx.length)
     return batch
   })
   await requireEnd(lines, header, header.entries)
-  return hand
+  return local
 }
 
 /** The rows of a file that declares a symmetry. Mirroring would count twice what it lists in both triangles. */
 export async function slabOfListed(
-  { batches, mirror }: Hand,
+  { batches, mirror }: LocalEntries,
   hints: Hints,
   ranks: Ranks,
   place: Place,

@@ -12,9 +12,9 @@ import type { ByteSource, Stored } from '../io/source.js'
 import { inputPlace } from '../messages.js'
 import type { FileContents, ReadOptions } from '../read.js'
 import { recognise } from '../table.js'
-import { deal, type Hand, takeHand } from './deal.js'
-import { dealEntries, listsEntries, readStretch, slabOfListed } from './matrix-market.js'
+import { listsEntries, readStretch, scatterListed, slabOfListed } from './matrix-market.js'
 import { readPetscRows } from './petsc.js'
+import { type LocalEntries, receiveEntries, scatterEntries } from './scatter.js'
 
 /** Only the first rank has more than the slab. */
 export interface SlabContents extends Pick<FileContents, 'rhs' | 'variable' | 'mayBeHalf'> {
@@ -35,10 +35,10 @@ export async function readSlab(path: string, options: ReadOptions, ranks: Ranks)
   if (rows) return { ...rows, mayBeHalf: true }
 
   const stretch = kind === LISTED && (await inParts((file) => readStretch(file, ranks.communicator)))
-  const { hand, ...rest } = stretch ? { hand: stretch } : await readAtFirst(path, options, ranks, pacer)
-  const slab = hand.mirror
-    ? slabOfListed(hand, options, ranks, place, pacer)
-    : naming(place, deliver(hand.batches, ranks, pacer))
+  const { local, ...rest } = stretch ? { local: stretch } : await readAtFirst(path, options, ranks, pacer)
+  const slab = local.mirror
+    ? slabOfListed(local, options, ranks, place, pacer)
+    : naming(place, deliver(local.batches, ranks, pacer))
   return { ...rest, slab: await slab }
 }
 
@@ -62,23 +62,23 @@ async function kindAndSize(path: string): Promise<{ kind: string; size: number }
   }
 }
 
-/** For what cannot be read in parts: the first rank reads it from front to back, and deals the entries out. */
+/** For what cannot be read in parts: the first rank reads it from front to back, and scatters the entries. */
 async function readAtFirst(
   path: string,
   options: ReadOptions,
   { communicator }: Ranks,
   pacer: Pacer,
-): Promise<Omit<SlabContents, 'slab'> & { hand: Hand }> {
-  if (communicator.rank > 0) return { hand: takeHand(communicator) }
+): Promise<Omit<SlabContents, 'slab'> & { local: LocalEntries }> {
+  if (communicator.rank > 0) return { local: receiveEntries(communicator) }
   return withUnpacked(path, options, async (source) => {
     const request = { ...options, wants: 'matrix' } as const
     const format = await recognise(source, request)
-    if ((await kindOf(source, format.name)) === LISTED) return { hand: await dealEntries(source, communicator) }
+    if ((await kindOf(source, format.name)) === LISTED) return { local: await scatterListed(source, communicator) }
     const { main, rhs, variable, mayBeHalf } = await format.read(source, request)
     const { rows, cols, field, rowPtr, colIdx, values } = await toCsr(main, source, pacer)
     const all = { rows, cols, field, rowIdx: expandRows(rowPtr), colIdx, values }
-    const pack = { rows, cols, field, entries: colIdx.length }
-    const hand = await deal(communicator, pack, async (begin, end) => entriesAt(all, begin, end))
-    return { hand, rhs, variable, heldWhole: format.name, mayBeHalf }
+    const shape = { rows, cols, field, entries: colIdx.length }
+    const local = await scatterEntries(communicator, shape, async (begin, end) => entriesAt(all, begin, end))
+    return { local, rhs, variable, heldWhole: format.name, mayBeHalf }
   })
 }

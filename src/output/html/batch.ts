@@ -3,7 +3,7 @@ import type { Point } from '../../report/curve.js'
 import { optionsOf, type Result, reasonOf } from '../../workflows/batch/result.js'
 import { spreadOf } from '../../workflows/bench/statistics.js'
 import { linearAxis, logAxis } from '../axes.js'
-import { methodLabel, tellingKeys } from '../labels.js'
+import { distinguishingKeys, methodLabel } from '../labels.js'
 import { count, duration, fineDuration, grouped, scientific } from '../text.js'
 import { plot } from './charts.js'
 import { type Content, html, type Markup } from './markup.js'
@@ -88,7 +88,7 @@ export class BatchPage {
 /** For each set of options that was asked for: how many jobs it solves within any given time. */
 function comparison(lines: readonly Line[]): Markup {
   const all = lines.map(({ options }) => options)
-  const keys = [...tellingKeys(all), ...(new Set(all.map(({ backend }) => backend)).size > 1 ? ['backend'] : [])]
+  const keys = [...distinguishingKeys(all), ...(new Set(all.map(({ backend }) => backend)).size > 1 ? ['backend'] : [])]
   const finest = groupBy(lines, keys)
   const groups = [...(finest.size > MOST_METHODS ? groupBy(lines, []) : finest)]
     .map(([label, own]) => {

@@ -2,12 +2,12 @@ import { costOf } from '../../workflows/bench/race.js'
 import type { Race } from '../../workflows/bench/run.js'
 import {
   describeMatrix,
+  distinguishingKeys,
   entryLabel,
   failureLabel,
   INTERRUPTED_RACE,
   ratioLabel,
   spreadLabel,
-  tellingKeys,
 } from '../labels.js'
 import { count, fineDuration, grouped, scientific } from '../text.js'
 import { convergence } from './charts.js'
@@ -42,7 +42,7 @@ function article({ source, standings, picture }: Race): Markup {
   const results = standings.map(({ result }) => result)
   if (!picture)
     return html`<article>${heading('bench', source, '')}<p class="notice">${failureLabel(results[0])}</p></article>`
-  const keys = tellingKeys(results.map(({ bench }) => bench.options))
+  const keys = distinguishingKeys(results.map(({ bench }) => bench.options))
   const labels = results.map((result) => entryLabel(result, keys))
   // A method converges alike on every backend, so it has one colour and one curve.
   const methods = [...new Set(labels)]

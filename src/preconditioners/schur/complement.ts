@@ -11,12 +11,12 @@ import { inverses, magnitudeAt, times } from '../../sparse/values.js'
 import type { BuildContext } from '../preconditioner.js'
 import type { Blocks } from './blocks.js'
 import type { Inner, InnerSolvers } from './inner.js'
-import { looksOf } from './sample.js'
+import { sampledTraits } from './sample.js'
 
 /** For a stiffness matrix, CA⁻¹B is like so many times the diagonal of C·diag(A)⁻¹·B: 1 to 3, by the element. */
 const STIFF_FACTOR = 2.5
 /** The share of an error that each term's inner solver may leave. The commutator applies its own twice, around a difference. */
-const LEFT = { term: 0.3, commutator: 0.1 }
+const ERROR_LEFT = { term: 0.3, commutator: 0.1 }
 /** From this much on, convection repays its term. */
 export const CONVECTION_FROM = 0.02
 
@@ -35,9 +35,9 @@ export async function invertComplement(ingredients: Ingredients, context: BuildC
   const complementWith = async (weights: HostVector, onlyDiagonal = false) => ({
     host: await minusProduct(blocks.D, [blocks.C, weights, blocks.B], onlyDiagonal, pacer),
   })
-  const convective = looksOf(blocks.A).convection >= CONVECTION_FROM
+  const convective = sampledTraits(blocks.A).convection >= CONVECTION_FROM
   const lumped = async () => {
-    const left = convective ? LEFT.commutator : LEFT.term
+    const left = convective ? ERROR_LEFT.commutator : ERROR_LEFT.term
     return (await solvers.invert('lumped', await complementWith(Q), left)).inverse
   }
 
@@ -46,9 +46,9 @@ export async function invertComplement(ingredients: Ingredients, context: BuildC
   if (massLike) terms.push(await lumped())
   else {
     const stiff = await complementWith({ ...Q, values: Q.values.map((value) => STIFF_FACTOR * value) }, true)
-    terms.push((await solvers.invert('stiffness', stiff, LEFT.term)).inverse)
+    terms.push((await solvers.invert('stiffness', stiff, ERROR_LEFT.term)).inverse)
     const smooth = await complementWith(times(await gainsOf(first, context), Q))
-    terms.push((await solvers.invert('mass', smooth, LEFT.term)).inverse)
+    terms.push((await solvers.invert('mass', smooth, ERROR_LEFT.term)).inverse)
   }
   if (convective) terms.push(await commutator(ingredients, Q, massLike ? terms[0] : await lumped(), context))
 

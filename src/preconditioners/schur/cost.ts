@@ -4,7 +4,7 @@ import { type Cost, costOf } from '../preconditioner.js'
 import type { Counts } from './blocks.js'
 import { CONVECTION_FROM } from './complement.js'
 import { FIELD, type Split } from './fields.js'
-import { looksOf } from './sample.js'
+import { sampledTraits } from './sample.js'
 
 /**
  * For each entry of a block: what is stored, and the multiplications of set-up with its measurement, and of the usual number
@@ -26,7 +26,7 @@ export function isTooDense(K: CsrMatrix, { products }: Counts): boolean {
 /** It takes multigrid to work. Where that proves too weak for a block, the block's complete factor comes on top. */
 export function estimateCost(K: CsrMatrix, { fieldOf, sizes }: Split, { entries, products }: Counts): Cost {
   const [[A, B], [C, D]] = entries
-  const { massLike, convection } = looksOf(K, (unknown) => fieldOf[unknown] === FIELD.FIRST)
+  const { massLike, convection } = sampledTraits(K, (unknown) => fieldOf[unknown] === FIELD.FIRST)
   const commutators = Number(convection >= CONVECTION_FROM)
   // On a mesh, CB has a third to all of C's entries, and its diagonal.
   const complement = D + C / 2 + sizes[1]

@@ -17,7 +17,7 @@ import { transfersOf } from './transfers.js'
 export { findFields, type Split } from './fields.js'
 
 /** The share of an error that the first field's inner solver may leave. */
-const LEFT = 0.45
+const ERROR_LEFT = 0.45
 
 const REFUSALS = {
   ranks: 'schur does not run across MPI ranks.',
@@ -83,7 +83,7 @@ async function build(
   const blocks = await blocksOf(K, numbering, counts, pacer)
   const solvers = new InnerSolvers(K, { definite, double, parameters: { amgThreshold } }, kept, context)
   const nearNullSpace = K.definition.nearNullSpace && inFirstField(K.definition.nearNullSpace, numbering)
-  const first = await solvers.invert('first', { host: blocks.A, nearNullSpace }, LEFT)
+  const first = await solvers.invert('first', { host: blocks.A, nearNullSpace }, ERROR_LEFT)
   const B = await uploadMatrix(blocks.B, K.space.type, context)
   const second = await invertComplement({ blocks, first, B, solvers }, context)
   const transfers = await transfersOf(K, numbering, blocks, definite, context)

@@ -9,7 +9,7 @@ import type { BuildContext, InnerSummary, Recipe } from '../preconditioner.js'
 import type { Definition, SetupMatrix } from '../setup-matrix.js'
 import { signAt } from './fields.js'
 import { degreeFor, repeated, spectrumOf } from './polynomial.js'
-import { looksOf } from './sample.js'
+import { sampledTraits } from './sample.js'
 
 /** A method that needs more steps than this is too weak for the block. */
 const MOST_STEPS = { jacobi: 8, amg: 4 }
@@ -69,7 +69,7 @@ export class InnerSolvers {
   private async choose(block: SetupMatrix, noise: HostVector, left: number): Promise<Chosen> {
     const { context } = this
     const { zeroDiagonals, emptyRows, entries } = await block.analysis(context.pacer)
-    if (zeroDiagonals.length === emptyRows.length && looksOf(block.host).massLike) {
+    if (zeroDiagonals.length === emptyRows.length && sampledTraits(block.host).massLike) {
       const jacobi = await this.iterated('jacobi', block, noise, JACOBI_SHARE * left)
       if (jacobi?.enough) return jacobi
       jacobi?.free()

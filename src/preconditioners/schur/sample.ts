@@ -8,7 +8,7 @@ const SAMPLED_ROWS = 200
 /** The share of its diagonal that a row sums to is 0 in a stiffness matrix, and about 1 or more in a mass matrix. */
 const MASS_FROM = 0.3
 
-export interface Looks {
+export interface SampledTraits {
   /** Whether it is like a mass matrix, which its diagonal approximates on any mesh. */
   readonly massLike: boolean
   /** A row of (A − Aᵀ)/2 in the 1-norm over its diagonal, on average: about the Péclet number of a cell. */
@@ -16,7 +16,7 @@ export interface Looks {
 }
 
 /** Of a square matrix, or of its block on the unknowns that are `inside`. */
-export function looksOf(matrix: CsrMatrix, inside: (unknown: number) => boolean = () => true): Looks {
+export function sampledTraits(matrix: CsrMatrix, inside: (unknown: number) => boolean = () => true): SampledTraits {
   const { rows, rowPtr, colIdx, values } = matrix
   const width = widthOf(matrix.field)
   let [seen, heavy, skew] = [0, 0, 0]

@@ -1,9 +1,11 @@
 // Threshold Cholesky as Uᴴ·D·U, a row of U at a time. Each finished row waits in the list of the next column that it has
 // an entry in: Jones and Plassmann, An improved incomplete Cholesky factorization, ACM TOMS 21 (1995).
+
 import type { Pacer } from '../../runtime/pacer.js'
 import { seek } from '../../sparse/search.js'
 import { mirrorTriangle } from '../../sparse/transforms.js'
 import type { CsrMatrix } from '../../sparse/types.js'
+import { widthOf } from '../../sparse/types.js'
 import { FactorRows, FillBudget, type Thresholds, WorkingRow } from './rows.js'
 
 /** A pivot within this share of its diagonal entry is rounding error, as the last of a semidefinite matrix is. */
@@ -34,7 +36,7 @@ export async function thresholdCholesky(
   const roots = new Float64Array(rows)
   for (let index = 0; index < rows; index++) {
     const k = seek(matrix, index, index)
-    const diagonal = colIdx[k] === index ? scale * values[(values.length / colIdx.length) * k] : 0
+    const diagonal = colIdx[k] === index ? scale * values[widthOf(matrix.field) * k] : 0
     if (k === rowPtr[index + 1] || !(diagonal > 0)) return { badRow: index }
     roots[index] = Math.sqrt(diagonal)
   }

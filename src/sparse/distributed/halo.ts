@@ -25,7 +25,11 @@ export interface Halo {
 type Numbers = Int32Array | Float32Array | Float64Array
 
 export function haloOf(ghosts: Int32Array, partition: Partition, communicator: Communicator): Halo {
-  const { list, sources: targets, targets: sources } = tell(ghosts, countByOwner(ghosts, partition), communicator)
+  const {
+    list,
+    sources: targets,
+    targets: sources,
+  } = exchangeLists(ghosts, countByOwner(ghosts, partition), communicator)
   const [firstRow] = partition.rangeOf(communicator.rank)
   return { communicator, ghosts, sources, sent: list.map((row) => row - firstRow), targets }
 }
@@ -37,7 +41,7 @@ export function countByOwner(rows: Int32Array, partition: Partition): Float64Arr
 }
 
 /** Sends each rank in turn its count of `items`, and returns those that arrive, in the order of their senders. */
-export function tell(items: Int32Array, counts: Float64Array, communicator: Communicator) {
+export function exchangeLists(items: Int32Array, counts: Float64Array, communicator: Communicator) {
   const [targets, sources] = [counts, communicator.swap(counts)].map(neighboursOf)
   const list = new Int32Array(sources.at(-1)?.end ?? 0)
   communicator.transfer(messagesOf(targets, items), messagesOf(sources, list))()

@@ -1,7 +1,7 @@
 // A partition for a matrix whose numbering scatters neighbours: slices across the levels of a breadth-first search.
 import { firstOf, total } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
-import { countByOwner, fetchValues, haloOf, tell } from './halo.js'
+import { countByOwner, exchangeLists, fetchValues, haloOf } from './halo.js'
 import type { Share } from './share.js'
 
 /** Each level costs an exchange, so the searches together end after this many times the root of the rows. */
@@ -121,7 +121,7 @@ class Graph {
   private async spread(seed: number, levels: Int32Array, level: number, limit: number, pacer: Pacer): Promise<number> {
     const { communicator, firstRow, partition, ghosts } = this.share
     const queue = new Int32Array(levels.length)
-    const told = new Uint8Array(ghosts.length)
+    const sent = new Uint8Array(ghosts.length)
     let [head, tail] = [0, 0]
     let arrivals: Iterable<number> = partition.ownerOf(seed) === communicator.rank ? [seed] : []
     for (let next = level + 1; ; next++) {
@@ -132,19 +132,19 @@ class Graph {
       }
       if (total(communicator, tail - head) === 0) return next - 1
       if (next >= limit) return next
-      const { found, abroad } = this.expand(queue, head, tail, levels, next, told)
+      const { found, remote } = this.expand(queue, head, tail, levels, next, sent)
       ;[head, tail] = [tail, found]
-      arrivals = tell(abroad, countByOwner(abroad, partition), communicator).list
+      arrivals = exchangeLists(remote, countByOwner(remote, partition), communicator).list
       await pacer.checkpoint()
     }
   }
 
   /** Adds the new neighbours of a stretch of the queue to it, and lists those that other ranks have. */
-  private expand(queue: Int32Array, head: number, tail: number, levels: Int32Array, level: number, told: Uint8Array) {
+  private expand(queue: Int32Array, head: number, tail: number, levels: Int32Array, level: number, sent: Uint8Array) {
     const { starts, share } = this
     const { rowPtr, colIdx } = share.block
     const ghostIdx = share.coupling.colIdx
-    const abroad: number[] = []
+    const remote: number[] = []
     let found = tail
     for (let at = head; at < tail; at++) {
       const row = queue[at]
@@ -154,10 +154,10 @@ class Graph {
         queue[found++] = colIdx[k]
       }
       for (let k = starts[row]; k < starts[row + 1]; k++) {
-        if (told[ghostIdx[k]] === 0) abroad.push(share.ghosts[ghostIdx[k]])
-        told[ghostIdx[k]] = 1
+        if (sent[ghostIdx[k]] === 0) remote.push(share.ghosts[ghostIdx[k]])
+        sent[ghostIdx[k]] = 1
       }
     }
-    return { found, abroad: Int32Array.from(abroad).sort() }
+    return { found, remote: Int32Array.from(remote).sort() }
   }
 }

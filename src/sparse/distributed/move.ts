@@ -3,7 +3,7 @@ import type { Communicator } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { canonicalRows } from '../assembly/rows.js'
 import { identityOrder } from '../rearrange.js'
-import { fetchRows, fetchValues, type Halo, haloOf, messagesOf, tell } from './halo.js'
+import { exchangeLists, fetchRows, fetchValues, type Halo, haloOf, messagesOf } from './halo.js'
 import { columnsOutside, Numbering } from './numbering.js'
 import { Partition } from './partition.js'
 import { type Slab, startsOf } from './slab.js'
@@ -30,7 +30,7 @@ export async function reassign(A: Slab, owners: Int32Array, ranks: Communicator,
   const sent = new Int32Array(A.rows)
   for (let row = 0; row < A.rows; row++) sent[cursors[owners[row]]++] = row
   const leaving = sent.map((row) => A.firstRow + row)
-  const { list: ghosts, sources, targets } = tell(leaving, counts, ranks)
+  const { list: ghosts, sources, targets } = exchangeLists(leaving, counts, ranks)
   const route = { communicator: ranks, ghosts, sources, sent, targets }
   const partition = new Partition([...startsOf(ranks.sum(counts))])
   const [firstRow] = partition.rangeOf(ranks.rank)

@@ -2,7 +2,7 @@
 import type { Communicator } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import type { CsrMatrix } from '../types.js'
-import { fetchRows, type Halo, haloOf, tell } from './halo.js'
+import { exchangeLists, fetchRows, type Halo, haloOf } from './halo.js'
 import { columnsOutside, joinRows, Numbering } from './numbering.js'
 import type { Slab } from './slab.js'
 
@@ -37,5 +37,5 @@ function referringRows({ rows, rowPtr, colIdx, firstRow, partition }: Slab, rank
     }
   }
   const counts = Float64Array.from(lists, ({ length }) => length)
-  return tell(Int32Array.from(lists.flat()), counts, ranks).list
+  return exchangeLists(Int32Array.from(lists.flat()), counts, ranks).list
 }

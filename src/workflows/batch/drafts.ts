@@ -3,7 +3,7 @@ import { combinations, type Given, namesFile, SPELLED_OPTIONS } from '../../opti
 import { type Entry, mistake, OUTPUT_KEYS, type Value } from './entry.js'
 import { type Input, inputsOf, placeholdersOf } from './names.js'
 
-export const MOST_JOBS = 100_000
+const MOST_JOBS = 100_000
 
 /** What changes least of a solve's work varies fastest, so that neighbours share the most. */
 const OPTIONS = ['reading', 'setup', 'stopping'].flatMap((stage) =>

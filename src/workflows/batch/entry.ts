@@ -5,6 +5,7 @@ import { commaList, flagName, type Given, readValue, SPELLED_OPTIONS } from '../
 import { KrylovError } from '../../runtime/errors.js'
 
 export const OUTPUT_KEYS = ['output', 'history'] as const
+export type OutputKey = (typeof OUTPUT_KEYS)[number]
 export const KEYS = [
   'id',
   'matrix',

@@ -1,6 +1,8 @@
 // Globs that tell what each * matched. Nothing else is special, so brackets in the names of files need no escaping.
+
 import { type Dirent, readdirSync, statSync } from 'node:fs'
 import { join, normalize, parse, resolve, sep } from 'node:path'
+import { orNothing } from './or-nothing.js'
 
 /** A_2 before A_10, on every machine alike. */
 const ORDER = new Intl.Collator('en', { numeric: true })
@@ -47,13 +49,4 @@ export function glob(pattern: string, base: string): Match[] {
   return found
     .filter(({ name }) => orNothing(() => !statSync(resolve(base, name)).isDirectory()))
     .sort((a, b) => ORDER.compare(a.name, b.name))
-}
-
-/** What cannot be reached does not match. */
-export function orNothing<Result>(look: () => Result): Result | undefined {
-  try {
-    return look()
-  } catch {
-    return undefined
-  }
 }

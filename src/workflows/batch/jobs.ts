@@ -9,9 +9,9 @@ import { Pacer } from '../../runtime/pacer.js'
 import type { SolveFiles } from '../solve/run.js'
 import { type Draft, draftsOf, inputsIn } from './drafts.js'
 import { blame, checkedValue, type Entry, entryOfFlags, overlay } from './entry.js'
-import { orNothing } from './glob.js'
 import { idsOf } from './ids.js'
 import type { Input } from './names.js'
+import { orNothing } from './or-nothing.js'
 import { Outputs } from './outputs.js'
 
 const JOB_FILE = /\.(ya?ml|json)$/i

@@ -10,7 +10,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { KrylovError } from '../../runtime/errors.js'
 import { onceFree } from '../../runtime/in-use.js'
 import { Pacer } from '../../runtime/pacer.js'
-import { orNothing } from './glob.js'
+import { orNothing } from './or-nothing.js'
 
 const BEAT_MS = 1000
 const SILENCE_MS = 30_000

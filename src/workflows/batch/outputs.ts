@@ -5,13 +5,11 @@ import { errorAt, printable, quote } from '../../formats/messages.js'
 import { checkDocument } from '../outputs.js'
 import type { SolveFiles } from '../solve/run.js'
 import { type Draft, inputsIn } from './drafts.js'
-import { blame, mistake, OUTPUT_KEYS } from './entry.js'
+import { blame, mistake, OUTPUT_KEYS, type OutputKey } from './entry.js'
 import { isOwnName } from './folder.js'
-import { orNothing } from './glob.js'
 import { slug } from './ids.js'
 import { fillIn, placeholdersOf } from './names.js'
-
-type OutputKey = (typeof OUTPUT_KEYS)[number]
+import { orNothing } from './or-nothing.js'
 
 function realName(path: string): string {
   return orNothing(() => realpathSync.native(path)) ?? resolve(path)

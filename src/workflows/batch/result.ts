@@ -4,12 +4,12 @@ import { type Given, SPELLED_OPTIONS } from '../../options/command-line.js'
 import { type Columns, optionsCell, REPORT_COLUMNS } from '../../report/csv.js'
 import type { Failure } from '../../report/failure.js'
 import { type Report, SCHEMA_VERSION } from '../../report/schema.js'
-import { orNothing } from './glob.js'
 import { describeJob, type Job } from './jobs.js'
+import { orNothing } from './or-nothing.js'
 import { areWhole, type Sizes, sizesOf } from './written.js'
 
 /** Errors that say nothing of the job, which may well run on another day or another machine. */
-const MISHAPS = [
+const TRANSIENT = [
   'crashed',
   'out-of-memory',
   'backend-unavailable',
@@ -62,13 +62,13 @@ export function reasonOf(outcome: Outcome): string {
   return 'error' in outcome ? outcome.error.code : outcome.reason
 }
 
-export function isMishap(outcome: Outcome): boolean {
-  return MISHAPS.includes(reasonOf(outcome))
+export function isTransient(outcome: Outcome): boolean {
+  return TRANSIENT.includes(reasonOf(outcome))
 }
 
 /** Whether the job need not run again. */
 export async function settles(result: Result, { files }: Job): Promise<boolean> {
-  if (isMishap(result)) return false
+  if (isTransient(result)) return false
   return 'error' in result || areWhole(files, result)
 }
 

@@ -9,7 +9,7 @@ import { partOf, RESULTS, type Shard, TABLE } from './folder.js'
 import type { Job } from './jobs.js'
 import { checkPage, numberedNamesakes } from './outputs.js'
 import { Queue } from './queue.js'
-import { isMishap, type Result, reasonOf, resultOf } from './result.js'
+import { isTransient, type Result, reasonOf, resultOf } from './result.js'
 import { Runner } from './runner.js'
 import { Store } from './store.js'
 
@@ -115,7 +115,7 @@ async function runAll(
         if (job.options.threads === undefined) settings.threads = Math.min(settings.threads, threads)
         const outcome = await runner.run({ files: filesOf(job), settings }, signal)
         const result = resultOf(job, outcome)
-        if (signal.aborted && isMishap(outcome)) {
+        if (signal.aborted && isTransient(outcome)) {
           unrecorded.push(...warningsOf(result).filter(({ code }) => code === 'replaced'))
           return
         }

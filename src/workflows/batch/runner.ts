@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process'
 import { type Failure, failure } from '../../report/failure.js'
 import { builtFile } from '../../runtime/built.js'
 import type { Order } from './child.js'
-import { isMishap, type Outcome } from './result.js'
+import { isTransient, type Outcome } from './result.js'
 
 /** A job that has been told to stop gets this long to check and write its best x, and a share of its time limit more. */
 const GRACE = { seconds: 3, share: 0.25 }
@@ -16,7 +16,7 @@ class Child {
   alive = true
   private readonly process: ChildProcess
   private answer: (message: Outcome | 'ready') => void = () => {}
-  private complaints = ''
+  private stderr = ''
 
   constructor() {
     this.process = fork(builtFile('workflows/batch/child.js'), {
@@ -24,7 +24,7 @@ class Child {
       execArgv: [],
     })
     this.process.stderr?.setEncoding('utf8').on('data', (text: string) => {
-      this.complaints = (this.complaints + text).slice(-KEPT_CHARACTERS)
+      this.stderr = (this.stderr + text).slice(-KEPT_CHARACTERS)
     })
     this.process.on('message', (message) => this.answer(message as Outcome))
     this.ended = new Promise((resolve) => {
@@ -50,10 +50,10 @@ class Child {
   }
 
   private explain(code: number | null, signal: NodeJS.Signals | null): Failure {
-    if (/out of memory/i.test(this.complaints)) return failure('out-of-memory', "The job's process ran out of memory.")
+    if (/out of memory/i.test(this.stderr)) return failure('out-of-memory', "The job's process ran out of memory.")
     if (signal === 'SIGKILL')
       return failure('crashed', "The job's process was killed, as the system does when memory runs out.")
-    const words = this.complaints.match(/^.*(error|assert).*$/im)?.[0].trim() ?? ''
+    const words = this.stderr.match(/^.*(error|assert).*$/im)?.[0].trim() ?? ''
     return failure('crashed', `The job's process ended with ${signal ?? `exit code ${code}`}. ${words}`.trim())
   }
 }
@@ -95,7 +95,7 @@ export class Runner {
     signal.removeEventListener('abort', interrupt)
     for (const timer of timers) clearTimeout(timer)
     // A GPU's context does not recover from a fault, and a backend that ran out of memory does not give it back.
-    const spoilt = 'error' in outcome && isMishap(outcome) && outcome.error.code !== 'backend-unavailable'
+    const spoilt = 'error' in outcome && isTransient(outcome) && outcome.error.code !== 'backend-unavailable'
     if (verdict || spoilt) await this.close()
     return verdict ?? outcome
   }

@@ -91,7 +91,7 @@ export class Store {
     this.journal = undefined
   }
 
-  private async inTurn<Outcome>(work: (ledger: Ledger) => Promise<Outcome>): Promise<Outcome> {
+  private async inTurn<Value>(work: (ledger: Ledger) => Promise<Value>): Promise<Value> {
     const { out, jobs, shard, lock } = this
     try {
       lock.confirm()

@@ -6,10 +6,8 @@ import { readVectorsFile } from '../../formats/index.js'
 import type { Report } from '../../report/schema.js'
 import type { SolveFiles } from '../solve/run.js'
 import { isWritten } from '../solve/saving.js'
-import { OUTPUT_KEYS } from './entry.js'
-import { orNothing } from './glob.js'
-
-type OutputKey = (typeof OUTPUT_KEYS)[number]
+import { OUTPUT_KEYS, type OutputKey } from './entry.js'
+import { orNothing } from './or-nothing.js'
 
 /** How long each output was when its job ended. */
 export type Sizes = Partial<Record<OutputKey, number>>

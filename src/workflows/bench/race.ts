@@ -15,7 +15,7 @@ import { Stopwatch } from '../../runtime/stopwatch.js'
 /** Without a time limit of the user's, an entry is cut off at this many times the best so far, but no sooner than this. */
 export const CUT_OFF = { factor: 10, seconds: 1 }
 
-export interface Course {
+export interface RaceInputs {
   readonly loaded: LoadedMatrix
   readonly vectors: readonly RightHandSide[]
   readonly repeat: number
@@ -24,7 +24,7 @@ export interface Course {
   onRun?(options: Given, round: number, share: number): void
 }
 
-export interface Entrant {
+export interface EntryRuns {
   readonly options: Given
   readonly curve: Curve
   /** How its warm-up ended, or the timed run that failed. */
@@ -34,8 +34,8 @@ export interface Entrant {
   readonly timed: Report[]
 }
 
-export interface Finish {
-  readonly entrants: readonly Entrant[]
+export interface RaceRuns {
+  readonly entrants: readonly EntryRuns[]
   /** Whether a signal came before every entry had had all its runs. */
   readonly interrupted: boolean
 }
@@ -46,18 +46,18 @@ export function costOf({ seconds }: Report): number {
 }
 
 /** A warm-up finds who converges. Those then take turns, so that a slow spell of the machine falls on all alike. */
-export async function race(entries: readonly Given[], course: Course): Promise<Finish> {
-  const { repeat, signal, onRun } = course
-  const entrants: Entrant[] = []
+export async function race(entries: readonly Given[], inputs: RaceInputs): Promise<RaceRuns> {
+  const { repeat, signal, onRun } = inputs
+  const entrants: EntryRuns[] = []
   let best = Number.POSITIVE_INFINITY
   for (const [index, options] of entries.entries()) {
     onRun?.(options, 0, index / entries.length / (repeat + 1))
-    const patience = 'time-limit' in options ? undefined : Math.max(CUT_OFF.seconds, CUT_OFF.factor * best)
-    let entrant = await warmUp(options, course, patience)
+    const cutOffSeconds = 'time-limit' in options ? undefined : Math.max(CUT_OFF.seconds, CUT_OFF.factor * best)
+    let entrant = await warmUp(options, inputs, cutOffSeconds)
     // A driver may compile a kernel at its first launch, and that is no fault of the method.
-    if (entrant.cutOff && options.backend !== 'cpu') entrant = await warmUp(options, course, patience)
+    if (entrant.cutOff && options.backend !== 'cpu') entrant = await warmUp(options, inputs, cutOffSeconds)
     if (signal.aborted) {
-      const unrun = entries.slice(index).map((left) => nonStarter(left, failure('interrupted', 'interrupted')))
+      const unrun = entries.slice(index).map((left) => notRun(left, failure('interrupted', 'interrupted')))
       return { entrants: [...entrants, ...unrun], interrupted: true }
     }
     entrants.push(entrant)
@@ -65,10 +65,10 @@ export async function race(entries: readonly Given[], course: Course): Promise<F
   }
 
   for (let round = 1; round <= repeat; round++) {
-    const field = entrants.filter(({ outcome }) => outcome.converged)
-    for (const [index, entrant] of field.entries()) {
-      onRun?.(entrant.options, round, (round + index / field.length) / (repeat + 1))
-      const outcome = await runOnce(entrant.options, course)
+    const converged = entrants.filter(({ outcome }) => outcome.converged)
+    for (const [index, entrant] of converged.entries()) {
+      onRun?.(entrant.options, round, (round + index / converged.length) / (repeat + 1))
+      const outcome = await runOnce(entrant.options, inputs)
       if (signal.aborted) return { entrants, interrupted: true }
       if (outcome.converged) entrant.timed.push(outcome)
       else entrant.outcome = outcome
@@ -77,25 +77,30 @@ export async function race(entries: readonly Given[], course: Course): Promise<F
   return { entrants, interrupted: false }
 }
 
-export function nonStarter(options: Given, outcome: Failure): Entrant {
+export function notRun(options: Given, outcome: Failure): EntryRuns {
   return { options, curve: new Curve(), outcome, cutOff: false, timed: [] }
 }
 
-async function warmUp(options: Given, course: Course, patience: number | undefined): Promise<Entrant> {
+async function warmUp(options: Given, inputs: RaceInputs, cutOffSeconds: number | undefined): Promise<EntryRuns> {
   const curve = new Curve()
-  const outcome = await runOnce(options, course, patience, curve)
-  const cutOff = patience !== undefined && 'reason' in outcome && outcome.reason === 'time-limit'
+  const outcome = await runOnce(options, inputs, cutOffSeconds, curve)
+  const cutOff = cutOffSeconds !== undefined && 'reason' in outcome && outcome.reason === 'time-limit'
   return { options, curve, outcome, cutOff, timed: [] }
 }
 
-/** From nothing but the host's matrix to a checked x. `patience` is in seconds, and starts once the backend has. */
-async function runOnce(options: Given, course: Course, patience?: number, curve?: Curve): Promise<Report | Failure> {
-  const { loaded, vectors, signal } = course
+/** From nothing but the host's matrix to a checked x. `cutOffSeconds` count from when the backend has started. */
+async function runOnce(
+  options: Given,
+  inputs: RaceInputs,
+  cutOffSeconds?: number,
+  curve?: Curve,
+): Promise<Report | Failure> {
+  const { loaded, vectors, signal } = inputs
   const settings = settingsOf(options)
   try {
     const [stopwatch, data] = [new Stopwatch(), await loadSystem(loaded.share, settings, signal)]
     const system = await PreparedSystem.open(data, settings, stopwatch, new Pacer(signal))
-    const timeLimit = settings.timeLimit ?? patience
+    const timeLimit = settings.timeLimit ?? cutOffSeconds
     const pacer = new Pacer(signal, deadlineOf({ ...settings, timeLimit }, performance.now()))
     try {
       const facts = await system.solve(vectors, { settings, pacer, onProgress: curve?.add })

@@ -14,7 +14,7 @@ import type { PatternGrid } from '../../sparse/pattern.js'
 import { checkDistinct, checkDocument } from '../outputs.js'
 import { checkFiles, type Listeners } from '../solve/run.js'
 import { type Lists, listEntries } from './entries.js'
-import { type Course, nonStarter, race } from './race.js'
+import { notRun, type RaceInputs, race } from './race.js'
 import { type Standing, standingsOf } from './standings.js'
 
 export interface BenchRequest {
@@ -30,7 +30,7 @@ export interface Race {
   readonly picture?: PatternGrid
 }
 
-export interface BenchListeners extends Pick<Listeners, 'onRead'>, Pick<Course, 'signal' | 'onRun'> {}
+export interface BenchListeners extends Pick<Listeners, 'onRead'>, Pick<RaceInputs, 'signal' | 'onRun'> {}
 
 /** Among several matrices, one that cannot be read does not cost the results of the rest. */
 export async function runBench(
@@ -41,7 +41,7 @@ export async function runBench(
   const { signal } = listeners
   const unraced = (source: string, why?: Failure): Race => {
     const outcome = why ?? failure('interrupted', `${printable(source)}: interrupted before its race.`)
-    const finish = { entrants: [nonStarter({}, outcome)], interrupted: !why }
+    const finish = { entrants: [notRun({}, outcome)], interrupted: !why }
     return { source, standings: standingsOf(finish, source, request.names, 0) }
   }
   const attempt = (source: string): Promise<Race> =>

@@ -5,7 +5,7 @@ import { type Columns, optionsCell, REPORT_COLUMNS } from '../../report/csv.js'
 import type { Curve } from '../../report/curve.js'
 import type { Failure } from '../../report/failure.js'
 import type { Report } from '../../report/schema.js'
-import { CUT_OFF, costOf, type Finish } from './race.js'
+import { CUT_OFF, costOf, type RaceRuns } from './race.js'
 import { type Spread, spreadOf } from './statistics.js'
 
 export interface Placing {
@@ -37,7 +37,7 @@ export function solveCommand(matrix: string, { rhs, rhsExpr, x0 }: VectorNames, 
 
 /** Those that converged by their time, then those that did not by their residual, then those that could not run. */
 export function standingsOf(
-  { entrants, interrupted }: Finish,
+  { entrants, interrupted }: RaceRuns,
   matrix: string,
   names: VectorNames,
   read: number,
