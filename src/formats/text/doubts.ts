@@ -1,6 +1,6 @@
 // Lines that read as numbers, but may have been meant otherwise.
 import { errorAt, quote } from '../messages.js'
-import { cellAt, flagFor, isIndex, sizeLineDoubt, type Table } from './table.js'
+import { cellAt, flagFor, isIndex, type Table } from './table.js'
 
 /** After `indices` cells, `4,5` is one value or two, unless a header has named them. */
 export function refuseDecimalCommas(table: Table, indices: number, header: string): void {
@@ -11,26 +11,6 @@ export function refuseDecimalCommas(table: Table, indices: number, header: strin
     rows[0],
     `${quote(rows[0].content)} may end in one number with a decimal comma, or in a real and an imaginary part. ` +
       `Write decimal points for the first, or put the line "${header}" above the numbers for the second.`,
-  )
-}
-
-/** Without its banner, a Matrix Market vector is a table whose first line counts the others. */
-export function refuseSizeLine(table: Table): void {
-  const { rows, cols, request, sample } = table
-  if (rows === 1 || cols > 3 || table.field === 'complex') return
-  const sizes = [...table.values.subarray(0, cols)]
-  const [length, second] = sizes
-  if (!sizes.every(isIndex) || (cols < 3 && length !== (request.length ?? length))) return
-  const isArray = length * (second ?? 1) === rows - 1 && cols < 3
-  const isListed = cols > 1 && sizes[cols - 1] === rows - 1 && countsUpTo(table, sizes.slice(0, -1))
-  if (!isArray && !isListed) return
-  const fits = (request.length ?? rows) === rows
-  throw sizeLineDoubt(sample.rows[0], request, fits ? flagFor(request, 'dense') : 'there is one value too many')
-}
-
-function countsUpTo(table: Table, extents: readonly number[]): boolean {
-  return table.sample.rows.every((_, row) =>
-    extents.every((extent, column) => isIndex(cellAt(table, row, column) - 1) && cellAt(table, row, column) <= extent),
   )
 }
 

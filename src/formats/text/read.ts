@@ -1,13 +1,16 @@
 // Decides what a table of numbers stands for. Where it could be two things, it names both and the flag for each.
+
 import type { Contents, Data, Dense, Request } from '../format.js'
 import type { ByteSource } from '../io/source.js'
 import { counted, errorAt, quote } from '../messages.js'
 import { wordsOf } from './cells.js'
 import { readDense, readIndexed, readSized, unwrapped } from './columns.js'
-import { nodeNumbers, refuseNodeNumbers, refuseSizeLine } from './doubts.js'
+import { nodeNumbers, refuseNodeNumbers } from './doubts.js'
 import { numbersLines } from './indices.js'
+import { readTable } from './read-table.js'
 import { withoutRowNames } from './row-names.js'
-import { cellAt, flagFor, isIndex, readTable, type Table } from './table.js'
+import { refuseSizeLine } from './size-line.js'
+import { cellAt, flagFor, isIndex, type Table } from './table.js'
 import { refuseDamagedLine, refuseOtherOrder } from './titles.js'
 import { readTriplets } from './triplets.js'
 

@@ -1,10 +1,12 @@
 // `row column value` or `row column re im` on each line.
+
 import { type CsrMatrix, widthOf } from '../../sparse/types.js'
 import { fromTriplets, requireRoom } from '../checks.js'
 import { counted, errorAt } from '../messages.js'
 import { refuseDecimalCommas } from './doubts.js'
 import { fromZero, type IndexColumn, indexBase, indexColumn, numbersLines } from './indices.js'
-import { cellAt, flagFor, isIndex, sizeLineDoubt, sliceColumns, type Table } from './table.js'
+import { sizeLineDoubt } from './size-line.js'
+import { cellAt, flagFor, isIndex, sliceColumns, type Table } from './table.js'
 
 export async function readTriplets(table: Table): Promise<CsrMatrix> {
   const { source, request, sizeLine } = table
