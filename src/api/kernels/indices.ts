@@ -30,12 +30,12 @@ export class Indices implements BackendIndices {
   }
 
   static from(home: Home, source: unknown, base?: 0 | 1): Indices {
+    requireOneOf('base', base ?? 0, [0, 1])
     if (!isList(source)) {
       const original = requireHandle('places', source, Indices)
       return new Indices(home, original.places, base ?? original.base)
     }
     base ??= 0
-    requireOneOf('base', base, [0, 1])
     const places = new Int32Array(source.length)
     for (let i = 0; i < places.length; i++) {
       const place = typeof source[i] === 'bigint' ? Number(source[i]) : (source[i] as number)
