@@ -1,3 +1,4 @@
+// The report of a solve in the terminal.
 import type { AttemptReport, Report } from '../report/schema.js'
 import { describeBackend, describeChoices, describeMatrix, describeMethod } from './labels.js'
 import { paletteOf, printRow } from './terminal.js'

@@ -1,5 +1,4 @@
 // What `convert` and `generate` say of the files that they wrote.
-
 import type { Converted } from '../workflows/convert.js'
 import type { Generated } from '../workflows/generate.js'
 import { describeMatrix } from './labels.js'

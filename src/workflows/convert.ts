@@ -1,5 +1,4 @@
 // The work of `convert`.
-
 import {
   type Columns,
   checkOutput,

@@ -1,5 +1,4 @@
 // Text that reads as numbers, but not as those that were meant.
-
 import { describe, expect, it } from 'vitest'
 import { readFile, readVectorsFile } from '../../src/formats/index.js'
 import { krylov } from '../commands/run.js'

@@ -1,5 +1,4 @@
 // `npm run fuzz` runs these far longer, and from a new seed. A failure prints its seed, which SEED=… repeats.
-
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import {

@@ -1,5 +1,4 @@
 // The text of other programs, beyond the sample system that binary.test.ts reads from each.
-
 import { readFileSync, rmSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { describe, expect, it } from 'vitest'

@@ -1,5 +1,4 @@
 // Decides what a table of numbers stands for. Where it could be two things, it names both and the flag for each.
-
 import type { Contents, Data, Dense, Request } from '../format.js'
 import type { ByteSource } from '../io/source.js'
 import { counted, errorAt, quote } from '../messages.js'

@@ -1,3 +1,4 @@
+// A first line that gives the sizes, as in Matrix Market, in a file with no banner to say so.
 import type { Request } from '../format.js'
 import { errorAt, quote } from '../messages.js'
 import { numberIn } from '../numbers/parse.js'

@@ -1,5 +1,4 @@
 // `row column value` or `row column re im` on each line.
-
 import { type CsrMatrix, widthOf } from '../../sparse/types.js'
 import { fromTriplets, requireRoom } from '../checks.js'
 import { counted, errorAt } from '../messages.js'

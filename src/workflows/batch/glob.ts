@@ -1,5 +1,4 @@
 // Globs that tell what each * matched. Nothing else is special, so brackets in the names of files need no escaping.
-
 import { type Dirent, readdirSync, statSync } from 'node:fs'
 import { join, normalize, parse, resolve, sep } from 'node:path'
 import { orNothing } from './or-nothing.js'
