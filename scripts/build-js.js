@@ -8,8 +8,6 @@ const ENTRIES = [
   'index',
   'cli/user',
   'cli/main',
-  'runtime/worker',
-  'backends/gpu/nvrtc-worker',
   'workflows/batch/child',
   'preconditioners/index', // A test steps in here.
   // The ranks that test/mpi starts call or step into these.
@@ -17,6 +15,11 @@ const ENTRIES = [
   ...['backends/cpu/backend', 'runtime/errors'],
   ...readdirSync('src/commands').map((file) => `commands/${file.replace(/\.ts$/, '')}`),
 ]
+/** Each is a single file, so that a thread starts sooner. */
+const WORKERS = ['runtime/worker', 'backends/gpu/nvrtc-worker']
+/** What nearly every solve needs. It becomes one file with all that it imports. */
+const ENGINE =
+  /src.(engine|backends.cpu|inputs.(matrix|vectors|system)|report.build|formats.(write|matrix-market.read))/
 const BUNDLED = ['@oclif/core', 'chalk', 'mathjs', 'zod']
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
@@ -25,15 +28,20 @@ const external = [...Object.keys({ ...dependencies, ...peerDependencies }), 'typ
   .filter((name) => !BUNDLED.includes(name))
   .map((name) => new RegExp(`^${name}($|/)`))
 
-const { output } = await build({
-  input: Object.fromEntries(ENTRIES.map((name) => [name, `src/${name}.ts`])),
-  platform: 'node',
-  external,
-  // That check loads all of semver, and then looks for oclif's own package.json, which a bundle has not got.
-  transform: { define: { 'process.env.OCLIF_DISABLE_ENGINE_WARNING': '"true"' } },
-  // `builtFile` counts on lying one folder down.
-  output: { dir: 'dist', chunkFileNames: 'chunks/[name].js', comments: false },
-})
+const bundle = (names, codeSplitting) =>
+  build({
+    input: Object.fromEntries(names.map((name) => [name, `src/${name}.ts`])),
+    platform: 'node',
+    external,
+    checks: { ineffectiveDynamicImport: false },
+    // That check loads all of semver, and then looks for oclif's own package.json, which a bundle has not got.
+    transform: { define: { 'process.env.OCLIF_DISABLE_ENGINE_WARNING': '"true"' } },
+    // `builtFile` counts on lying one folder down.
+    output: { dir: 'dist', chunkFileNames: 'chunks/[name].js', comments: false, codeSplitting },
+  })
+
+for (const worker of WORKERS) await bundle([worker], false)
+const { output } = await bundle(ENTRIES, { groups: [{ name: 'engine', test: ENGINE }] })
 
 function licenceOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'))

@@ -37,10 +37,17 @@ const MODULES = {
 
 const COMMON = ['-O3', '--noAssert', '--runtime', 'stub', '--enable', 'simd', '--importMemory', '--initialMemory', '1']
 
+/** Large functions that many solves never call. V8 compiles each only when it is first called. */
+const KEPT_APART = ['multiplyHalfRun', 'factorBlocks', 'multiplyByColumns', 'restrictRows', 'prolongRows']
+
 // V8 does not inline WebAssembly calls, and `@inline` on a function is not TypeScript that the linter can parse. But V8
 // optimises a function only for its next call, so a kernel that is called once must not swallow the loops that it runs.
 const inlineUpTo = (size) => ({
   afterCompile(module) {
+    for (const name of KEPT_APART) {
+      binaryen.setPassArgument('no-inline', `*/${name}`)
+      module.runPasses(['no-inline'])
+    }
     binaryen.setAlwaysInlineMaxSize(size)
     binaryen.setOneCallerInlineMaxSize(size)
     module.runPasses(['inlining-optimizing'])

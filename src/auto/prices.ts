@@ -47,8 +47,13 @@ const LATENCIES = {
 
 /** Fewer entries than this do not keep a thread busy. */
 const ENTRIES_PER_THREAD = 1e5
-/** A complex operation in real ones, where it is bound by memory and where by arithmetic. */
-const COMPLEX = { sparse: 2.5, dense: 4.5 }
+/** A complex operation in real ones. Most are bound by memory, dense ones by arithmetic, and some never read a value. */
+const COMPLEX: { usual: number } & Partial<Record<keyof typeof RATES, number>> = {
+  usual: 2.5,
+  dense: 4.5,
+  ordering: 1,
+  splitting: 1,
+}
 
 /** That of one multiplication in a threshold factor's set-up, whose number only the values settle. */
 export const THRESHOLD_MULTIPLICATION = 3
@@ -77,12 +82,7 @@ function timeOf(work: keyof typeof RATES, count: number, { machine, entries, fie
   const rate: { core: number; threads: number; gpu?: number } = RATES[work]
   const threads = Math.max(1, Math.min(machine.threads, entries / machine.ranks / ENTRIES_PER_THREAD))
   const each = (machine.kind !== 'cpu' && rate.gpu) || rate.core / threads ** rate.threads
-  const complex =
-    field === 'real' || work === 'ordering' || work === 'splitting'
-      ? 1
-      : work === 'dense'
-        ? COMPLEX.dense
-        : COMPLEX.sparse
+  const complex = field === 'complex' ? (COMPLEX[work] ?? COMPLEX.usual) : 1
   return (count * each * complex) / machine.ranks
 }
 

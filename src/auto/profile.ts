@@ -1,8 +1,6 @@
 // What a glance at a matrix shows of the work to solve with it: how deep its graph is, and whether its rows are a diffusion's.
-import { isScattered, sampleOf } from '../sparse/sampling.js'
-import { locate } from '../sparse/search.js'
-import { type CsrMatrix, type Sparsity, widthOf } from '../sparse/types.js'
-import { magnitudeAt } from '../sparse/values.js'
+import { isScattered, sampleOf, shapeOfRow } from '../sparse/sampling.js'
+import type { CsrMatrix, Sparsity } from '../sparse/types.js'
 
 /** The entries of a matrix that is likely to be on a GPU, whose whole solve a long search would rival. */
 const LARGE = 1.6e7
@@ -10,7 +8,8 @@ const LARGE = 1.6e7
 const SEARCHED = { usual: 4e6, ifLarge: 1e6 }
 /** So does one that reaches so many rows, and this share of all, within so few levels. */
 const SHALLOW = { levels: 8, rows: 1e4, share: 1 / 4 }
-const SAMPLED_ROWS = 200
+/** A small matrix is solved in the time that many rows would take. */
+const SAMPLED = { rows: 200, share: 1 / 100, leastRows: 30 }
 /** A smaller matrix stays in the cache in any order, and a shallower graph has no order that keeps neighbours close. */
 const MESH = { rows: 4e4, depth: 20 }
 /** What holds for this share of the rows holds for the matrix: the others lie at a boundary. */
@@ -97,26 +96,13 @@ function extrapolated(reached: readonly number[], rows: number): Shape {
 
 function sampleRows(matrix: CsrMatrix): Pick<Profile, 'rows' | 'slack'> {
   const { rows, rowPtr } = matrix
-  const picked = sampleOf(rows, SAMPLED_ROWS)
-  const sample = picked.filter((row) => rowPtr[row + 1] - rowPtr[row] > 1).map((row) => measureRow(matrix, row))
+  const count = Math.max(SAMPLED.leastRows, Math.min(SAMPLED.rows, (SAMPLED.share * rows) | 0))
+  const picked = sampleOf(rows, count).filter((row) => rowPtr[row + 1] - rowPtr[row] > 1)
+  const sample = picked.flatMap((row) => shapeOfRow(matrix, row) ?? [])
   const smooth = sample.filter(({ sum, weight }) => sum >= ROW.leastSum && (sum <= ROW.mostSum || weight <= 1))
   const diffusive = smooth.filter(({ weight, skew }) => weight <= ROW.weight && (skew <= ROW.skew || weight < 1.01))
-  const isMost = ({ length }: readonly unknown[]): boolean => length >= MOST * sample.length
+  const isMost = ({ length }: readonly unknown[]): boolean => length >= MOST * picked.length
   if (!isMost(diffusive)) return { rows: isMost(smooth) ? 'smooth' : 'other', slack: 0 }
   const sums = diffusive.map(({ sum }) => Math.max(0, sum)).sort((a, b) => a - b)
   return { rows: 'diffusion', slack: sums[Math.floor((1 - MOST) * sums.length)] ?? 1 }
-}
-
-/** In units of its diagonal: the sum of its real parts, and the magnitudes of the rest of it and of its skew part. */
-function measureRow(matrix: CsrMatrix, row: number): Record<'sum' | 'weight' | 'skew', number> {
-  const { rowPtr, colIdx, values, field } = matrix
-  const real = (k: number): number => (k < 0 ? 0 : values[widthOf(field) * k])
-  let [sum, weight, skew] = [0, 0, 0]
-  for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) {
-    sum += real(k)
-    if (colIdx[k] !== row) weight += magnitudeAt(matrix, k)
-    skew += Math.abs(real(k) - real(locate(matrix, colIdx[k], row))) / 2
-  }
-  const diagonal = real(locate(matrix, row, row))
-  return { sum: sum / diagonal, weight: weight / Math.abs(diagonal), skew: skew / Math.abs(diagonal) }
 }

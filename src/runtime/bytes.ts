@@ -1,6 +1,8 @@
 // A typed array's `set` and `fill`, and a Buffer's `copy`, go through shared memory atomically, as little as a byte at a
 // time. A Buffer that is filled with a pattern of bytes calls memcpy.
 
+export const WASM_PAGE_BYTES = 1 << 16
+
 const ZEROS = new Uint8Array(1 << 14)
 const COPYING_THREADS = 4
 

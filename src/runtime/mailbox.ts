@@ -1,6 +1,6 @@
 // The shared memory through which the main thread hands one kernel call, cut into parts, to its workers.
 import { availableCores } from './cgroup.js'
-import type { KernelTable } from './wasm.js'
+import type { KernelTable } from './kernel-table.js'
 
 const MAX_ARGUMENTS = 24
 /** Int32s to a cache line: each flag has its own, or spinning on one would slow the others. */

@@ -1,8 +1,8 @@
 import { once } from 'node:events'
 import { Worker } from 'node:worker_threads'
 import { builtFile } from './built.js'
+import { KernelTable, type Modules } from './kernel-table.js'
 import { Mailbox, mailboxMemory } from './mailbox.js'
-import { KernelTable, type Modules } from './wasm.js'
 import type { WorkerSetup } from './worker.js'
 
 /** A worker takes about 45 ms to start, so none is started for less shareable work than this. */

@@ -1,7 +1,8 @@
 // A thread of the pool. It never returns to its event loop: the pool ends it.
 import { parentPort, workerData } from 'node:worker_threads'
+import { WASM_PAGE_BYTES } from './bytes.js'
+import { KernelTable } from './kernel-table.js'
 import { Mailbox, type MailboxMemory } from './mailbox.js'
-import { KernelTable, WASM_PAGE_BYTES } from './wasm.js'
 
 export interface WorkerSetup {
   readonly part: number

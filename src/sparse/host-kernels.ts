@@ -1,5 +1,6 @@
 // The kernels of kernels/, on a WebAssembly memory of their own. JavaScript would take longer to warm up than they take to run.
-import { WASM_PAGE_BYTES, wasmModule } from '../runtime/wasm.js'
+import { WASM_PAGE_BYTES } from '../runtime/bytes.js'
+import { wasmModule } from '../runtime/wasm.js'
 import { withMemory } from './assembly/memory.js'
 
 /** The compiler assumes that nothing lies below this. */

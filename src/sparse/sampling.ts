@@ -1,5 +1,7 @@
 // What a few rows show of a matrix.
-import type { Sparsity } from './types.js'
+import { locate } from './search.js'
+import { type CsrMatrix, type Sparsity, widthOf } from './types.js'
+import { magnitudeAt } from './values.js'
 
 const GOLDEN = (Math.sqrt(5) - 1) / 2
 /** Columns so far apart are not in the cache together. A node's unknowns are alike, and so at least half of all pairs of rows. */
@@ -18,4 +20,38 @@ export function isScattered({ rows, rowPtr, colIdx }: Sparsity): boolean {
   const sample = sampleOf(rows - 1, SCATTERED.rows)
   const apart = sample.filter((row) => Math.abs(middle(row) - middle(row + 1)) > SCATTERED.columns)
   return apart.length > SCATTERED.share * sample.length
+}
+
+/** In units of the magnitude of a row's diagonal entry. */
+export interface RowShape {
+  /** Of its real parts, with the sign of the diagonal. */
+  readonly sum: number
+  readonly imaginarySum: number
+  /** The magnitudes of the rest of the row, and of its part in (A − Aᵀ)/2. */
+  readonly weight: number
+  readonly skew: number
+}
+
+/** Of a square matrix, or of its block on the unknowns that are `inside`. Undefined if the diagonal is zero. */
+export function shapeOfRow(
+  matrix: CsrMatrix,
+  row: number,
+  inside?: (unknown: number) => boolean,
+): RowShape | undefined {
+  const { rowPtr, colIdx, values } = matrix
+  const width = widthOf(matrix.field)
+  const own = locate(matrix, row, row)
+  const unit = own < 0 ? 0 : magnitudeAt(matrix, own)
+  if (unit === 0) return undefined
+  const shape = { sum: 0, imaginarySum: 0, weight: 0, skew: 0 }
+  for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) {
+    if (inside?.(colIdx[k]) === false) continue
+    shape.sum += values[width * k] / (values[width * own] < 0 ? -unit : unit)
+    if (width === 2) shape.imaginarySum += values[2 * k + 1] / unit
+    if (k === own) continue
+    const mirror = locate(matrix, colIdx[k], row)
+    shape.weight += magnitudeAt(matrix, k) / unit
+    shape.skew += Math.abs(values[width * k] - (mirror < 0 ? 0 : values[width * mirror])) / (2 * unit)
+  }
+  return shape
 }

@@ -1,10 +1,9 @@
 import { Arena } from '../../runtime/arena.js'
-import { clearBytes, copyBytes } from '../../runtime/bytes.js'
+import { clearBytes, copyBytes, WASM_PAGE_BYTES } from '../../runtime/bytes.js'
 import { BackendFull, KrylovError } from '../../runtime/errors.js'
 import { adviseHugePages } from '../../runtime/huge-pages.js'
 import { type Scope, withScratch } from '../../runtime/scope.js'
 import { formatBytes } from '../../runtime/units.js'
-import { WASM_PAGE_BYTES } from '../../runtime/wasm.js'
 import { type Space, VALUE_TYPES, type ValueType, type Vector } from '../handles.js'
 
 const MAX_PAGES = 1 << 16

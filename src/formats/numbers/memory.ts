@@ -1,6 +1,7 @@
 // The memory of the scanning and the printing kernel. The addresses are those of ../kernels/layout.ts.
+
+import { WASM_PAGE_BYTES } from '../../runtime/bytes.js'
 import { KrylovError } from '../../runtime/errors.js'
-import { WASM_PAGE_BYTES } from '../../runtime/wasm.js'
 
 const SMALLEST_EXPONENT = -327
 const LARGEST_EXPONENT = 324

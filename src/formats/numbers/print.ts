@@ -1,4 +1,5 @@
-import { WASM_PAGE_BYTES, wasmModule } from '../../runtime/wasm.js'
+import { WASM_PAGE_BYTES } from '../../runtime/bytes.js'
+import { wasmModule } from '../../runtime/wasm.js'
 import { FREE, kernelMemory } from './memory.js'
 
 /** With its separator, no number is longer; the kernel's overrun fits in two. */

@@ -1,8 +1,6 @@
 // What a matrix looks like, from a few of its rows.
-import { sampleOf } from '../../sparse/sampling.js'
-import { locate } from '../../sparse/search.js'
-import { type CsrMatrix, widthOf } from '../../sparse/types.js'
-import { magnitudeAt } from '../../sparse/values.js'
+import { sampleOf, shapeOfRow } from '../../sparse/sampling.js'
+import type { CsrMatrix } from '../../sparse/types.js'
 
 const SAMPLED_ROWS = 200
 /** The share of its diagonal that a row sums to is 0 in a stiffness matrix, and about 1 or more in a mass matrix. */
@@ -17,22 +15,9 @@ export interface SampledTraits {
 
 /** Of a square matrix, or of its block on the unknowns that are `inside`. */
 export function sampledTraits(matrix: CsrMatrix, inside: (unknown: number) => boolean = () => true): SampledTraits {
-  const { rows, rowPtr, colIdx, values } = matrix
-  const width = widthOf(matrix.field)
-  let [seen, heavy, skew] = [0, 0, 0]
-  for (const row of sampleOf(rows, SAMPLED_ROWS).filter(inside)) {
-    const own = locate(matrix, row, row)
-    const diagonal = own < 0 ? 0 : magnitudeAt(matrix, own)
-    if (diagonal === 0) continue
-    const sum = [0, 0]
-    for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) {
-      if (!inside(colIdx[k])) continue
-      for (let part = 0; part < width; part++) sum[part] += values[width * k + part]
-      const mirror = locate(matrix, colIdx[k], row)
-      skew += Math.abs(values[width * k] - (mirror < 0 ? 0 : values[width * mirror])) / (2 * diagonal)
-    }
-    seen++
-    if (Math.hypot(...sum) >= MASS_FROM * diagonal) heavy++
-  }
-  return { massLike: 2 * heavy > seen, convection: seen && skew / seen }
+  const rows = sampleOf(matrix.rows, SAMPLED_ROWS).filter(inside)
+  const shapes = rows.flatMap((row) => shapeOfRow(matrix, row, inside) ?? [])
+  const heavy = shapes.filter(({ sum, imaginarySum }) => Math.hypot(sum, imaginarySum) >= MASS_FROM)
+  const skew = shapes.reduce((sum, { skew }) => sum + skew, 0)
+  return { massLike: 2 * heavy.length > shapes.length, convection: shapes.length && skew / shapes.length }
 }

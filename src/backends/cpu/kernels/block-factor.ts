@@ -19,17 +19,19 @@ function multiplyColumnOfThree(subtract: bool, a: usize, b: usize, c: usize): vo
   setValue(c, 2, subtract ? minus(valueAt(c, 2), bottom) : bottom)
 }
 
-/** c = ab, or c −= ab if `subtract`. */
-function multiplyInto(size: usize, subtract: bool, a: usize, b: usize, c: usize): void {
-  if (size === 3) {
-    for (let at: usize = 0; at < 9 * VALUE_BYTES; at += 3 * VALUE_BYTES)
-      multiplyColumnOfThree(subtract, a, b + at, c + at)
-    return
-  }
+function multiplyByColumns(size: usize, subtract: bool, a: usize, b: usize, c: usize): void {
   if (!subtract) for (let k: usize = 0; k < size * size; k++) setValue(c, k, fromReal(0))
   for (let column: usize = 0; column < VALUE_BYTES * size * size; column += VALUE_BYTES * size) {
     addBlockTimesPiece(size, subtract ? -1 : 1, a, b + column, c + column)
   }
+}
+
+/** c = ab, or c −= ab if `subtract`. */
+function multiplyInto(size: usize, subtract: bool, a: usize, b: usize, c: usize): void {
+  if (size !== 3) multiplyByColumns(size, subtract, a, b, c)
+  else
+    for (let at: usize = 0; at < 9 * VALUE_BYTES; at += 3 * VALUE_BYTES)
+      multiplyColumnOfThree(subtract, a, b + at, c + at)
 }
 
 function copyBlock(size: usize, from: usize, to: usize): void {

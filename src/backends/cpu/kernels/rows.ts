@@ -1,5 +1,5 @@
 // Copies pieces of the host's rows from a window (see ../window.ts) into the arrays that the other kernels read.
-import { indexAt, rowBegin, rowEnd, seek, seekFar, setValue, VALUE_BYTES } from './memory'
+import { indexAt, rowBegin, rowEnd, seek, setValue, VALUE_BYTES } from './memory'
 
 // The pieces of a row, as ../rows.ts numbers them. The middle three lie in the columns `left`…`right`.
 const BEFORE: u32 = 1
@@ -7,7 +7,6 @@ const LOWER: u32 = 2
 const DIAGONAL: u32 = 4
 const UPPER: u32 = 8
 const AFTER: u32 = 16
-const ALL: u32 = 31
 
 /** The host's value k, which is in double precision, times `scale`. */
 function scaledValue(values: usize, k: usize, scale: f64): Value {
@@ -15,38 +14,30 @@ function scaledValue(values: usize, k: usize, scale: f64): Value {
   return times(fromReal(scale), load<Value>(address))
 }
 
-/** Where the first of the middle pieces that are wanted begins, in a row whose middle is `from`…`to`. */
-function middleBegin(pieces: u32, columns: usize, from: usize, to: usize, row: usize): usize {
-  if (pieces & LOWER) return from
-  return pieces & (DIAGONAL | UPPER) ? seek(columns, from, to, pieces & DIAGONAL ? row : row + 1) : to
+function pieceOf(column: usize, row: usize, left: usize, right: usize): u32 {
+  if (column < row) return column < left ? BEFORE : LOWER
+  if (column > row) return column < right ? UPPER : AFTER
+  return DIAGONAL
 }
 
-function middleEnd(pieces: u32, columns: usize, from: usize, to: usize, row: usize): usize {
-  if (pieces & UPPER || !(pieces & (LOWER | DIAGONAL))) return to
-  return seek(columns, from, to, pieces & DIAGONAL ? row + 1 : row)
+/** What `seek` gives, and sooner in a short row. */
+function scan(columns: usize, from: usize, to: usize, column: usize): usize {
+  for (let k = from; k < to; k++) if (indexAt(columns, k) >= column) return k
+  return to
 }
 
-/** Copies entries `from`…`to` to position `at` and on, where there are such arrays. Returns the position after them. */
-function copyEntries(
+/** Copies the host's entry k to position `at`, where there are such arrays. */
+function copyEntry(
   hostColumns: usize,
   hostValues: usize,
-  from: usize,
-  to: usize,
+  k: usize,
   scale: f64,
   columns: usize,
   values: usize,
   at: usize,
-): usize {
-  const shift = at - from
-  if (values) {
-    for (let k = from; k < to; k++) {
-      store<usize>(columns + 4 * (k + shift), indexAt(hostColumns, k))
-      setValue(values, k + shift, scaledValue(hostValues, k, scale))
-    }
-  } else if (columns) {
-    for (let k = from; k < to; k++) store<usize>(columns + 4 * (k + shift), indexAt(hostColumns, k))
-  }
-  return to + shift
+): void {
+  if (columns) store<usize>(columns + 4 * at, indexAt(hostColumns, k))
+  if (values) setValue(values, at, scaledValue(hostValues, k, scale))
 }
 
 /**
@@ -69,35 +60,22 @@ function copyPieces(
   values: usize,
 ): void {
   if (columns && indexAt(starts, begin) === indexAt(starts, end)) return
-  if (pieces === ALL && rising && columns) {
-    const first = indexAt(hostStarts, begin)
-    copyEntries(hostColumns, hostValues, first, indexAt(hostStarts, end), scale, columns, values, first)
-    return
-  }
   for (let row = begin; row < end; row++) {
-    const first = indexAt(hostStarts, row)
-    const last = indexAt(hostStarts, row + 1)
-    if (first === last || (indexAt(hostColumns, first) >= left && indexAt(hostColumns, last - 1) < right)) {
-      // Most rows lie inside their part, and most selections are a triangle or nothing of those.
-      let from = first
-      let to = first
-      if (pieces === LOWER) while (to < last && indexAt(hostColumns, to) < row) to++
-      if (pieces === UPPER) for (from = to = last; from > first && indexAt(hostColumns, from - 1) > row; ) from--
-      if (pieces === LOWER || pieces === UPPER || pieces === (BEFORE | AFTER)) {
-        if (columns)
-          copyEntries(hostColumns, hostValues, from, to, scale, columns, values, rowBegin(rising, starts, row))
-        else store<usize>(starts + 4 * (row + 1), to - from)
-        continue
-      }
-    }
-    const inner = seekFar(hostColumns, first, last, left)
-    const outer = seekFar(hostColumns, inner, last, right)
-    const from = middleBegin(pieces, hostColumns, inner, outer, row)
-    const to = middleEnd(pieces, hostColumns, from, outer, row)
+    let from = indexAt(hostStarts, row)
+    let to = indexAt(hostStarts, row + 1)
     let at = columns ? rowBegin(rising, starts, row) : 0
-    if (pieces & BEFORE) at = copyEntries(hostColumns, hostValues, first, inner, scale, columns, values, at)
-    at = copyEntries(hostColumns, hostValues, from, to, scale, columns, values, at)
-    if (pieces & AFTER) at = copyEntries(hostColumns, hostValues, outer, last, scale, columns, values, at)
+    if (from < to && (indexAt(hostColumns, from) < left || indexAt(hostColumns, to - 1) >= right)) {
+      for (let k = from; k < to; k++) {
+        if (!(pieces & pieceOf(indexAt(hostColumns, k), row, left, right))) continue
+        copyEntry(hostColumns, hostValues, k, scale, columns, values, at++)
+      }
+    } else if (pieces & (LOWER | DIAGONAL | UPPER)) {
+      // Most rows lie inside their part, and what is wanted of them is one stretch.
+      if (!(pieces & UPPER)) to = scan(hostColumns, from, to, pieces & DIAGONAL ? row + 1 : row)
+      if (!(pieces & LOWER)) from = scan(hostColumns, from, to, pieces & DIAGONAL ? row : row + 1)
+      if (!columns) at = to - from
+      else for (let k = from; k < to; k++) copyEntry(hostColumns, hostValues, k, scale, columns, values, at++)
+    }
     if (!columns) store<usize>(starts + 4 * (row + 1), at)
   }
 }
