@@ -13,6 +13,13 @@ const SINGULAR_SHIFT = 1e-10
 /** GMRES restarts less often on an indefinite matrix, where a restart loses most. Its basis takes at most this share of memory. */
 const LONG_RESTART = { steps: 100, share: 1 / 4 }
 
+/** Why CG does not suit. */
+const NOT_DEFINITE: Record<Situation['symmetry'], string> = {
+  hermitian: 'not definite: its diagonal is not of one sign',
+  symmetric: 'complex symmetric, and so not Hermitian',
+  general: 'not symmetric or Hermitian',
+}
+
 interface Terms {
   /**
    * A `quick` method is so cheap to start that it is worth a try before a likelier one. A `singular` one follows a complete
@@ -46,8 +53,7 @@ function drafts(situation: Situation, settings: Settings): Draft[] {
   const { symmetry, diagonal } = situation
   const { solver, precond } = settings
   const definite = symmetry === 'hermitian' && diagonal === 'one sign' && settings.scale !== 'matching'
-  const lack = symmetry === 'hermitian' ? 'definite: its diagonal is not of one sign' : 'symmetric or Hermitian'
-  const why = definite ? 'the matrix looks definite' : `the matrix is not ${lack}`
+  const why = definite ? 'the matrix looks definite' : `the matrix is ${NOT_DEFINITE[symmetry]}`
   const otherwise = definite ? 'CG failed' : why
 
   if (precond !== 'auto') {

@@ -28,7 +28,7 @@ export default class Bench extends KrylovCommand {
   static override summary = 'Race methods and backends on a matrix, and print the command of the fastest.'
   static override usage = 'bench MATRIX... [FLAGS]'
   static override description =
-    'Method and hardware flags take comma lists. Without them, whatever suits the matrix races on each usable backend. ' +
+    'Method and hardware flags take comma lists. Without them, whatever suits the matrix races on the CPU and each GPU. ' +
     'Exits 0 if some entry converged on every matrix, and 1 if not.'
 
   static override examples = [
@@ -46,7 +46,7 @@ export default class Bench extends KrylovCommand {
   }
 
   static override flags = {
-    rhs: Flags.string({ helpValue: 'FILE', summary: 'b. Without it, b = A*ones.' }),
+    rhs: Flags.string({ helpValue: 'FILE', summary: 'A file with b. By default, the b in MATRIX, or A*ones.' }),
     ...vectorFlags,
     repeat: Flags.integer({
       helpValue: 'N',

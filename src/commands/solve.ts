@@ -35,7 +35,7 @@ export default class Solve extends KrylovCommand {
     output: Flags.string({
       char: 'o',
       helpValue: 'FILE',
-      summary: 'Write x as .mtx, .npy, .txt or .csv; - is stdout.',
+      summary: 'Write x, as in .mtx, .npy, .txt or .csv; - is stdout.',
     }),
     history: Flags.string({ helpValue: 'FILE', summary: 'Write the residual of every step as CSV.' }),
     plot: Flags.boolean({ summary: 'Draw the residual in the terminal.' }),

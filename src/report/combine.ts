@@ -9,7 +9,7 @@ export function combine(reports: readonly PartReport[], progressed: boolean): Pa
   const failed = reports.filter(({ converged }) => !converged)
   const candidates = [failed.filter(isHalted), failed].find(({ length }) => length > 0) ?? reports
   const worst = candidates.reduce((a, b) => (b.relativeResidual > a.relativeResidual ? b : a))
-  const most = (pick: (report: PartReport) => number): number => Math.max(...reports.map(pick))
+  const most = (pick: (report: PartReport) => number): number => reports.map(pick).reduce((a, b) => Math.max(a, b))
   const total = (pick: (report: PartReport) => number): number => reports.reduce((sum, report) => sum + pick(report), 0)
   return {
     ...worst,

@@ -21,8 +21,7 @@ export function clearBytes(target: ArrayBufferLike, at: number, bytes: number): 
 
 /** `copyBytes` for a large array, shared by the threads that Node has for calls to C. */
 export async function copyOnThreads(source: ArrayBufferView, target: ArrayBufferLike, at: number): Promise<void> {
-  const { bindLibrary } = await import('./native.js')
-  const libc = bindLibrary(['libc.so.6', 'msvcrt.dll', 'libSystem.dylib'], { memcpy: 'void void* void* size_t' })
+  const { libc } = await import('./libc.js')
   if (!libc) return copyBytes(source, target, at)
   const share = Math.ceil(source.byteLength / COPYING_THREADS)
   const copies = []

@@ -12,9 +12,8 @@ const LEAST_BYTES = 1 << 25
 /** The system's `madvise`, and where a buffer starts. */
 async function adviser(buffer: ArrayBufferLike) {
   if (process.platform !== 'linux' || buffer.byteLength === 0) return undefined
-  const native = await import('./native.js').catch(() => undefined)
-  const libc = native?.bindLibrary(['libc.so.6'], { madvise: 'int uint64 size_t int' })
-  return native && libc && { ...libc, address: native.addressOf(Buffer.from(buffer, 0, 1)) }
+  const { linux, addressOf } = (await import('./libc.js').catch(() => undefined)) ?? {}
+  return linux && addressOf && { ...linux, address: addressOf(Buffer.from(buffer, 0, 1)) }
 }
 
 function pageOf(address: bigint): bigint {
@@ -51,6 +50,5 @@ export async function prepareToFill(arrays: readonly ArrayBufferView[], { eager 
 export async function mapInBackground(array: ArrayBufferView): Promise<unknown> {
   if (process.platform !== 'linux' || array.byteLength < LEAST_BYTES / 32) return undefined
   await prepareToFill([array])
-  const { bindLibrary } = await import('./native.js')
-  return bindLibrary(['libc.so.6'], { memset: 'void void* int size_t' })?.memset.later(array, 0, array.byteLength)
+  return (await import('./libc.js')).libc?.memset.later(array, 0, array.byteLength)
 }

@@ -8,6 +8,11 @@ import type { WorkerSetup } from './worker.js'
 /** A worker takes about 45 ms to start, so none is started for less shareable work than this. */
 const START_AFTER_MS = 15
 
+/** Cuts `count` things, from `first` on, into equal parts. */
+export function evenBounds(count: number, parts: number, first = 0): number[] {
+  return Array.from({ length: parts + 1 }, (_, part) => first + Math.floor((count * part) / parts))
+}
+
 /**
  * Runs WebAssembly kernels in parts on one shared memory. The caller fixes the parts, and so the result; the main
  * thread runs any part whose worker is late, asleep, dead or not yet started, which changes only the time.

@@ -1,11 +1,13 @@
-import { describe, expect, it } from 'vitest'
-import { hasKernel, splitSource } from '../../src/backends/gpu/cuda-parts.js'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
+import { compileParts, kernelsIn, splitSource } from '../../src/backends/gpu/cuda-parts.js'
 import { directSource } from '../../src/backends/gpu/direct/source.js'
 import { installedNvrtcs, targetFor } from '../../src/backends/gpu/nvrtc.js'
 import { setupSource } from '../../src/backends/gpu/setup/source.js'
 import { kernelSource } from '../../src/backends/gpu/source.js'
 import { VALUE_TYPES } from '../../src/backends/handles.js'
+import { scratch } from '../formats/helpers.js'
 
+const { pathOf } = scratch()
 const [nvrtc] = installedNvrtcs(13)
 
 it.runIf(process.env.KRYLOV_NVRTC)('finds NVRTC where KRYLOV_NVRTC says', () => expect(nvrtc).toBeDefined())
@@ -14,10 +16,11 @@ it.runIf(process.env.KRYLOV_NVRTC)('finds NVRTC where KRYLOV_NVRTC says', () => 
 async function expectKernels(source, ...some) {
   const binaries = await Promise.all(splitSource(source).map((part) => nvrtc.compile(part, 'sm_75')))
   for (const binary of binaries) expect(binary.toString('latin1', 1, 4)).toBe('ELF')
+  const listed = binaries.flatMap(kernelsIn)
   const declared = [...source.matchAll(/^\w*KERNEL (\w+)/gm)].map(([, name]) => name)
   const absent = source.includes('#define SINGLE 1') && 'exact_residual'
   for (const kernel of [...some, ...declared].filter((name) => name !== absent)) {
-    expect(binaries.filter((binary) => hasKernel(binary, kernel)).length, kernel).toBe(1)
+    expect(listed.filter((each) => each === kernel).length, kernel).toBe(1)
   }
 }
 
@@ -46,9 +49,19 @@ describe.skipIf(!nvrtc)('NVRTC', () => {
   it('makes PTX for a card that is newer than it', async () => {
     const { architecture, capability } = targetFor(990, [nvrtc])
     const parts = splitSource(directSource('f64')).map((part) => nvrtc.compile(part, architecture))
-    const text = (await Promise.all(parts)).find((each) => hasKernel(each, 'update_tiles')).toString()
+    const text = (await Promise.all(parts)).find((each) => kernelsIn(each).includes('update_tiles')).toString()
     expect(capability).toBeGreaterThanOrEqual(90)
     expect(text).toMatch(new RegExp(`\\.target sm_${capability}\\b.*\\.entry update_tiles.*\0$`, 's'))
+  })
+
+  it('gives the same parts from the cache, without compiling', async () => {
+    vi.stubEnv('KRYLOV_CACHE', pathOf('cache'))
+    onTestFinished(() => vi.unstubAllEnvs())
+    const source = setupSource('f64')
+    const compiled = await compileParts(source, { nvrtc, architecture: 'sm_75' })
+    const cached = await compileParts(source, { nvrtc: { version: nvrtc.version }, architecture: 'sm_75' })
+    expect(cached).toEqual(compiled)
+    expect(cached.find(({ kernels }) => kernels.includes('bind_nodes')).binary.toString('latin1', 1, 4)).toBe('ELF')
   })
 
   it("passes on the compiler's complaint", () =>

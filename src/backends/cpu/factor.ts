@@ -1,4 +1,5 @@
 import type { Pacer } from '../../runtime/pacer.js'
+import { evenBounds } from '../../runtime/pool.js'
 import { type Scope, withScope } from '../../runtime/scope.js'
 import {
   type Factor,
@@ -74,11 +75,6 @@ function setTurns(plan: Int32Array, first: number, last: number): void {
   }
 }
 
-/** The bounds that deal the lanes out to this many threads. */
-function dealLanes(lanes: number, parts = lanes): number[] {
-  return Array.from({ length: parts + 1 }, (_, part) => Math.floor((lanes * part) / parts))
-}
-
 /** Leaves the rows as plain CSR unless they are `forSweeps`. */
 export async function factorize(
   machine: Machine,
@@ -137,7 +133,7 @@ function eliminate(
     for (let first = 0, last = 0; first < turns && job[0] < 0; first = last) {
       last = Math.min(turns, first + STRAND_TURNS * (1 + STRANDS_UNSEEN * (lanes - 1)))
       setTurns(lower.plan, first, last)
-      pool.run(kernel, dealLanes(lanes, parts), [job.byteOffset, shift, pivotThreshold(type)])
+      pool.run(kernel, evenBounds(lanes, parts), [job.byteOffset, shift, pivotThreshold(type)])
       await pacer.checkpoint()
     }
     return job[0] < 0 ? undefined : job[0]
@@ -147,7 +143,7 @@ function eliminate(
 /** The work of z = (LDU)⁻¹r, for the vectors at these addresses. */
 export function solveTask(machine: Machine, factor: CpuFactor, r: number, z: number): () => void {
   const { space, blockSize, lanes, cuts, lower, upper, inversePivots } = factor
-  const [bounds, turns] = [dealLanes(lanes), (cuts.length - 1) / lanes]
+  const [bounds, turns] = [evenBounds(lanes, lanes), (cuts.length - 1) / lanes]
   const sweeps = [lower, upper].map(({ plan, sorted, starts, columns, values, codes }, backward) => {
     const kernel = machine.kernel(space.type, blockSize > 1 ? 'sweepBlocks' : sorted ? 'sweepSorted' : 'sweep')
     const layout = blockSize > 1 ? [blockSize, machine.shares] : [codes]

@@ -1,4 +1,4 @@
-import { Pool } from '../../runtime/pool.js'
+import { evenBounds, Pool } from '../../runtime/pool.js'
 import { Scope } from '../../runtime/scope.js'
 import { optimisedModule, wasmModule } from '../../runtime/wasm.js'
 import type { Field } from '../../sparse/types.js'
@@ -113,8 +113,7 @@ export class Machine {
 
   /** Cuts 0…count evenly for an elementwise kernel, each of whose elements takes `effort` steps. */
   evenParts(count: number, effort = 1): number[] {
-    const parts = this.partsFor(count * effort, ELEMENTWISE_GRAIN)
-    return Array.from({ length: parts + 1 }, (_, part) => Math.floor((count * part) / parts))
+    return evenBounds(count, this.partsFor(count * effort, ELEMENTWISE_GRAIN))
   }
 }
 

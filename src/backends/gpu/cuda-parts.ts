@@ -1,4 +1,7 @@
 // NVRTC takes seconds for a whole source, so several threads each compile all of it with only some files' kernels.
+import { deserialize, serialize } from 'node:v8'
+import { cachedBinary } from './cache.js'
+import type { Target } from './nvrtc.js'
 
 /** With more, the largest file would take as long. */
 const PARTS = 8
@@ -6,6 +9,11 @@ const FILE_START = /^(?=#line 1 ")/m
 const DECLARATIONS = {
   kept: 'extern "C" __global__ __launch_bounds__(__VA_ARGS__) void',
   dropped: 'static __device__ void',
+}
+
+export interface Part {
+  readonly binary: Buffer
+  readonly kernels: readonly string[]
 }
 
 /** Takes what `joinSource` gives. Each kernel is in exactly one of the sources. */
@@ -26,6 +34,18 @@ export function splitSource(source: string): string[] {
 }
 
 /** For machine code or PTX. */
-export function hasKernel(binary: Buffer, name: string): boolean {
-  return binary.includes(`.text.${name}\0`) || binary.includes(`.entry ${name}(`)
+export function kernelsIn(binary: Buffer): string[] {
+  const found = binary.toString('latin1').matchAll(/\.text\.(\w+)\0|\.entry (\w+)\(/g)
+  return [...new Set(Array.from(found, ([, inCode, inPtx]) => inCode ?? inPtx))]
+}
+
+/** From the cache, where it has them. */
+export async function compileParts(source: string, { nvrtc, architecture }: Target): Promise<Part[]> {
+  const compile = async (part: string): Promise<Part> => {
+    const binary = await nvrtc.compile(part, architecture)
+    return { binary, kernels: kernelsIn(binary) }
+  }
+  const identity = ['cuda', nvrtc.version, architecture, process.versions.v8, source]
+  const compileAll = async (): Promise<Buffer> => serialize(await Promise.all(splitSource(source).map(compile)))
+  return deserialize(await cachedBinary(identity, compileAll))
 }

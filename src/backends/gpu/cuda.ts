@@ -2,9 +2,9 @@ import { addressOf, output, outputText } from '../../runtime/native.js'
 import type { Scope } from '../../runtime/scope.js'
 import type { Device, Survey } from '../device.js'
 import type { Replay } from '../handles.js'
-import { cachedBinary, isCacheEmpty } from './cache.js'
+import { isCacheEmpty } from './cache.js'
 import { CudaContext, describe, loadCuda } from './cuda-context.js'
-import { hasKernel, splitSource } from './cuda-parts.js'
+import { compileParts } from './cuda-parts.js'
 import { ALIGNMENT, ARGUMENT_BYTES, type Driver, ENDLESS, encode, type Launch } from './driver.js'
 import { installedNvrtcs, type Target, targetFor } from './nvrtc.js'
 import { FIRST_MAJOR } from './nvrtc-files.js'
@@ -94,15 +94,14 @@ class CudaDriver implements Driver {
 
   async compile(source: string): Promise<(name: string) => bigint> {
     const { cuda } = this
-    const { nvrtc, architecture } = this.target
-    const binaries = await Promise.all(
-      splitSource(source).map((part) =>
-        cachedBinary(['cuda', nvrtc.version, architecture, part], () => nvrtc.compile(part, architecture)),
-      ),
-    )
-    const modules = binaries.map((binary) => cuda.create('cuModuleLoadData', Buffer.from(binary)))
-    return (name) =>
-      cuda.create('cuModuleGetFunction', modules[binaries.findIndex((each) => hasKernel(each, name))], name)
+    const parts = await compileParts(source, this.target)
+    const modules: bigint[] = []
+    return (name) => {
+      const at = parts.findIndex(({ kernels }) => kernels.includes(name))
+      // A copy, which is aligned.
+      modules[at] ??= cuda.create('cuModuleLoadData', Buffer.from(parts[at].binary))
+      return cuda.create('cuModuleGetFunction', modules[at], name)
+    }
   }
 
   allocate(bytes: number): bigint | undefined {

@@ -1,5 +1,6 @@
 // The driver copies ordinary memory through a pinned buffer on one thread, at a fraction of what the bus can carry.
-import { addressOf, bindLibrary, type NativeFunction } from '../../runtime/native.js'
+import { libc } from '../../runtime/libc.js'
+import { addressOf, type NativeFunction } from '../../runtime/native.js'
 import type { CudaContext } from './cuda-context.js'
 
 /** As many as Node has threads for such calls. */
@@ -28,7 +29,6 @@ export class PinnedTransfer {
 
   /** Undefined if the system will not pin the memory. */
   static open(cuda: CudaContext): PinnedTransfer | undefined {
-    const libc = bindLibrary(['libc.so.6', 'msvcrt.dll'], { memcpy: 'void uint64 uint64 size_t' })
     const pinned = libc && cuda.allocate('cuMemAllocHost_v2', 2 * LANES * CHUNK_BYTES)
     if (!libc || !pinned) return undefined
     const slot = (index: number): Slot => ({

@@ -1,4 +1,5 @@
 import type { Pacer } from '../../../runtime/pacer.js'
+import { evenBounds } from '../../../runtime/pool.js'
 import type { Scope } from '../../../runtime/scope.js'
 import type { Heap } from '../heap.js'
 import type { Machine } from '../machine.js'
@@ -97,7 +98,7 @@ export class OrderingContext {
   /** Runs a kernel on equal parts of a range. */
   run(name: KernelName, begin: number, end: number, parts: number, args: readonly number[]): void {
     const { pool } = this.machine
-    const bounds = Array.from({ length: parts + 1 }, (_, part) => begin + Math.floor(((end - begin) * part) / parts))
+    const bounds = evenBounds(end - begin, parts, begin)
     pool.run(pool.find(`orderings.${name}`), bounds, args)
   }
 

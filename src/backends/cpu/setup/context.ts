@@ -1,5 +1,6 @@
 import { copyBytes } from '../../../runtime/bytes.js'
 import type { Pacer } from '../../../runtime/pacer.js'
+import { evenBounds } from '../../../runtime/pool.js'
 import type { Scope } from '../../../runtime/scope.js'
 import { allocateCsr, csrBytes } from '../../../sparse/assembly/memory.js'
 import { type CsrMatrix, type Field, type Sparsity, widthOf } from '../../../sparse/types.js'
@@ -121,8 +122,7 @@ export class SetupContext {
 
   /** The same on equal parts of a range. */
   run(name: KernelName, [begin, end]: Range, parts: number, args: readonly number[]): void {
-    const bounds = Array.from({ length: parts + 1 }, (_, part) => begin + Math.floor(((end - begin) * part) / parts))
-    this.runOn(name, bounds, args)
+    this.runOn(name, evenBounds(end - begin, parts, begin), args)
   }
 
   /** The same on all the rows of a matrix, a stripe at a time. */

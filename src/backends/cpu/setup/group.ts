@@ -1,4 +1,5 @@
 // Puts the nodes of a graph in aggregates, which are the same for any number of threads. See kernels/roots.ts.
+import { evenBounds } from '../../../runtime/pool.js'
 import { withScope } from '../../../runtime/scope.js'
 import type { SetupContext } from './context.js'
 import type { CpuMeasured } from './measure.js'
@@ -74,7 +75,7 @@ async function seedRoots(
   args: readonly number[],
 ): Promise<void> {
   const blocks = Math.ceil(rows / BLOCK_NODES)
-  const bounds = Array.from({ length: blocks + 1 }, (_, block) => Math.floor((rows * block) / blocks))
+  const bounds = evenBounds(rows, blocks)
   const parts = context.partsFor(entries)
   for (let first = 0; first < blocks; first += parts) {
     context.runOn('seedRoots', bounds.slice(first, first + parts + 1), args)
