@@ -113,7 +113,6 @@ export class Estimates {
   }
 
   noteSolve(method: Method, steps: number): void {
-    this.noteCourse(method, steps)
     const seen = this.seenSteps.get(method) ?? steps
     this.served.now++
     this.seenSteps.set(method, this.stale ? Math.min(seen, steps) : (seen + steps) / 2)

@@ -118,6 +118,7 @@ export class Policy {
   }
 
   noteSuccess(method: Candidate, steps: number): void {
+    if (this.chooses) this.estimates.noteCourse(method, steps)
     this.estimates.noteSolve(method, steps)
     this.lost = 0
   }

@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, vi } from 'vitest'
 import { planMethods } from '../../src/auto/plan.js'
 import { Policy } from '../../src/auto/policy.js'
 import { resolveOptions } from '../../src/options/schema.js'
@@ -171,6 +171,16 @@ describe('the policy', () => {
       return nameOf(policy.upgrade(ic0))
     })
     expect([names[0], names.at(-1)]).toEqual(['cg+ic0', 'cg+direct'])
+  })
+
+  it.each(['none', 'jacobi', 'ic0', 'amg'])('spares a named %s the search of the graph', (precond) => {
+    const profile = vi.fn(mesh(100, 3).profile)
+    const policy = policyOf({ ...mesh(100, 3), profile }, { solver: 'cg', precond })
+    const method = policy.next()
+    policy.estimates.noteBuilt(method)
+    policy.noteSuccess(method, 300)
+    expect([policy.upgrade(method), policy.quickerThan(method)]).toEqual([method, undefined])
+    expect(profile).not.toHaveBeenCalled()
   })
 
   it('leaves CG only once it has shown the matrix not to be definite', () => {

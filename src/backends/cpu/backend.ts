@@ -145,7 +145,7 @@ export class CpuBackend extends Backend {
     if (large) await machine.heap.useHugePages()
     if (shared) machine.optimise(host.field)
     // Workers start while the main thread sets up.
-    void machine.pool.startWorkers(machine.partsFor(host.values.byteLength, LARGE_BYTES))
+    if (large) void machine.pool.startWorkers(this.threads)
     for (const { array, address } of shared ? reserveCopy(machine.heap, scope, host) : []) {
       await copyOnThreads(array, machine.heap.memory.buffer, address)
     }
