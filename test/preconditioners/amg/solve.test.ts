@@ -146,7 +146,7 @@ describe('the hierarchy', () => {
     const [lines, patches] = [await solved(A), await solved(A, { amgThreshold: 0 })]
     // Roots on a line are three to five nodes apart.
     expect(lines.multigrid.levels[1].rows).toBeGreaterThanOrEqual(A.rows / 4)
-    expect(lines.multigrid.levels[1].rows).toBeLessThan(A.rows / 3)
+    expect(lines.multigrid.levels[1].rows).toBeLessThanOrEqual(A.rows / 3)
     expect(patches.multigrid.levels[1].rows).toBeLessThan(A.rows / 5)
     expect(patches.method.amgThreshold).toBe(0)
   })

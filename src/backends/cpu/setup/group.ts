@@ -61,7 +61,7 @@ function plantRoots(context: SetupContext, graph: CpuMeasured, labels: number, p
       await context.inStripes('claimNeighbours', host, [lists, priorities, labels])
     }
     await context.sweep('bindNodes', window, [weights, floors, room, lists, priorities, labels, bits])
-    if (sparse) await seedRoots(context, graph, [lists, priorities, SPARSE.farDegree])
+    if (sparse) await seedRoots(context, graph, [lists, priorities, labels, SPARSE.farDegree])
     await plant()
     if (sparse) return
     await context.inStripes('keepFreeNodes', host, [lists, priorities, labels, bits])

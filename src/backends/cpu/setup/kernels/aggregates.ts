@@ -19,7 +19,7 @@ export function claimNeighbours(
   labels: usize,
 ): void {
   for (let node = begin; node < end; node++) {
-    if (int(labels, node) !== 0) continue
+    if (int(labels, node) > 0) continue
     let label = 0
     // Backwards, so that the first root wins.
     for (let at = listEnd(lists, node), first = listBegin(lists, node); at > first; at -= 4) {

@@ -15,8 +15,13 @@ import {
   nextValues,
   OUTER,
   sumsOf,
+  unmark,
 } from './row-buffer'
 import { strengthOf } from './strength'
+
+/** The bits of a mark in `prolongateScalars`. */
+const MET = 1
+const STRONG = 2
 
 /** Rows `begin`…`end` of Q. */
 export function spanAggregates(
@@ -121,7 +126,7 @@ function smoothRow(
   }
 }
 
-/** `prolongate` for one unknown a node and one candidate. A row that has no weak connection takes a single pass. */
+/** `prolongate` for one unknown a node and one candidate. It takes a single pass over each row. */
 export function prolongateScalars(
   part: i32,
   begin: i32,
@@ -149,24 +154,16 @@ export function prolongateScalars(
     const to = own < 0 ? from : int(starts, row + 1)
     const floor = real(floors, row)
     const weight = real(weights, row)
-    let count = own < 0 ? 0 : mark(marks, keys, 0, own)
-    let anyWeak = false
+    let met = own < 0 ? 0 : meet(marks, keys, 0, own, true)
     for (let k = from; k < to; k++) {
       const column = int(columns, k)
       const its = int(aggregates, column)
       if (its < 0) continue
-      if (magnitude(value(values, k)) * (weight * real(weights, column)) < floor) anyWeak = true
-      else {
-        addTerm(value(values, k), B, column, skip(sums, its))
-        count = mark(marks, keys, count, its)
-      }
+      const entry = value(values, k)
+      put(sums, its, plus(value(sums, its), B ? times(entry, value(B, column)) : entry))
+      met = meet(marks, keys, met, its, magnitude(entry) * (weight * real(weights, column)) >= floor)
     }
-    for (let k = from; k < to && anyWeak; k++) {
-      const column = int(columns, k)
-      const its = int(aggregates, column)
-      if (its < 0 || !(strengthOf(values, k, weights, row, column) < floor)) continue
-      addTerm(value(values, k), B, column, skip(sums, isMarked(marks, its) ? its : own))
-    }
+    const count = lumpWeak(marks, keys, sums, met)
     const step = scaled(-omega, adjoint ? conjugate(value(inverseDiagonal, row)) : value(inverseDiagonal, row))
     // The row's own aggregate is the first key.
     for (let at = 0, start = candidate(B, row); at < count; at++, start = fromReal(0)) {
@@ -177,6 +174,25 @@ export function prolongateScalars(
   }
 }
 
-function addTerm(entry: Value, B: usize, column: i32, sum: usize): void {
-  put(sum, 0, plus(value(sum, 0), B ? times(entry, value(B, column)) : entry))
+/** `mark`, which also notes whether the connection to an aggregate is `strong`. */
+function meet(marks: usize, keys: usize, count: i32, aggregate: i32, strong: bool): i32 {
+  const before = load<u8>(marks + <usize>aggregate)
+  store<u8>(marks + <usize>aggregate, before | MET | (STRONG * <i32>strong))
+  setInt(keys, count, aggregate)
+  return count + <i32>(before === 0)
+}
+
+/** Drops the keys that were met over weak connections only, and adds their sums to the first one's. Returns how many are left. */
+function lumpWeak(marks: usize, keys: usize, sums: usize, met: i32): i32 {
+  let count = 0
+  for (let at = 0; at < met; at++) {
+    const its = int(keys, at)
+    if (load<u8>(marks + <usize>its) & STRONG) setInt(keys, count++, its)
+    else {
+      put(sums, int(keys, 0), plus(value(sums, int(keys, 0)), value(sums, its)))
+      put(sums, its, fromReal(0))
+      unmark(marks, its)
+    }
+  }
+  return count
 }

@@ -5,43 +5,64 @@ import { degreeOf, listBegin, listEnd } from './graph'
 
 /** The highest priority, with the bit of a root. */
 const SEEDED = -1
+/** The label of a node within two steps of a root that reaches three. It counts as free. */
+const NEAR = -1
 
-function isAmong(node: i32, first: i32, count: i32): bool {
-  return <u32>(node - first) < <u32>count
+function isIn(node: i32, begin: i32, end: i32): bool {
+  return <u32>(node - begin) < <u32>(end - begin)
 }
 
-/** Whether a node's neighbours all lie among the `count` from `first` on, and none has a higher degree. */
-function maySeed(lists: usize, node: i32, first: i32, count: i32): bool {
-  for (let at = listBegin(lists, node), end = listEnd(lists, node); at < end; at += 4) {
-    if (!isAmong(int(at, 0), first, count) || degreeOf(lists, int(at, 0)) > degreeOf(lists, node)) return false
-  }
-  return true
-}
-
-/** Rules out a node's neighbours of at least this degree, among the `count` from `first` on. */
-function ruleOutAmong(lists: usize, priorities: usize, node: i32, leastDegree: i32, first: i32, count: i32): void {
-  for (let at = listBegin(lists, node), end = listEnd(lists, node); at < end; at += 4) {
+/** Whether a node's neighbours all lie in the block, and none has a higher degree. Rules out one that a root reaches. */
+function maySeed(
+  lists: usize,
+  priorities: usize,
+  labels: usize,
+  node: i32,
+  begin: i32,
+  end: i32,
+  farDegree: i32,
+): bool {
+  const degree = degreeOf(lists, node)
+  let may = true
+  for (let at = listBegin(lists, node), last = listEnd(lists, node); at < last; at += 4) {
     const other = int(at, 0)
-    if (isAmong(other, first, count) && degreeOf(lists, other) >= leastDegree) setInt(priorities, other, 0)
+    if (!isIn(other, begin, end)) may = false
+    else if (degree >= farDegree && int(labels, other) === NEAR) {
+      setInt(priorities, node, 0)
+      return false
+    } else if (degreeOf(lists, other) > degree) may = false
+  }
+  return may
+}
+
+/** Rules out a node's neighbours in the block, and adds the bits of a label to theirs. */
+function ruleOutIn(lists: usize, priorities: usize, labels: usize, node: i32, begin: i32, end: i32, label: i32): void {
+  for (let at = listBegin(lists, node), last = listEnd(lists, node); at < last; at += 4) {
+    const other = int(at, 0)
+    if (!isIn(other, begin, end)) continue
+    setInt(priorities, other, 0)
+    setInt(labels, other, int(labels, other) | label)
   }
 }
 
 /** Nodes `begin`…`end` are one block. */
-export function seedRoots(_part: i32, begin: i32, end: i32, lists: usize, priorities: usize, farDegree: i32): void {
+export function seedRoots(
+  _part: i32,
+  begin: i32,
+  end: i32,
+  lists: usize,
+  priorities: usize,
+  labels: usize,
+  farDegree: i32,
+): void {
   for (let root = begin; root < end; root++) {
-    if (int(priorities, root) === 0 || !maySeed(lists, root, begin, end - begin)) continue
-    // Nodes that have had their turn can wait for roots.ts.
-    const first = root + 1
-    const count = end - first
-    const far = degreeOf(lists, root) >= farDegree
-    setInt(priorities, root, SEEDED)
-    ruleOutAmong(lists, priorities, root, 0, first, count)
+    if (int(priorities, root) === 0) continue
+    if (!maySeed(lists, priorities, labels, root, begin, end, farDegree)) continue
+    const label = degreeOf(lists, root) >= farDegree ? NEAR : 0
+    ruleOutIn(lists, priorities, labels, root, begin, end, label)
     for (let at = listBegin(lists, root), last = listEnd(lists, root); at < last; at += 4) {
-      const near = int(at, 0)
-      ruleOutAmong(lists, priorities, near, 0, first, count)
-      for (let next = listBegin(lists, near), stop = listEnd(lists, near); far && next < stop; next += 4) {
-        if (int(next, 0) !== root) ruleOutAmong(lists, priorities, int(next, 0), farDegree, first, count)
-      }
+      ruleOutIn(lists, priorities, labels, int(at, 0), begin, end, label)
     }
+    setInt(priorities, root, SEEDED)
   }
 }
