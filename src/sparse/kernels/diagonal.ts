@@ -4,6 +4,8 @@ import { colIdx, rowPtr } from './graph'
 
 /** As in ../symbolic/tree.ts. */
 const ALL = -2
+/** The entries of a row in which a zero looks for another partner. All of a dense row's could take quadratic time. */
+const MOST_SEARCHED = 64
 
 let values = changetype<List<f64>>(0)
 let complex = false
@@ -34,9 +36,43 @@ export function scaleDiagonal(begin: i32, end: i32, scale: List<f64>): void {
   }
 }
 
+/** The size of entry k in a scaled column, or 0 if that column has a zero on the diagonal. */
+function strengthAt(k: i32, scale: List<f64>, partners: Ints): f64 {
+  return partners[colIdx[k]] === NONE ? sizeAt(k) * scale[colIdx[k]] : 0
+}
+
+/** Gives a scaled zero the free column that it is most strongly coupled to, up to entry `to`, if that makes a good partner. */
+function takeFree(zero: i32, to: i32, scale: List<f64>, partners: Ints, takenBy: Ints): bool {
+  let partner = NONE
+  let largest: f64 = 0
+  for (let k = rowPtr[zero]; k < to; k++) {
+    const size = strengthAt(k, scale, partners)
+    if (size <= largest || takenBy[colIdx[k]] !== NONE) continue
+    largest = size
+    partner = colIdx[k]
+  }
+  if (largest * scale[zero] < good) return false
+  partners[zero] = partner
+  takenBy[partner] = zero
+  return true
+}
+
+/** Gives a zero the partner of one that can take another. */
+function takeOver(zero: i32, scale: List<f64>, partners: Ints, takenBy: Ints): bool {
+  for (let k = rowPtr[zero], to = rowPtr[zero + 1]; k < to; k++) {
+    if (strengthAt(k, scale, partners) * scale[zero] < good) continue
+    const holder = takenBy[colIdx[k]]
+    if (!takeFree(holder, min(rowPtr[holder + 1], rowPtr[holder] + MOST_SEARCHED), scale, partners, takenBy)) continue
+    partners[zero] = colIdx[k]
+    takenBy[colIdx[k]] = zero
+    return true
+  }
+  return false
+}
+
 /**
- * Scales the row of each zero to a largest entry of 1 in the other columns, and gives it the free one of those that it is
- * most strongly coupled to. `counts` has the zeros, and those of them that found no good partner.
+ * Scales the row of each zero to a largest entry of 1 in the other columns, and gives it one of those as its partner. `counts`
+ * has the zeros, and those of them that found no good one.
  */
 export function findPartners(
   begin: i32,
@@ -48,22 +84,13 @@ export function findPartners(
 ): bool {
   for (let row = begin; row < end; row++) {
     if (scale[row] > 0) continue
+    const to = rowPtr[row + 1]
     let largest: f64 = 0
-    let largestFree: f64 = 0
-    let partner = ALL
-    for (let k = rowPtr[row], to = rowPtr[row + 1]; k < to; k++) {
-      const column = colIdx[k]
-      const size = partners[column] === NONE ? sizeAt(k) * scale[column] : 0
-      largest = max(largest, size)
-      if (size <= largestFree || takenBy[column] !== NONE) continue
-      largestFree = size
-      partner = column
-    }
+    for (let k = rowPtr[row]; k < to; k++) largest = max(largest, strengthAt(k, scale, partners))
     if (largest === 0) return false
     scale[row] = 1 / largest
-    partners[row] = largestFree >= good * largest ? partner : ALL
-    if (partners[row] === ALL) counts[1]++
-    else takenBy[partner] = row
+    partners[row] = ALL
+    if (!takeFree(row, to, scale, partners, takenBy) && !takeOver(row, scale, partners, takenBy)) counts[1]++
     counts[0]++
   }
   return true
