@@ -18,6 +18,11 @@ describeConformance(
         for (const node of ground) link(node)
         for (let node = 1; node < nodes; node++) link(node - 1, node, weightAt(node))
       })
+    const star = (nodes, ground = []) =>
+      laplacianOf(nodes, (link) => {
+        for (const node of ground) link(node)
+        for (let node = 0; node < nodes - 1; node++) link(node, nodes - 1, 1 + (node % 7) / 3)
+      })
     if (backend.name === 'cpu') {
       return it.each([
         ['a chain that is held at its start', true, () => chain(900, [0])],
@@ -42,6 +47,8 @@ describeConformance(
       ['a floating mesh', false, () => diffusion([20, 20, 20], () => 1, true)],
       ['a part that hangs by a stored zero', false, () => chain(900, [0], (node) => Number(node !== 500))],
       ['two parts that are both held', true, () => chain(900, [0, 700], (node) => Number(node !== 500))],
+      ['a floating star', false, () => star(5000)],
+      ['a star that is held at one tip', true, () => star(5000, [4321])],
     ])('tells whether all rows reach the ground in %s', async (_, expected, make) => {
       const staged = await backend.stage(scope, inField(await make(), field), pacer)
       expect(await backend.allReachGround(staged, 1e-4)).toBe(expected)
@@ -51,6 +58,8 @@ describeConformance(
       ['aligned slices', 1, () => readMatrix('poisson3d:11')],
       ['scattered entries', 1, async () => shuffled(await readMatrix('poisson3d:11'))],
       ['blocks', 3, () => readMatrix('elasticity3d:4')],
+      ['a long row', 1, () => star(5000)],
+      ['a long row of blocks that overhangs the matrix', 3, () => star(7001)],
     ])('finds a residual that is all rounding error, on %s', async (_, size, make) => {
       const real = await make()
       const A = field === 'real' ? real : withPhases(real).A

@@ -18,8 +18,8 @@ async function expectKernels(source, ...some) {
   for (const binary of binaries) expect(binary.toString('latin1', 1, 4)).toBe('ELF')
   const listed = binaries.flatMap(kernelsIn)
   const declared = [...source.matchAll(/^\w*KERNEL (\w+)/gm)].map(([, name]) => name)
-  const absent = source.includes('#define SINGLE 1') && 'exact_residual'
-  for (const kernel of [...some, ...declared].filter((name) => name !== absent)) {
+  const absent = source.includes('#define SINGLE 1') ? ['exact_residual', 'exact_long_rows'] : []
+  for (const kernel of [...some, ...declared].filter((name) => !absent.includes(name))) {
     expect(listed.filter((each) => each === kernel).length, kernel).toBe(1)
   }
 }

@@ -8,8 +8,11 @@ import type { GpuSparsity } from './staged.js'
 /** The entries that one work-group takes of a row. */
 const PIECE = 2048
 
-/** Enqueues y = Ax for those rows alone. */
-export type LongRows = (x: bigint, y: bigint) => void
+/** Each enqueues the work of `products.ts` for those rows alone. */
+export interface LongRows {
+  multiply(x: bigint, y: bigint): void
+  exactResidual(b: bigint, x: bigint, r: bigint, terms: bigint): void
+}
 
 /** Copies the rows of more than `longest` entries, of a matrix of this `shape` with these `values` on the pattern. */
 export async function keepLongRows(
@@ -38,10 +41,16 @@ export async function keepLongRows(
   const arrays = [upload(starts), ...entryBytes.map((bytes) => queue.allocate(scope, bytes * starts[pieces]))]
   queue.launch(module, 'fill_long_rows', pieces, [upload(origins), pattern.colIdx, values, ...arrays])
   const parts = queue.allocate(scope, SCALAR_BYTES * size * pieces)
-  const finishing = [numbers.length, upload(numbers), upload(firstPieces), parts, shape.rows]
-  return (x, y) => {
-    queue.launch(module, 'multiply_pieces', pieces * size, [...arrays, shape.cols, x, parts])
-    queue.launch(module, 'finish_long_rows', groupsFor(numbers.length * size), [...finishing, y])
+  const lists = [upload(numbers), upload(firstPieces)]
+  const count = numbers.length
+  return {
+    multiply(x, y) {
+      queue.launch(module, 'multiply_pieces', pieces * size, [...arrays, shape.cols, x, parts])
+      queue.launch(module, 'finish_long_rows', groupsFor(count * size), [count, ...lists, parts, shape.rows, y])
+    },
+    exactResidual(...vectors) {
+      queue.launch(module, 'exact_long_rows', count * size, [...lists, ...arrays, shape.rows, ...vectors])
+    },
   }
 }
 

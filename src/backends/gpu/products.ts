@@ -14,7 +14,7 @@ export function multiply(queue: Queue, A: GpuMatrix, x: bigint, y: bigint): void
   if ('lanes' in A) relaxRows(queue, A, 1, null, null, x, y)
   else {
     multiplySlices(queue, A, x, y, null)
-    A.longRows?.(x, y)
+    A.longRows?.multiply(x, y)
   }
 }
 
@@ -43,15 +43,10 @@ export function relax(
 
 /** See `Backend.exactResidual`. */
 export function exactResidual(queue: Queue, A: GpuMatrix, b: bigint, x: bigint, r: bigint, terms: bigint): boolean {
-  if ('lanes' in A || A.longRows) return false
-  queue.launch(moduleOf(A.type, A.blockSize), 'exact_residual', groupsFor(A.rows), [
-    A.rows,
-    ...A.layout,
-    b,
-    x,
-    r,
-    terms,
-  ])
+  if ('lanes' in A) return false
+  const module = moduleOf(A.type, A.blockSize)
+  queue.launch(module, 'exact_residual', groupsFor(A.rows), [A.rows, ...A.layout, b, x, r, terms])
+  A.longRows?.exactResidual(b, x, r, terms)
   return true
 }
 

@@ -3,20 +3,22 @@
 
 // Parents that a row follows in one round.
 #define HOPS 16
+// A longer row would hold up the launch, and is not taken for grounded by itself.
+#define LONGEST_SUMMED 2048
 
 // A row is grounded if its sum is over `share` of its magnitudes.
 KERNEL find_grounded(GUARD, int rows, IN(int) rowPtr, IN(int) colIdx, IN(Value) values, double share, OUT(int) parents) {
   FOR_EACH(row, rows) {
     Scalar sum = ZERO_SUM;
     double size = 0;
-    int parent = (int)row;
-    for (int k = rowPtr[row], end = rowPtr[row + 1]; k < end; k++) {
+    int parent = (int)row, length = rowPtr[row + 1] - rowPtr[row];
+    for (int k = rowPtr[row], end = k + min(length, LONGEST_SUMMED); k < end; k++) {
       Scalar entry = to_scalar(values[k]);
       sum = scalar_plus(sum, entry);
       size += fabs(entry.x) + fabs(entry.y);
       if (entry.x != 0 || entry.y != 0) parent = min(parent, colIdx[k]);
     }
-    parents[row] = fabs(sum.x) + fabs(sum.y) > share * size ? -1 : parent;
+    parents[row] = length <= LONGEST_SUMMED && fabs(sum.x) + fabs(sum.y) > share * size ? -1 : parent;
   }
 }
 

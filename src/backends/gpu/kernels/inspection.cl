@@ -10,7 +10,8 @@ KERNEL measure_rows(GUARD, OUT(Scalar) shares, int rows, IN(int) rowPtr, IN(int)
   FOR_EACH(row, rows) {
     double largest = 0, sum = 0;
     Value own = ZERO;
-    for (int k = rowPtr[row]; k < rowPtr[row + 1]; k++) {
+#pragma unroll 4
+    for (int k = rowPtr[row], end = rowPtr[row + 1]; k < end; k++) {
       largest = fmax(largest, magnitude(values[k]));
       sum += magnitude(values[k]);
       if (colIdx[k] == row) own = values[k];
