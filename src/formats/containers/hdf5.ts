@@ -1,5 +1,6 @@
 // HDF5, through h5wasm. Its build for browsers has no access to the disk, so a link in a file cannot lead to another one.
-import h5wasm, { type Dataset, type File } from 'h5wasm'
+import type * as H5wasm from 'h5wasm'
+import type { Dataset, File, Group } from 'h5wasm'
 import { KrylovError } from '../../runtime/errors.js'
 import type { Field } from '../../sparse/types.js'
 import { Cursor } from '../binary/cursor.js'
@@ -11,32 +12,60 @@ const CLASSES = { integer: 0, float: 1 }
 /** The library's memory holds no more of an array at a time. */
 const SLAB_BYTES = 1 << 24
 
-const library = await h5wasm.ready
-library.activate_throwing_error_handler()
-let opened = 0
+/** An error leaves the library's C without its clean-up, and two thousand would wreck it. So it is replaced after this many. */
+const MOST_ERRORS = 250
 
-export async function withHdf5<Result>(
-  source: ByteSource,
-  use: (file: File, bytes: number) => Promise<Result>,
-): Promise<Result> {
+type Library = Awaited<typeof H5wasm.ready>
+
+/** An open file. */
+export interface Hdf5 {
+  readonly root: File
+  readonly bytes: number
+  readonly library: Library
+}
+
+let opened = 0
+let current: { loading: Promise<{ File: typeof File; library: Library }>; errors: number } | undefined
+
+async function load(): Promise<{ File: typeof File; library: Library }> {
+  // With another query, Node evaluates a module anew.
+  const { File, ready }: typeof H5wasm = await import(`${import.meta.resolve('h5wasm')}?${opened}`)
+  const library = await ready
+  library.activate_throwing_error_handler()
+  return { File, library }
+}
+
+export async function withHdf5<Result>(source: ByteSource, use: (file: Hdf5) => Promise<Result>): Promise<Result> {
   const stored = await source.stored()
   const name = `/file${opened++}`
-  mount(name, stored)
-  let file: File | undefined
+  current ??= { loading: load(), errors: 0 }
+  const own = current
+  const { File, library } = await own.loading
+  mount(library, name, stored)
+  let root: File | undefined
   try {
-    file = new h5wasm.File(name, 'r')
-    return await use(file, stored.length)
+    root = new File(name, 'r')
+    return await use({ root, bytes: stored.length, library })
   } catch (error) {
     if (error instanceof KrylovError || (error as NodeJS.ErrnoException).syscall) throw error
+    if (++own.errors === MOST_ERRORS || error instanceof WebAssembly.RuntimeError) current = undefined
     throw errorAt(source, 'its HDF5 data is damaged or cut off, or needs a filter other than deflate.')
   } finally {
-    file?.close()
+    root?.close()
     library.FS.unlink(name)
   }
 }
 
+export function isDataset(entity: unknown): entity is Dataset {
+  return (entity as Dataset | null)?.type === 'Dataset'
+}
+
+export function isGroup(entity: unknown): entity is Group {
+  return (entity as Group | null)?.type === 'Group'
+}
+
 /** Makes a file in the library's own file system, whose bytes are fetched as they are read. */
-function mount(name: string, stored: Stored): void {
+function mount(library: Library, name: string, stored: Stored): void {
   library.FS.writeFile(name, '')
   const node = library.FS.lookupPath(name, {}).node as unknown as { usedBytes: number; stream_ops: object }
   const read = (_: unknown, heap: Int8Array, offset: number, length: number, position: number): number => {
@@ -60,7 +89,7 @@ export function numberTypeOf({
 }
 
 /** The bytes of a dataset of numbers in one or two dimensions, with the last index running fastest. */
-export function cursorOn(dataset: Dataset, source: ByteSource): Cursor {
+export function cursorOn({ library }: Hdf5, dataset: Dataset, source: ByteSource): Cursor {
   const { shape, size } = dataset.metadata
   const [columns = 0, rows = 1] = [...(shape ?? [])].reverse()
   const across = Math.min(columns, SLAB_BYTES / size)
@@ -70,7 +99,7 @@ export function cursorOn(dataset: Dataset, source: ByteSource): Cursor {
       for (let column = 0; column < columns; column += across) {
         const counts = [Math.min(down, rows - row), Math.min(across, columns - column)]
         const [count, offset] = [counts, [row, column]].map((pair) => pair.slice(-(shape?.length ?? 1)).map(BigInt))
-        yield readSlab(dataset, count, offset, counts[0] * counts[1] * size)
+        yield readSlab(library, dataset, count, offset, counts[0] * counts[1] * size)
       }
     }
   }
@@ -80,7 +109,13 @@ export function cursorOn(dataset: Dataset, source: ByteSource): Cursor {
 }
 
 /** `Dataset.slice` would make an object of each complex value. */
-function readSlab({ file_id, path }: Dataset, count: bigint[], offset: bigint[], bytes: number): Buffer {
+function readSlab(
+  library: Library,
+  { file_id, path }: Dataset,
+  count: bigint[],
+  offset: bigint[],
+  bytes: number,
+): Buffer {
   const address = library._malloc(bytes)
   try {
     library.get_dataset_data(
