@@ -105,7 +105,12 @@ describe.each(Object.entries(SEEDS))('%s', (name, content) => {
       await expectSoundOrRefused(bytes.subarray(0, length), request)
       if (/\.(?:mtx|txt|csv|rua)$/.test(name)) continue
       const cut = await failureOf(readFile(pathOf('input'), request))
-      if (cut.main) expect(cut.main).toEqual(main)
+      if (cut.main?.field === 'real' && main.field === 'complex') {
+        // Without half its values it is, byte for byte, a whole file of real ones. Only --scalar can tell.
+        expect(bytes.length - length).toBe(4 * main.values.length)
+        const named = await failureOf(readFile(pathOf('input'), { ...request, scalar: 'complex' }))
+        expect(named).toBeInstanceOf(KrylovError)
+      } else if (cut.main) expect(cut.main).toEqual(main)
     }
   })
 })
