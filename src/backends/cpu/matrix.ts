@@ -91,18 +91,17 @@ async function rearrange(rows: Rows, { machine, source, type, bounds, pacer }: T
 }
 
 /**
- * Half of each thread's diagonal part of a Hermitian matrix, and all that lies outside those. If it is only nearly Hermitian and
- * in double precision, the other half is kept too, for a second set of passes that is exact.
+ * Half of each thread's diagonal part of a Hermitian matrix, and all that lies outside those. If it is only nearly Hermitian,
+ * the other half is kept too, for a second set of passes that is exact.
  */
 async function storeHalf(scope: Scope, task: Task): Promise<[Pass[], Pass[]?]> {
   const { machine, source, type, bounds, copier } = task
   const pattern = patternOf(source)
   const { size, rows } = pattern
   const { before, lower, diagonal, upper, after } = PIECES
-  const keepsBoth = !source.hermitian && !VALUE_TYPES[type].single
   const wanted = [
     size > 1 ? lower + diagonal : lower,
-    ...(keepsBoth ? [diagonal + upper] : []),
+    ...(source.hermitian ? [] : [diagonal + upper]),
     ...(bounds.length > 2 ? [before + after] : []),
   ]
   const selections = wanted.map((pieces) => ({ pieces, parts: bounds }))
@@ -112,12 +111,12 @@ async function storeHalf(scope: Scope, task: Task): Promise<[Pass[], Pass[]?]> {
 
   const added = others.map((each) => (main ? passOf('addRest', each) : passOf('multiplyBlocks', each, size, 0, 1)))
   const both = (mirrored: Pass, plain: Pass): [Pass[], Pass[]?] =>
-    keepsBoth
-      ? [
+    source.hermitian
+      ? [[mirrored, ...added]]
+      : [
           [mirrored, ...added.slice(1)],
           [plain, ...added],
         ]
-      : [[mirrored, ...added]]
   if (main) {
     const ending = await rearrange(half, task)
     return both(passOf(`multiplyHalf${ending}`, half, half.codes, main), passOf(`multiply${ending}`, half, half.codes))
