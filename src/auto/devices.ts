@@ -1,7 +1,9 @@
 // The automatic choices: on what hardware to run, and in what blocks. They depend on the matrix, never on the clock.
-import type { Device } from '../backends/device.js'
+import type { Device, KernelNeeds } from '../backends/device.js'
+import { valueTypeOf } from '../backends/handles.js'
 import { type BackendName, findDevice, survey } from '../backends/index.js'
 import type { Settings } from '../options/schema.js'
+import { PRECONDITIONERS } from '../preconditioners/index.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { detectBlockSize } from '../sparse/blocks.js'
@@ -31,6 +33,19 @@ export async function planBlocks(
   if (size > 1 && !device.blocks)
     throw new KrylovError('bad-option', `${device.name} has no block kernels. Use --block-size 1.`)
   return { size, onlyIfFull: blockSize === 'auto' && !isAutomatic(settings) }
+}
+
+/** The kernels of the preconditioner that was named, or else of any. */
+export async function planKernels(
+  matrix: CsrMatrix,
+  device: Device,
+  settings: Settings,
+  pacer: Pacer,
+): Promise<KernelNeeds> {
+  const builders = settings.precond === 'auto' ? Object.values(PRECONDITIONERS) : [PRECONDITIONERS[settings.precond]]
+  const { size } = await planBlocks(matrix, device, settings, pacer)
+  const type = valueTypeOf(matrix.field, (settings.precision ?? 'double') === 'double' ? 'double' : 'single')
+  return { type, blockSize: size, sets: [...new Set(builders.flatMap(({ usesKernels = [] }) => usesKernels))] }
 }
 
 /** Refuses a backend that was asked for and is absent, before any time is spent on reading. */

@@ -1,4 +1,5 @@
 import type { Backend } from './backend.js'
+import type { ValueType } from './handles.js'
 
 export const MAX_THREADS = 256
 
@@ -6,6 +7,16 @@ export const MAX_THREADS = 256
 export interface Obstacle {
   readonly reason: string
   readonly remedy: string
+}
+
+/** Kernels that only some preconditioners need: those of `Backend.setup`, and of `Backend.direct`. */
+export type KernelSet = 'setup' | 'direct'
+
+/** What a solve may need, beside the kernels for single entries in double precision. */
+export interface KernelNeeds {
+  readonly type: ValueType
+  readonly blockSize: number
+  readonly sets: readonly KernelSet[]
 }
 
 export interface Device {
@@ -22,6 +33,8 @@ export interface Device {
   readonly obstacle?: Obstacle
   /** Whether its first solve would wait seconds for a compiler. */
   isCold?(): Promise<boolean>
+  /** Does side by side what `open` and the loading of kernels would do in turn. It asks for `needs` only if it must compile. */
+  warmUp?(double: ValueType, needs: () => Promise<KernelNeeds>): Promise<void>
   open(threads: number): Backend
 }
 

@@ -1,6 +1,7 @@
 // The engine's front: it takes a matrix and right-hand sides as data, and returns x and the facts about it.
-import { planDevices } from '../auto/devices.js'
+import { planDevices, planKernels } from '../auto/devices.js'
 import type { Device } from '../backends/device.js'
+import { valueTypeOf } from '../backends/handles.js'
 import type { Settings } from '../options/schema.js'
 import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
 import { SetupMatrix } from '../preconditioners/setup-matrix.js'
@@ -171,10 +172,12 @@ export class PreparedSystem {
   private async settleOn(device: Device, pacer: Pacer): Promise<void> {
     const { data, settings, stopwatch } = this
     stopwatch.enter('init')
+    const { block } = data.share
+    await device.warmUp?.(valueTypeOf(block.field, 'double'), () => planKernels(block, device, settings, pacer))
     this.backends = await Backends.open(device, settings, data.share.communicator)
     try {
-      requireRoom(data.share.block, device)
-      this.own = await this.load(data, data.share.block.field, new Attempts(settings, stopwatch), pacer)
+      requireRoom(block, device)
+      this.own = await this.load(data, block.field, new Attempts(settings, stopwatch), pacer)
       this.own.attempts.setSystem(this.own)
     } catch (error) {
       this.backends.close()

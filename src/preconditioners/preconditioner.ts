@@ -1,5 +1,7 @@
 // How a preconditioner is built: its builder analyses a pattern, and the plan that results factors any values on it.
+
 import type { ZodNumber, ZodType } from 'zod'
+import type { KernelSet } from '../backends/device.js'
 import type { Placement } from '../operators/matrix.js'
 import type { Preconditioner } from '../operators/operator.js'
 import type { Communicator } from '../runtime/communicator.js'
@@ -62,6 +64,7 @@ export interface Traits {
   readonly diagonal?: boolean
   /** It works in any blocks that the matrix is stored in, or only in those that were asked for. */
   readonly blocks?: 'any' | 'asked'
+  readonly usesKernels?: readonly KernelSet[]
   readonly usesNearNullSpace?: boolean
   readonly usesFields?: boolean
   /** Under MPI it is built for the whole matrix, not for each rank's block. */

@@ -48,6 +48,33 @@ describeConformance(
       })
     })
 
+    describe.runIf(queue)('a sweep through rows that many threads share', () => {
+      const usual = queue?.driver.patience
+      afterEach(() => Object.assign(queue.driver, { patience: usual }))
+
+      it.each([
+        [1, 2500],
+        [3, 2100],
+        [5, 100],
+        [33, 70],
+      ])('is right for %i rows of %i entries, and the rows that need them', async (hubs, spokes) => {
+        queue.driver.patience ||= ENDLESS - 1
+        const random = randomSource(5, field)
+        const A = Array.from({ length: 2 * spokes + hubs }, () => new Map())
+        // The hubs lie between their spokes, so that they are long in both triangles.
+        for (const [row, entries] of A.entries()) {
+          const isHub = (node) => node >= spokes && node < spokes + hubs
+          const others = isHub(row) ? [...A.keys()].filter((node) => !isHub(node)) : [...A.keys()].filter(isHub)
+          const values = random.vector(others.length)
+          const pairs = [[row, number(4 * others.length)], ...others.map((node, at) => [node, values[at]])]
+          for (const [column, value] of pairs.sort(([a], [b]) => a - b)) entries.set(column, value)
+        }
+        const [{ factor }, r] = [await factorOf(A, 'ilu0'), random.vector(A.length)]
+        expect(factor.spins).toBe(true)
+        expectClose(await solveWith(factor, r), await solveWith({ ...factor, spins: false }, r), 64)
+      })
+    })
+
     describe.runIf(queue)('a factor in the order of its colours', () => {
       it.each([
         ['scattered entries', 'ic0'],

@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
-import { compileParts, kernelsIn, splitSource } from '../../src/backends/gpu/cuda-parts.js'
+import { kernelsIn, PartCompiler, splitSource } from '../../src/backends/gpu/cuda-parts.js'
 import { directSource } from '../../src/backends/gpu/direct/source.js'
 import { installedNvrtcs, targetFor } from '../../src/backends/gpu/nvrtc.js'
 import { setupSource } from '../../src/backends/gpu/setup/source.js'
@@ -14,7 +14,7 @@ it.runIf(process.env.KRYLOV_NVRTC)('finds NVRTC where KRYLOV_NVRTC says', () => 
 
 /** Compiles a source's parts, and checks that each of its kernels is in exactly one. */
 async function expectKernels(source, ...some) {
-  const binaries = await Promise.all(splitSource(source).map((part) => nvrtc.compile(part, 'sm_75')))
+  const binaries = await Promise.all(splitSource(source, 5).map((part) => nvrtc.compile(part, 'sm_75')))
   for (const binary of binaries) expect(binary.toString('latin1', 1, 4)).toBe('ELF')
   const listed = binaries.flatMap(kernelsIn)
   const declared = [...source.matchAll(/^\w*KERNEL (\w+)/gm)].map(([, name]) => name)
@@ -58,8 +58,11 @@ describe.skipIf(!nvrtc)('NVRTC', () => {
     vi.stubEnv('KRYLOV_CACHE', pathOf('cache'))
     onTestFinished(() => vi.unstubAllEnvs())
     const source = setupSource('f64')
-    const compiled = await compileParts(source, { nvrtc, architecture: 'sm_75' })
-    const cached = await compileParts(source, { nvrtc: { version: nvrtc.version }, architecture: 'sm_75' })
+    const meanwhile = vi.fn()
+    const compiled = await new PartCompiler({ nvrtc, architecture: 'sm_75' }).partsOf(source, meanwhile)
+    const unable = new PartCompiler({ nvrtc: { version: nvrtc.version }, architecture: 'sm_75' })
+    const cached = await unable.partsOf(source, meanwhile)
+    expect(meanwhile).toHaveBeenCalledOnce()
     expect(cached).toEqual(compiled)
     expect(cached.find(({ kernels }) => kernels.includes('bind_nodes')).binary.toString('latin1', 1, 4)).toBe('ELF')
   })

@@ -1,17 +1,20 @@
+import { availableCores } from '../../runtime/cgroup.js'
 import { addressOf, output, outputText } from '../../runtime/native.js'
 import type { Scope } from '../../runtime/scope.js'
-import type { Device, Survey } from '../device.js'
-import type { Replay } from '../handles.js'
+import type { Device, KernelNeeds, Survey } from '../device.js'
+import type { Replay, ValueType } from '../handles.js'
 import { isCacheEmpty } from './cache.js'
 import { CudaContext, describe, loadCuda } from './cuda-context.js'
-import { compileParts } from './cuda-parts.js'
+import { PartCompiler } from './cuda-parts.js'
+import { directSource } from './direct/source.js'
 import { ALIGNMENT, ARGUMENT_BYTES, type Driver, ENDLESS, encode, type Launch } from './driver.js'
-import { installedNvrtcs, type Target, targetFor } from './nvrtc.js'
+import { installedNvrtcs, targetFor } from './nvrtc.js'
 import { FIRST_MAJOR } from './nvrtc-files.js'
 import { gpuDevice, unusableDevice } from './open.js'
 import { PinnedTransfer } from './pinned-transfer.js'
+import { setupSource } from './setup/source.js'
 import { Slabs } from './slabs.js'
-import { GROUP_SIZE, SLICE } from './source.js'
+import { GROUP_SIZE, kernelSource, SLICE } from './source.js'
 
 const ATTRIBUTE_MAJOR = 75
 const ATTRIBUTE_MINOR = 76
@@ -23,6 +26,8 @@ const OVERLAPPING = Int32Array.from({ length: 18 }, (_, word) => [6, 0, 1][word]
 const FIRST_CAPABILITY = { toOverlap: 90, toSpin: 70 }
 /** A smaller array is not worth the threads of a pinned transfer. */
 const LEAST_PINNED_BYTES = 8 << 20
+/** With fewer, one set of kernels keeps them all busy. */
+const CORES_TO_SPARE = 8
 
 export function surveyCuda(): Survey {
   const install = "Install NVIDIA's driver, on a machine with an NVIDIA GPU."
@@ -52,14 +57,34 @@ export function surveyCuda(): Survey {
     const facts = { name, kind: 'gpu', memoryBytes } as const
     const target = targetFor(10 * major + minor, installedNvrtcs(driverMajor))
     if (target) {
-      const start = (): Driver => new CudaDriver(new CudaContext(api, device, name), target, memoryBytes)
-      return { ...gpuDevice(facts, start), isCold: isCacheEmpty }
+      const compiler = new PartCompiler(target)
+      const start = (): Driver => new CudaDriver(new CudaContext(api, device, name), compiler, memoryBytes)
+      const warmUp: Device['warmUp'] = async (double, needs) => {
+        // If the context cannot be had, `start` is the one to say so.
+        const context = api.cuDevicePrimaryCtxRetain.later(new BigUint64Array(1), device)
+        await Promise.all([context, compileAhead(compiler, double, needs)])
+      }
+      return { ...gpuDevice(facts, start), isCold: isCacheEmpty, warmUp }
     }
     return unusableDevice(facts, {
       reason: `${name} has compute capability ${major}.${minor}, which is too old for NVRTC ${newest.version}.`,
       remedy: `Install NVRTC ${FIRST_MAJOR}, which compiles for 5.0 and later, or use --backend opencl.`,
     })
   })
+}
+
+/** If the kernels that every solve needs are not in the cache, spare cores compile beside them those that this one may need. */
+function compileAhead(compiler: PartCompiler, double: ValueType, needs: () => Promise<KernelNeeds>): Promise<unknown> {
+  const others = async (): Promise<void> => {
+    const { type, blockSize, sets } = await needs()
+    const sources = sets.map((set) => (set === 'setup' ? setupSource(double) : directSource(type)))
+    if (type !== double) sources.push(kernelSource(type))
+    if (blockSize > 1) sources.push(kernelSource(type, blockSize))
+    await Promise.all(sources.map((source) => compiler.partsOf(source)))
+  }
+  // What fails here fails again when it is needed.
+  const meanwhile = availableCores() < CORES_TO_SPARE ? undefined : () => others().catch(() => {})
+  return compiler.partsOf(kernelSource(double), meanwhile)
 }
 
 class CudaDriver implements Driver {
@@ -83,18 +108,18 @@ class CudaDriver implements Driver {
 
   constructor(
     private readonly cuda: CudaContext,
-    private readonly target: Target,
+    private readonly compiler: PartCompiler,
     memoryBytes: number,
   ) {
     this.device = cuda.device
-    this.patience = target.capability >= FIRST_CAPABILITY.toSpin ? ENDLESS : 0
+    this.patience = compiler.target.capability >= FIRST_CAPABILITY.toSpin ? ENDLESS : 0
     this.slabs = new Slabs(cuda, memoryBytes)
     new BigUint64Array(this.config.buffer).set([cuda.stream, addressOf(this.overlapping)], 4)
   }
 
   async compile(source: string): Promise<(name: string) => bigint> {
     const { cuda } = this
-    const parts = await compileParts(source, this.target)
+    const parts = await this.compiler.partsOf(source)
     const modules: bigint[] = []
     return (name) => {
       const at = parts.findIndex(({ kernels }) => kernels.includes(name))
@@ -145,7 +170,7 @@ class CudaDriver implements Driver {
   launch({ kernel, groups, args }: Launch, recorded = false): void {
     for (let at = 0; at < args.length; at++) encode(args[at], this.encoded, at * ARGUMENT_BYTES)
     this.config[0] = groups
-    this.config[12] = Number(recorded && this.target.capability >= FIRST_CAPABILITY.toOverlap)
+    this.config[12] = Number(recorded && this.compiler.target.capability >= FIRST_CAPABILITY.toOverlap)
     this.cuda.call('cuLaunchKernelEx', this.config, kernel, this.pointers, null)
   }
 

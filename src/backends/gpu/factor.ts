@@ -43,7 +43,7 @@ export function analyseFactor(
       const slices = await layOutSlices(queue, scope, pattern, selection, type)
       const ownRows = coloring ? queue.allocate(scope, 4 * places) : rowAt
       if (coloring) queue.launch('any', 'restore_rows', groupsFor(places), [places, coloring.order, rowAt, ownRows])
-      const latest = queue.allocate(scope, (4 * places) / SLICE)
+      const latest = queue.filled(scope, places / SLICE, -1)
       return { levels, slices, ownRows, latest, solved: queue.allocate(scope, bytes * (size * places + 1)) }
     }
     const levelsOf = (part: number): Promise<Labels> => labelRows(queue, scratch, pattern, { diagonal, part }, pacer)
@@ -98,11 +98,7 @@ export function factorize(
     }
 
     if (kind === 'ic0' && size === 1) queue.launch(module, 'mirror_lower', groupsFor(rows), [rows, ...csr, values])
-    for (const { levels, slices, latest } of [lower, upper]) {
-      const count = levels.places / SLICE
-      fillSlices(queue, pattern, values, slices)
-      queue.launch('any', 'find_latest', groupsFor(count), [count, ...slices.arrays.slice(0, 2), latest])
-    }
+    for (const { slices, latest } of [lower, upper]) fillSlices(queue, pattern, values, slices, latest)
     const { places, rowAt } = upper.levels
     const links = [lower.levels.placeOf, diagonal, values, factor.forwardPlaces, factor.inversePivots]
     queue.launch(module, 'link_sweeps', groupsFor(places), [places, rowAt, ...links])

@@ -4,7 +4,7 @@ import type { Argument } from './driver.js'
 import { type Module, moduleOf } from './kernels.js'
 import { groupsFor, type Queue } from './queue.js'
 import { accumulate } from './scan.js'
-import { SLICE } from './source.js'
+import { FILL_BATCH, SLICE } from './source.js'
 import type { GpuSparsity } from './staged.js'
 
 /** Which entries go where; see SELECTION in kernels/slices.cl. */
@@ -55,9 +55,15 @@ export async function layOutSlices(
   return { selection, module, widest, totalWidth, leftOut: longestRow > widest, arrays }
 }
 
-/** `values` are on the pattern, and of the slices' type. */
-export function fillSlices(queue: Queue, pattern: GpuSparsity, values: bigint, slices: Slices): void {
-  const { selection, module, arrays } = slices
-  const args = [...selectionArgs(pattern, selection), pattern.colIdx, values, selection.placeOf, ...arrays]
-  queue.launch(module, 'fill_slices', groupsFor(selection.places), args)
+/** `values` are on the pattern, and of the slices' type. Raises `latest`, if there is one, to each slice's last column. */
+export function fillSlices(
+  queue: Queue,
+  pattern: GpuSparsity,
+  values: bigint,
+  slices: Slices,
+  latest: bigint | null = null,
+): void {
+  const { selection, module, arrays, totalWidth } = slices
+  const args = [...selectionArgs(pattern, selection), pattern.colIdx, values, selection.placeOf, ...arrays, latest]
+  queue.launch(module, 'fill_slices', groupsFor(Math.ceil(totalWidth / FILL_BATCH) * SLICE), args)
 }

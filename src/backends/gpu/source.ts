@@ -13,10 +13,12 @@ export const SLICE = 32
 export const PANEL = 8
 /** The longest row of a triangle that `sweep_short_rows` takes in one batch. */
 export const SHORT_ROW = 4
-/** In a sweep, a slice this many times as wide as it has rows gives each of them to all its threads in turn. */
+/** In a sweep, the threads of a slice this wide share out the terms of its rows. */
 export const SHARED_WIDTH = 64
 /** A spinning sweep's ticket counter is at least this once a thread has lost patience. */
 export const GIVEN_UP = 1 << 30
+/** Entries that a thread of `fill_slices` takes. */
+export const FILL_BATCH = 8
 /** Values of a view that a thread has in flight together. */
 export const VIEW_BATCH = 4
 /** Instructions that fit in one launch of `run_program`. */
@@ -79,7 +81,7 @@ export function kernelSource(type: ValueType, blockSize = 1): string {
     [...FILES.common, ...(blockSize === 1 ? FILES.entries : FILES.blocks), ...FILES.last],
     [
       ...define('', { SLICE, PANEL, SHORT_ROW, SHARED_WIDTH, VIEW_BATCH, PROGRAM_LENGTH, SCAN_BATCH }),
-      ...define('', { GIVEN_UP, MAX_COLUMNS, MAX_BLOCK_SIZE, BLOCK: blockSize }),
+      ...define('', { FILL_BATCH, GIVEN_UP, MAX_COLUMNS, MAX_BLOCK_SIZE, BLOCK: blockSize }),
       ...define('PART_', PART),
       ...define('DIAGONAL_', DIAGONAL),
       ...define('OP_', OP),

@@ -22,6 +22,7 @@ const PER_ENTRY = { stored: 1.5, setup: 30, step: 7 }
 /** M⁻¹ = one V-cycle. */
 export const amg = {
   blocks: 'any',
+  usesKernels: ['setup'],
   usesNearNullSpace: true,
   spansRanks: true,
   parameters: {

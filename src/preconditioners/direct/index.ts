@@ -11,6 +11,7 @@ import { byThreshold } from './threshold.js'
 export const direct = {
   orders: true,
   definiteForm: true,
+  usesKernels: ['direct'],
   async analyse(A, params, context): Promise<Plan> {
     const kernels = context.backend.direct
     if (!kernels) return byThreshold(A, params, context)

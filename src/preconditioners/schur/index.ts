@@ -36,6 +36,7 @@ interface Division {
 /** M = [Â B; 0 Ŝ] or, for a solver that needs M definite, diag(Â, Ŝ) with positive diagonals. */
 export const schur = {
   definiteForm: true,
+  usesKernels: ['setup', 'direct'],
   usesNearNullSpace: true,
   usesFields: true,
   spansRanks: true,

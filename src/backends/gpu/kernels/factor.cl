@@ -45,14 +45,3 @@ KERNEL link_sweeps(GUARD, int places, IN(int) rowAt, IN(int) forwardPlaceOf, IN(
     }
   }
 }
-
-// The last place that each slice of a triangle needs, or −1. A thread a slice.
-KERNEL find_latest(GUARD, int slices, IN(int) sliceStarts, IN(int) columns, OUT(int) latest) {
-  FOR_EACH(slice, slices) {
-    int last = -1;
-    for (Offset at = (Offset)sliceStarts[slice] * SLICE; at < (Offset)sliceStarts[slice + 1] * SLICE; at++) {
-      last = max(last, columns[at]);
-    }
-    latest[slice] = last;
-  }
-}

@@ -68,18 +68,28 @@ KERNEL measure_slices(GUARD, int slices, int places, SELECTION, OUT(int) widths,
   }
 }
 
-// A thread a place. With `placeOf`, columns are renumbered as places too.
+// A thread takes FILL_BATCH of one lane's entries, in one slice or several, so that a long row holds none up. With
+// `placeOf`, columns are renumbered as places too. Raises `latest`, if there is one, to each slice's last column.
 KERNEL fill_slices(GUARD, int slices, int places, SELECTION, IN(int) colIdx, IN(Value) source, IN(int) placeOf,
-                   IN(int) sliceStarts, OUT(int) columns, OUT(Value) values) {
-  FOR_EACH(place, (Offset)slices * SLICE) {
-    Stretch s = stretch_at(place, places, SELECTED);
-    Offset at = first_entry(sliceStarts, place), value = first_value(sliceStarts, place);
-    for (int k = 0, width = slice_width(sliceStarts, place); k < width; k++, at += SLICE) {
-      int column = k < s.count ? colIdx[s.first + k * s.step] : -1;
-      columns[at] = placeOf && column >= 0 ? placeOf[column] : column;
-      for (int e = 0; e < AREA; e++, value += SLICE) {
-        values[value] = column >= 0 ? source[(Offset)(s.first + k * s.step) * AREA + e] : ZERO;
+                   IN(int) sliceStarts, OUT(int) columns, OUT(Value) values, OUT(int) latest) {
+  int total = sliceStarts[slices];
+  FOR_EACH(turn, ((Offset)total + FILL_BATCH - 1) / FILL_BATCH * SLICE) {
+    int lane = (int)(turn % SLICE), next = (int)(turn / SLICE) * FILL_BATCH, end = next + min(FILL_BATCH, total - next);
+    for (int slice = bisect(sliceStarts, 0, slices, next + 1) - 1; next < end;
+         slice = seek(sliceStarts, slice + 1, slices, next + 1) - 1) {
+      Stretch s = stretch_at((Offset)slice * SLICE + lane, places, SELECTED);
+      int last = -1;
+      for (int k = next - sliceStarts[slice]; next < min(end, sliceStarts[slice + 1]); k++, next++) {
+        int column = k < s.count ? colIdx[s.first + k * s.step] : -1;
+        if (placeOf && column >= 0) column = placeOf[column];
+        columns[(Offset)next * SLICE + lane] = column;
+        last = max(last, column);
+        for (int e = 0; e < AREA; e++) {
+          Offset at = ((Offset)next * AREA + e) * SLICE + lane;
+          values[at] = column >= 0 ? source[(Offset)(s.first + k * s.step) * AREA + e] : ZERO;
+        }
       }
+      if (latest && last > latest[slice]) ATOMIC_MAX(latest + slice, last);
     }
   }
 }

@@ -41,7 +41,7 @@ FUNCTION void publish(OUT(Value) cell, Value value) { *REALS(cell) = publishable
 
 // Takes the terms of `left` entries, `apart` from one another in their row, from a sum. It loads a `batch` of them before it
 // waits for any, which leaves one trip to the cache between a level and the next.
-FUNCTION Value subtract_terms(const int batch, const int apart, Value sum, int left, int gate, IN(int) columns,
+FUNCTION Value subtract_terms(const int batch, int apart, Value sum, int left, int gate, IN(int) columns,
                               IN(Value) values, OUT(Value) solved, int *patience) {
   // The short batch goes first: the last is the one that is waited for.
   for (int count = (left - 1) % batch + 1; left > 0; left -= count, count = batch) {
@@ -81,62 +81,94 @@ FUNCTION Value subtract_terms(const int batch, const int apart, Value sum, int l
   return sum;
 }
 
-#ifndef __OPENCL_VERSION__
-// The same for a slice's first `rows`, whose first entries are at `columns` and `values`, with a warp on each.
-FUNCTION Value subtract_together(Value own, int rows, int width, int gate, IN(int) columns, IN(Value) values,
-                                 OUT(Value) solved) {
-  int lane = LOCAL_ID % SLICE, left = (width - lane + SLICE - 1) / SLICE;
-  for (int row = 0; row < rows; row++, gate = -1) {
-    Scalar sum = to_scalar(subtract_terms(LONG_BATCH, SLICE, ZERO, left, gate, columns + row + lane * SLICE,
-                                          values + row + lane * AREA * SLICE, solved, 0));
-    for (int apart = SLICE / 2; apart > 0; apart /= 2) {
-      sum = scalar_plus(sum, scalar_of(__shfl_xor_sync(~0u, sum.x, apart), __shfl_xor_sync(~0u, sum.y, apart)));
-    }
-    if (row == lane) own = plus(own, from_scalar(sum));
+// Adds up, for each of a slice's first `rows`, the sums of the `team` of threads that have shared it.
+FUNCTION Value sum_over_team(Value sum, int rows, int team, SHARED_POINTER Value *room) {
+  if (team == GROUP_SIZE) {
+    room[LOCAL_ID] = sum;
+    BARRIER();
+    sum = ZERO;
+    for (int member = LOCAL_ID % rows; member < GROUP_SIZE; member += rows) sum = plus(sum, room[member]);
+    BARRIER();
+    return sum;
   }
-  return own;
-}
+  Scalar total = to_scalar(sum);
+#ifndef __OPENCL_VERSION__
+  for (int apart = rows; apart < SLICE; apart *= 2) {
+    total = scalar_plus(total, scalar_of(__shfl_xor_sync(~0u, total.x, apart), __shfl_xor_sync(~0u, total.y, apart)));
+  }
 #endif
+  return from_scalar(total);
+}
 
-// A whole warp calls it together. Returns whether the thread's patience has lasted.
-FUNCTION bool sweep_spot_spinning(const int batch, const bool mayShare, Offset spot, int patience, IN(int) latest,
-                                  TRIANGLE) {
+// Solves for a spot if it is the thread's `own`. With a `team`, that many threads call it together, for the spots of one
+// slice, and share out the terms of those rows that are not padding. Returns whether the thread's patience has lasted.
+FUNCTION bool sweep_spot_spinning(const int batch, int team, bool own, Offset spot, int patience, IN(int) latest, TRIANGLE,
+                                  SHARED_POINTER Value *room) {
   Offset place = place_at(spot);
-  int gate = (int)place, from = STREAM(inputAt + place), width = slice_width(sliceStarts, place);
+  int gate = (int)place, from = own ? STREAM(inputAt + place) : -1, left = slice_width(sliceStarts, place);
   for (int hop = 0; hop < GATE_LEVELS && gate >= 0; hop++) gate = latest[gate / SLICE];
   columns += first_entry(sliceStarts, place);
   values += first_value(sliceStarts, place) + unknown_at(spot) * SLICE;
   Offset row = output && from >= 0 ? (Offset)STREAM(rowAt + place) * BLOCK + unknown_at(spot) : rows;
   Value sum = from < 0 ? ZERO : right_side(spot, from, rows, scales, input);
 
-  bool alone = true;
-#ifndef __OPENCL_VERSION__
-  int lane = LOCAL_ID % SLICE, filled = mayShare ? __popc(__ballot_sync(~0u, from >= 0)) : 0;
-  alone = !mayShare || width < SHARED_WIDTH * filled;
-  if (!alone) sum = subtract_together(sum, filled, width, gate, columns - lane, values - lane, solved);
-#endif
-  if (alone && from >= 0) sum = subtract_terms(batch, 1, sum, width, gate, columns, values, solved, &patience);
+  int sharing = SLICE, apart = 1;
+  if (team) {
+    int lane = LOCAL_ID % SLICE, member = LOCAL_ID % team;
+    while (sharing > 1 && inputAt[place - lane + sharing / 2] < 0) sharing /= 2;
+    apart = team / sharing;
+    left = (left - member / sharing + apart - 1) / apart;
+    columns += member % sharing - lane + member / sharing * SLICE;
+    values += member % sharing - lane + member / sharing * AREA * SLICE;
+  }
+  if (team || from >= 0) sum = subtract_terms(batch, apart, sum, left, gate, columns, values, solved, &patience);
+  if (team) sum = sum_over_team(sum, sharing, team, room);
   if (from >= 0) publish(solved + spot, sum);
   if (row < rows) output[row] = sum;
   return patience >= 0;
 }
 
+// The whole group shares a slice that is this wide. Only CUDA lets a warp share a narrower one.
+#define GROUP_WIDTH 2048
+#ifdef __OPENCL_VERSION__
+#define WARP_TEAM 0
+#else
+#define WARP_TEAM SLICE
+#endif
+
+// Solves for a group's spots. It takes their slices in order, so that none that it shares waits for a later one.
+FUNCTION bool sweep_group_spinning(const int batch, const bool mayShare, Offset first, int spots, int patience,
+                                   IN(int) latest, TRIANGLE, SHARED_POINTER Value *room) {
+  Offset own = first + LOCAL_ID;
+  if (!mayShare) return own >= spots || sweep_spot_spinning(batch, 0, true, own, patience, latest, TRIANGLE_ARGUMENTS, room);
+  bool lasted = true;
+  for (Offset spot = first + LOCAL_ID % SLICE; spot < first + GROUP_SIZE && spot < spots; spot += SLICE) {
+    int width = slice_width(sliceStarts, place_at(spot));
+    int team = width >= GROUP_WIDTH ? GROUP_SIZE : width >= SHARED_WIDTH ? WARP_TEAM : 0;
+    if (team == GROUP_SIZE || spot == own) {
+      lasted &= sweep_spot_spinning(batch, team, spot == own, spot, patience, latest, TRIANGLE_ARGUMENTS, room);
+    }
+  }
+  return lasted;
+}
+
 // Groups take their spots by ticket, so whatever a thread waits for belongs to a group that is running or done. The ticket
 // counter lies after the last spot of `solved`, and so starts at −1. A thread that gives up raises it to GIVEN_UP.
-#define SPINNING_SWEEP(name, batch, mayShare)                                                              \
-  KERNEL name(GUARD, int spots, int patience, IN(int) latest, TRIANGLE) {                                  \
-    SHARED int ticket;                                                                                     \
-    if (STOPPED) return;                                                                                   \
-    OUT(int) counter = (OUT(int))(solved + spots);                                                         \
-    for (;;) {                                                                                             \
-      if (LOCAL_ID == 0) ticket = ATOMIC_ADD(counter, 1) + 1;                                              \
-      BARRIER();                                                                                           \
-      Offset first = (Offset)ticket * GROUP_SIZE, spot = first + LOCAL_ID;                                 \
-      if (first >= spots) return;                                                                          \
-      if (spot < spots && !sweep_spot_spinning(batch, mayShare, spot, patience, latest, TRIANGLE_ARGUMENTS)) \
-        ATOMIC_MAX(counter, GIVEN_UP);                                                                     \
-      BARRIER();                                                                                           \
-    }                                                                                                      \
+#define SPINNING_SWEEP(name, batch, mayShare)                                                               \
+  KERNEL name(GUARD, int spots, int patience, IN(int) latest, TRIANGLE) {                                   \
+    SHARED int ticket;                                                                                      \
+    SHARED Value room[mayShare ? GROUP_SIZE : 1];                                                           \
+    if (STOPPED) return;                                                                                    \
+    OUT(int) counter = (OUT(int))(solved + spots);                                                          \
+    for (;;) {                                                                                              \
+      if (LOCAL_ID == 0) ticket = ATOMIC_ADD(counter, 1) + 1;                                               \
+      BARRIER();                                                                                            \
+      Offset first = (Offset)ticket * GROUP_SIZE;                                                           \
+      if (first >= spots) return;                                                                           \
+      if (!sweep_group_spinning(batch, mayShare, first, spots, patience, latest, TRIANGLE_ARGUMENTS, room)) \
+        ATOMIC_MAX(counter, GIVEN_UP);                                                                      \
+      BARRIER();                                                                                            \
+    }                                                                                                       \
   }
 
 SPINNING_SWEEP(sweep_short_rows, (SHORT_ROW < LONG_BATCH ? SHORT_ROW : LONG_BATCH), false)
