@@ -1,5 +1,6 @@
 // Copies pieces of the host's rows from a window (see ../window.ts) into the arrays that the other kernels read.
-import { indexAt, rowBegin, rowEnd, seek, setValue, VALUE_BYTES } from './memory'
+import { copyBytes } from './bytes'
+import { indexAt, PACK_BYTES, rowBegin, rowEnd, seek, setValue, VALUE_BYTES } from './memory'
 
 // The pieces of a row, as ../rows.ts numbers them. The middle three lie in the columns `left`…`right`.
 const BEFORE: u32 = 1
@@ -7,6 +8,7 @@ const LOWER: u32 = 2
 const DIAGONAL: u32 = 4
 const UPPER: u32 = 8
 const AFTER: u32 = 16
+const ALL: u32 = BEFORE | LOWER | DIAGONAL | UPPER | AFTER
 
 /** The host's value k, which is in double precision, times `scale`. */
 function scaledValue(values: usize, k: usize, scale: f64): Value {
@@ -26,18 +28,48 @@ function scan(columns: usize, from: usize, to: usize, column: usize): usize {
   return to
 }
 
-/** Copies the host's entry k to position `at`, where there are such arrays. */
-function copyEntry(
+/** Copies the host's entries `from`…`to` to the positions from `at` on. If `values` is 0, it copies only their columns. */
+function copyStretch(
   hostColumns: usize,
   hostValues: usize,
-  k: usize,
+  from: usize,
+  to: usize,
   scale: f64,
   columns: usize,
   values: usize,
   at: usize,
 ): void {
-  if (columns) store<usize>(columns + 4 * at, indexAt(hostColumns, k))
-  if (values) setValue(values, at, scaledValue(hostValues, k, scale))
+  if (!values) {
+    for (let k = from, place = at; k < to; k++, place++) store<usize>(columns + 4 * place, indexAt(hostColumns, k))
+    return
+  }
+  for (let k = from, place = at; k < to; k++, place++) {
+    store<usize>(columns + 4 * place, indexAt(hostColumns, k))
+    setValue(values, place, scaledValue(hostValues, k, scale))
+  }
+}
+
+/** `copyStretch` for many rows at once: one array after the other, 16 bytes of the host's at a time. */
+function copyLongStretch(
+  hostColumns: usize,
+  hostValues: usize,
+  from: usize,
+  to: usize,
+  scale: f64,
+  columns: usize,
+  values: usize,
+  at: usize,
+): void {
+  copyBytes(0, 0, 4 * (to - from), hostColumns + 4 * from, columns + 4 * at)
+  if (!values) return
+  const factor = spread(asScalar(fromReal(scale)))
+  const perPack = PACK_BYTES / VALUE_BYTES
+  let k = from
+  let target = values + VALUE_BYTES * at
+  for (; k + perPack <= to; k += perPack, target += PACK_BYTES) {
+    storePack(target, packTimes(factor, v128.load(hostValues + sizeof<Value>() * k)))
+  }
+  if (k < to) storeValue(target, scaledValue(hostValues, k, scale))
 }
 
 /**
@@ -67,14 +99,15 @@ function copyPieces(
     if (from < to && (indexAt(hostColumns, from) < left || indexAt(hostColumns, to - 1) >= right)) {
       for (let k = from; k < to; k++) {
         if (!(pieces & pieceOf(indexAt(hostColumns, k), row, left, right))) continue
-        copyEntry(hostColumns, hostValues, k, scale, columns, values, at++)
+        if (columns) copyStretch(hostColumns, hostValues, k, k + 1, scale, columns, values, at)
+        at++
       }
     } else if (pieces & (LOWER | DIAGONAL | UPPER)) {
       // Most rows lie inside their part, and what is wanted of them is one stretch.
       if (!(pieces & UPPER)) to = scan(hostColumns, from, to, pieces & DIAGONAL ? row + 1 : row)
       if (!(pieces & LOWER)) from = scan(hostColumns, from, to, pieces & DIAGONAL ? row : row + 1)
-      if (!columns) at = to - from
-      else for (let k = from; k < to; k++) copyEntry(hostColumns, hostValues, k, scale, columns, values, at++)
+      if (columns) copyStretch(hostColumns, hostValues, from, to, scale, columns, values, at)
+      else at = to - from
     }
     if (!columns) store<usize>(starts + 4 * (row + 1), at)
   }
@@ -96,6 +129,13 @@ export function copyRows(
   columns: usize,
   values: usize,
 ): void {
+  if (pieces === ALL && rising && columns) {
+    // Whole rows in the host's order are a single stretch.
+    const from = indexAt(hostStarts, begin)
+    const to = indexAt(hostStarts, end)
+    copyLongStretch(hostColumns, hostValues, from, to, scale, columns, values, indexAt(starts, begin))
+    return
+  }
   for (let row = begin, cut = cuts; row < end; cut += 4) {
     const left = indexAt(cut, 0)
     const right = indexAt(cut, 1)
