@@ -58,9 +58,13 @@ export class Pool {
     }
     const started = performance.now()
     this.mailbox.post(kernel, bounds, args)
-    this.runHere(kernel, bounds[0], bounds[1], args)
-    for (let part = 1; part < parts; part++) this.mailbox.tryRun(part)
-    this.mailbox.awaitFinished()
+    try {
+      this.runHere(kernel, bounds[0], bounds[1], args)
+    } finally {
+      // Even after a trap: a part that ended later would write to freed memory, and count as one of the next call's.
+      for (let part = 1; part < parts; part++) this.mailbox.tryRun(part)
+      this.mailbox.awaitFinished()
+    }
 
     this.sharedMs += performance.now() - started
     if (this.sharedMs > START_AFTER_MS && this.workers.length < parts - 1) void this.startWorkers(parts)

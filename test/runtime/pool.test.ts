@@ -54,6 +54,12 @@ it("throws for a worker's trap, and goes on working", async () => {
   expect([...cells.subarray(4)]).toEqual([7, 8])
 })
 
+it('ends the other parts before it throws for a trap in the first', () => {
+  const { run, cells } = poolOf(3)
+  expect(() => run('meet', [0, 1, 2, 3], 1, 0)).toThrow('unreachable')
+  expect([...cells]).toEqual([3, 0, 2, 3, 0, 0])
+})
+
 it('keeps its worker, and every value, when that maps pages which the memory has just grown by', async () => {
   const memory = new WebAssembly.Memory({ initial: 1, maximum: 200, shared: true })
   const pool = new Pool({ test: () => new WebAssembly.Module(binary) }, memory, 2)
