@@ -23,7 +23,7 @@ const CAUSES = {
 } as const
 
 export type ErrorCode = keyof typeof CAUSES
-export type ErrorCause = (typeof CAUSES)[ErrorCode]
+type ErrorCause = (typeof CAUSES)[ErrorCode]
 
 /** An expected failure. Its message is complete and written for the user; anything else thrown is a bug. */
 export class KrylovError extends Error {

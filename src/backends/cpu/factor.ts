@@ -111,23 +111,13 @@ function eliminate(
   const parts = Math.min(lanes, Math.floor((size * size * (rows + lower.count + upper.count)) / room) || 1)
   return withScope(async (scratch) => {
     const roomBytes = spacing(VALUE_TYPES[type].bytes * room)
-    const rooms = heap.allocate(scratch, roomBytes * parts)
-    machine.clear(rooms, roomBytes * parts)
+    const rooms = machine.zeros(scratch, roomBytes * parts)
     const cursors = writesColumns ? heap.put(scratch, rowBegins(heap, upper, rows)) : 0
-    // The first is lowered to the first row with a bad pivot.
-    const numbers = Int32Array.of(
-      ...[
-        -1,
-        lower.plan.byteOffset,
-        lower.starts,
-        lower.columns,
-        lower.values,
-        upper.starts,
-        upper.columns,
-        upper.values,
-      ],
-      ...[inversePivots, rooms, roomBytes, 2 * band, cursors, size, Number(kind === 'ic0')],
-    )
+    const arrays = [lower, upper].flatMap(({ starts, columns, values }) => [starts, columns, values])
+    const scratchSpace = [rooms, roomBytes, 2 * band, cursors]
+    const definite = Number(kind === 'ic0')
+    // The fields of `Job` in kernels/factoring.ts. The first becomes the first row with a bad pivot, if there is one.
+    const numbers = Int32Array.of(-1, lower.plan.byteOffset, ...arrays, inversePivots, ...scratchSpace, size, definite)
     const job = heap.integers(heap.put(scratch, numbers), numbers.length)
     const kernel = machine.kernel(type, size > 1 ? 'blockLanes' : kind === 'ic0' ? 'ic0Lanes' : 'ilu0Lanes')
     for (let first = 0, last = 0; first < turns && job[0] < 0; first = last) {

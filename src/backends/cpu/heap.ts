@@ -12,7 +12,7 @@ export const CAPACITY = MAX_PAGES * WASM_PAGE_BYTES
 const MOST_EXPECTED = 2 ** 30
 /** The compiler assumes that nothing lies below this, and kernels take address 0 to mean "none". */
 const FIRST_ADDRESS = 1024
-const CACHE_LINE = 64
+export const CACHE_LINE = 64
 /** Room after each array. Kernels may overhang into it, and it keeps arrays of equal size out of the same cache sets. */
 const GAP_BYTES = 5 * CACHE_LINE
 
@@ -163,5 +163,10 @@ export class Heap {
 
 /** The distance from one array of this size to the next. */
 export function spacing(bytes: number): number {
-  return Math.ceil(bytes / CACHE_LINE) * CACHE_LINE + GAP_BYTES
+  return wholeLines(bytes) + GAP_BYTES
+}
+
+/** Rounds a size up to whole cache lines. */
+export function wholeLines(bytes: number): number {
+  return Math.ceil(bytes / CACHE_LINE) * CACHE_LINE
 }

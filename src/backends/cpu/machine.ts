@@ -74,6 +74,13 @@ export class Machine {
     return machine
   }
 
+  /** A machine that is released with the scope. */
+  static borrow(scope: Scope, threads: number): Machine {
+    const machine = Machine.acquire(threads)
+    scope.defer(() => machine.release())
+    return machine
+  }
+
   release(): void {
     dropIdle()
     idle = { machine: this, timer: setTimeout(dropIdle, IDLE_MS).unref() }
@@ -96,6 +103,13 @@ export class Machine {
   /** Threads share the bytes, and with them the wait for fresh pages. */
   clear(address: number, bytes: number): void {
     this.pool.run(this.kernel('f64', 'clearBytes'), this.evenParts(bytes, ELEMENTWISE_GRAIN / BYTES_GRAIN), [address])
+  }
+
+  /** As `Heap.zeros`, but on all threads. */
+  zeros(scope: Scope, bytes: number): number {
+    const address = this.heap.allocate(scope, bytes)
+    this.clear(address, bytes)
+    return address
   }
 
   /** As `Heap.write`, but on all threads if they can see the array. */

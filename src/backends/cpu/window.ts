@@ -1,22 +1,16 @@
 // Shows kernels a host matrix: a few rows at a time, unless the heap has a copy of it all.
 import type { Pacer } from '../../runtime/pacer.js'
 import { type Scope, withScope } from '../../runtime/scope.js'
-import { placeIn } from '../../sparse/search.js'
 import type { CsrMatrix, Sparsity } from '../../sparse/types.js'
 import type { Heap } from './heap.js'
 import type { Machine } from './machine.js'
+import { cutRows, type Range, stripeEntries, stripesOf } from './stripes.js'
 
 /** For one thread, a stripe has few enough entries to stay in the cache. */
 const CACHED_ENTRIES = 1 << 16
-/** Where several share a stripe, each has enough to be worth waking. */
-const SHARED_ENTRIES = 1 << 18
-/** Otherwise a matrix has this many stripes, unless they would have fewer or more entries than this. */
-const STRIPES = { count: 16, least: 250_000, most: 8e6 }
 /** A matrix is copied whole if it takes no more than `each`, and the heap then holds no more than `inAll`. */
 const COPY_BYTES = { each: 2 ** 29, inAll: 1.5 * 2 ** 30 }
 
-/** Rows or other units `begin`…`end`. */
-export type Range = readonly [begin: number, end: number]
 /** A matrix, or only its pattern. */
 type Shown = Sparsity & { readonly values?: Float64Array }
 /** Takes the bounds of some rows, a part for each thread, and the addresses that `Window.show` gives for them. */
@@ -113,32 +107,4 @@ export function shareRows(machine: Machine, matrix: Shown, pacer: Pacer, work: W
       await pacer.checkpoint()
     }
   })
-}
-
-/** The entries of a stripe that this many threads share. */
-export function stripeEntries(parts: number): number {
-  return Math.min(STRIPES.most, SHARED_ENTRIES * parts)
-}
-
-/** The bounds that cut some rows into parts with about as many entries each. */
-export function cutRows({ rowPtr }: Pick<Sparsity, 'rowPtr'>, [begin, end]: Range, parts: number): number[] {
-  const share = (rowPtr[end] - rowPtr[begin]) / parts
-  const cutAt = (part: number): number => placeIn(rowPtr, rowPtr[begin] + Math.floor(share * part), begin, end)
-  return [...Array.from({ length: parts }, (_, part) => cutAt(part)), end]
-}
-
-/** Cuts a matrix into stripes of about this many entries. The ranges count units of `height` rows. */
-export function* stripesOf(
-  { rows, rowPtr }: Pick<Sparsity, 'rows' | 'rowPtr'>,
-  height = 1,
-  entries = Math.min(STRIPES.most, Math.max(STRIPES.least, rowPtr[rows] / STRIPES.count)),
-): Generator<Range> {
-  for (let begin = 0, end = 0; begin < rows; begin = end) {
-    end = height * Math.ceil(placeIn(rowPtr, Math.floor(rowPtr[begin] + entries) + 1, begin, rows) / height)
-    yield [begin / height, end / height]
-  }
-}
-
-export function rowsOf([begin, end]: Range, height: number): Range {
-  return [height * begin, height * end]
 }

@@ -1,11 +1,9 @@
 // A factorization as its kernels see it, and the calls that share its work among lanes.
 import type { Pool } from '../../../runtime/pool.js'
 import type { Scope } from '../../../runtime/scope.js'
-import type { Heap } from '../heap.js'
+import { CACHE_LINE, type Heap, wholeLines } from '../heap.js'
 import { LANE_BYTES, NEXT_TASK, SIGNAL_COUNT, Slot } from './kernels/layout.js'
 import type { Updates } from './layout.js'
-
-const CACHE_LINE = 64
 
 /** The exports of kernels/index.ts. */
 type KernelName = 'invertOrder' | 'listEntries' | 'sumCounts' | 'runJobs' | 'runPhase' | 'countTasks' | 'sweep'
@@ -39,7 +37,7 @@ export class Plan {
 
   /** Gives each lane its memory, with `ownBytes` beyond the fixed part, and returns where each starts. */
   addLanes(scope: Scope, lanes: number, ownBytes: number): number[] {
-    const bytes = LANE_BYTES + CACHE_LINE * Math.ceil(ownBytes / CACHE_LINE)
+    const bytes = LANE_BYTES + wholeLines(ownBytes)
     const first = this.heap.allocate(scope, lanes * bytes)
     this.slots[Slot.Lanes] = first
     this.slots[Slot.LaneBytes] = bytes

@@ -1,13 +1,11 @@
 // Which fronts one thread takes alone and which all take together.
 import { NONE } from '../../../sparse/symbolic/tree.js'
+import type { Range } from '../stripes.js'
 
 /** The multiplications that are worth another thread. */
 const GRAIN = 2e7
 /** More jobs even out the threads' loads, but leave more updates waiting. */
 const JOBS_PER_LANE = 3
-
-/** Fronts `begin`…`end`. */
-export type Range = readonly [begin: number, end: number]
 
 export interface Schedule {
   readonly lanes: number

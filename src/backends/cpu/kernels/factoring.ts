@@ -8,26 +8,46 @@ const ILU0 = 0
 const IC0 = 1
 const BLOCKS = 2
 
+/** The integers that describe a factorization, in the order that `eliminate` in ../factor.ts writes them. */
+enum Job {
+  BadRow,
+  Plan,
+  LowerStarts,
+  LowerColumns,
+  Lower,
+  UpperStarts,
+  UpperColumns,
+  Upper,
+  Pivots,
+  /** Each thread's scratch space, and the bytes from one to the next. */
+  Rooms,
+  RoomBytes,
+  Reach,
+  Cursors,
+  BlockSize,
+  Definite,
+}
+
 /** Lowers an unsigned number, of which −1 is thus the greatest. */
-function lowerTo(address: usize, number: u32): void {
+function atomicMin(address: usize, number: u32): void {
   for (let seen = atomic.load<u32>(address); number < seen; seen = atomic.load<u32>(address)) {
     atomic.cmpxchg<u32>(address, seen, number)
   }
 }
 
-/** Returns a task's first row with a bad pivot, or −1. A `job` is the integers that ../factor.ts lists. */
+/** Returns a task's first row with a bad pivot, or −1. */
 function factorTask(method: i32, part: usize, task: usize, job: usize, shift: f64, least: f64): i32 {
   const from = indexAt(task, 0)
   const to = indexAt(task, 1)
-  const starts = indexAt(job, 2)
-  const columns = indexAt(job, 3)
-  const lower = indexAt(job, 4)
-  const ups = indexAt(job, 5)
-  const upColumns = indexAt(job, 6)
-  const upper = indexAt(job, 7)
-  const pivots = indexAt(job, 8)
-  const room = indexAt(job, 9) + part * indexAt(job, 10)
-  const reach = indexAt(job, 11)
+  const starts = indexAt(job, Job.LowerStarts)
+  const columns = indexAt(job, Job.LowerColumns)
+  const lower = indexAt(job, Job.Lower)
+  const ups = indexAt(job, Job.UpperStarts)
+  const upColumns = indexAt(job, Job.UpperColumns)
+  const upper = indexAt(job, Job.Upper)
+  const pivots = indexAt(job, Job.Pivots)
+  const room = indexAt(job, Job.Rooms) + part * indexAt(job, Job.RoomBytes)
+  const reach = indexAt(job, Job.Reach)
   if (method === ILU0)
     return factorIlu0(from, to, starts, columns, lower, ups, upColumns, upper, pivots, room, reach, shift, least)
   if (method === IC0)
@@ -45,9 +65,9 @@ function factorTask(method: i32, part: usize, task: usize, job: usize, shift: f6
       reach,
       shift,
       least,
-      indexAt(job, 12),
+      indexAt(job, Job.Cursors),
     )
-  const definite = indexAt(job, 14) !== 0
+  const definite = indexAt(job, Job.Definite) !== 0
   return factorBlocks(
     from,
     to,
@@ -61,21 +81,21 @@ function factorTask(method: i32, part: usize, task: usize, job: usize, shift: f6
     room,
     shift,
     least,
-    indexAt(job, 13),
+    indexAt(job, Job.BlockSize),
     definite,
   )
 }
 
 /** Factors the lanes `first`…`last`, and lowers the job's first integer to any row with a bad pivot. */
 function factorLanes(method: i32, part: usize, first: usize, last: usize, job: usize, shift: f64, least: f64): void {
-  const plan = indexAt(job, 1)
+  const plan = indexAt(job, Job.Plan)
   for (let lane = first; lane < last; ) {
     const task = takeTask(plan, lane)
     if (!task) {
       lane++
       continue
     }
-    lowerTo(job, <u32>factorTask(method, part, task, job, shift, least))
+    atomicMin(job + 4 * Job.BadRow, <u32>factorTask(method, part, task, job, shift, least))
     finishTask(plan, task)
   }
 }

@@ -199,9 +199,8 @@ export function seekMirrors(
       if (stored && column < row) unmatched--
       if (!stored) mismatch |= LONE
       if (stored && isEqual(valueAt(values, k), conjugate(image))) continue
-      const gaps = f64x2.abs(asScalar(minus(valueAt(values, k), conjugate(image))))
       const allowed = rounding * min(realPart(valueAt(rowMax, row)), realPart(valueAt(rowMax, column)))
-      mismatch |= lowLane(gaps) + highLane(gaps) <= allowed ? INEXACT : ASYMMETRIC
+      mismatch |= gap(valueAt(values, k), conjugate(image)) <= allowed ? INEXACT : ASYMMETRIC
     }
   }
   store<i32>(record + MISMATCH, mismatch)

@@ -8,7 +8,7 @@ export interface Grouping {
 }
 
 /** Asks for the strength of each coarse edge: the sum of its fine edges', which are 1 if their address is 0. */
-export interface Strengths {
+interface Strengths {
   readonly fine: number
   readonly scope: Scope
 }

@@ -14,9 +14,7 @@ const FEW_NODES = 150
 
 /** On a machine of their own, which is given back with the scope. */
 export function borrowedOrderings(scope: Scope, request: OrderingRequest): Promise<FillOrderings> {
-  const machine = Machine.acquire(request.threads)
-  scope.defer(() => machine.release())
-  return fillOrderings(machine, scope, request)
+  return fillOrderings(Machine.borrow(scope, request.threads), scope, request)
 }
 
 export async function fillOrderings(machine: Machine, scope: Scope, request: OrderingRequest): Promise<FillOrderings> {

@@ -1,5 +1,6 @@
 // The pieces of a nested dissection, and the kernel calls that bisect them.
 import { type Scope, withScope } from '../../../runtime/scope.js'
+import { wholeLines } from '../heap.js'
 import type { HeapGraph, OrderingContext } from './context.js'
 
 /** The work of a thread in one call, unless a single piece is more. */
@@ -10,7 +11,6 @@ const NODE_WORK = 30
 const STEPS = 4
 /** Bounds on a step's scratch: so much, and more for each node of its piece or, to copy that, of the whole. */
 const SCRATCH_BYTES = { fixed: 2048, node: 26, wholeNode: 4 }
-const CACHE_LINE = 64
 
 /** The fields of the kernels' `Piece`, in their order. */
 const FIELDS = ['nodes', 'entries', 'levels', 'bytes', 'first', 'whole', 'side', 'finest'] as const
@@ -27,12 +27,11 @@ export function rootPiece({ nodes, entries }: HeapGraph, whole: number): Piece {
 
 /** Gives each piece room for its levels. */
 export function placePieces({ heap }: OrderingContext, scope: Scope, pieces: Piece[]): void {
-  const spaceFor = ({ bytes }: Piece): number => CACHE_LINE * Math.ceil(bytes / CACHE_LINE)
-  const total = pieces.reduce((sum, piece) => sum + spaceFor(piece), 0)
+  const total = pieces.reduce((sum, piece) => sum + wholeLines(piece.bytes), 0)
   let address = heap.allocate(scope, total)
   for (const piece of pieces) {
     piece.finest = address
-    address += spaceFor(piece)
+    address += wholeLines(piece.bytes)
   }
 }
 

@@ -1,6 +1,7 @@
 import { type Scope, withScope } from '../../../runtime/scope.js'
 import type { CsrMatrix } from '../../../sparse/types.js'
-import { cutRows, type Range, stripeEntries, stripesOf, Window } from '../window.js'
+import { cutRows, type Range, stripeEntries, stripesOf } from '../stripes.js'
+import { Window } from '../window.js'
 import type { SetupContext } from './context.js'
 import { buildRows } from './rows.js'
 

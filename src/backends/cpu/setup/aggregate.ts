@@ -1,7 +1,7 @@
 import type { Scope } from '../../../runtime/scope.js'
 import type { CsrMatrix } from '../../../sparse/types.js'
 import type { Aggregation, Candidates } from '../../setup.js'
-import { rowsOf } from '../window.js'
+import { rowsOf } from '../stripes.js'
 import { handleOf, type SetupContext } from './context.js'
 import { groupNodes } from './group.js'
 import { type CpuMeasured, measure } from './measure.js'

@@ -7,7 +7,8 @@ import { type CsrMatrix, type Field, type Sparsity, widthOf } from '../../../spa
 import type { Csr, SetupRequest } from '../../setup.js'
 import type { Heap } from '../heap.js'
 import type { Machine } from '../machine.js'
-import { cutRows, type Range, reserveCopy, stripeEntries, stripesOf, type Window } from '../window.js'
+import { cutRows, type Range, stripeEntries, stripesOf } from '../stripes.js'
+import { reserveCopy, type Window } from '../window.js'
 
 /** New matrices are made in the heap for as long as that leaves most of it to windows, and on the host after that. */
 const RESIDENT_BYTES = 1.5 * 2 ** 30
@@ -68,9 +69,7 @@ export class SetupContext {
   }
 
   zeros(scope: Scope, bytes: number): number {
-    const address = this.heap.allocate(scope, bytes)
-    this.machine.clear(address, bytes)
-    return address
+    return this.machine.zeros(scope, bytes)
   }
 
   /** A matrix to be filled in, with room for this many entries. Only the pages in use are ever touched. */

@@ -1,6 +1,7 @@
 import { type Scope, withScope } from '../../../runtime/scope.js'
 import type { CsrMatrix } from '../../../sparse/types.js'
-import { type Range, rowsOf, Window } from '../window.js'
+import { type Range, rowsOf } from '../stripes.js'
+import { Window } from '../window.js'
 import { plusAdjoint } from './adjoint.js'
 import type { CpuCsr, SetupContext } from './context.js'
 import { buildRows } from './rows.js'

@@ -2,6 +2,7 @@
 import { evenBounds } from '../../../runtime/pool.js'
 import { withScope } from '../../../runtime/scope.js'
 import type { SetupContext } from './context.js'
+import { MOST_BOUND, VOTES_BYTES } from './kernels/layout.js'
 import type { CpuMeasured } from './measure.js'
 
 /**
@@ -14,9 +15,6 @@ const LEAST_HASH_BITS = 26
 /** The nodes that one thread seeds in order. */
 const BLOCK_NODES = 1 << 18
 const JOINING_SWEEPS = 3
-// As in kernels/graph.ts and kernels/aggregates.ts.
-const MOST_BOUND = 64
-const VOTES_BYTES = 512
 
 /** Fills in `aggregates`, and resolves to how many there are. */
 export function groupNodes(

@@ -5,7 +5,8 @@ import type { CsrMatrix } from '../../../sparse/types.js'
 import type { HostSetupKernels } from '../../host-setup.js'
 import type { Csr, SetupRequest, SetupTarget } from '../../setup.js'
 import { Machine } from '../machine.js'
-import { stripesOf, Window } from '../window.js'
+import { stripesOf } from '../stripes.js'
+import { Window } from '../window.js'
 import { adjointOf } from './adjoint.js'
 import { aggregate, type CpuAggregation } from './aggregate.js'
 import { type CpuCsr, handleOf, SetupContext } from './context.js'
@@ -20,9 +21,7 @@ const EXPECTED_BYTES = { entry: 8, row: 130 }
 
 /** On a machine of their own, which is given back with the scope. */
 export function borrowedSetup(target: SetupTarget, scope: Scope, request: SetupRequest): HostSetupKernels {
-  const machine = Machine.acquire(request.threads)
-  scope.defer(() => machine.release())
-  return setupKernels(target, new SetupContext(machine, scope, request))
+  return setupKernels(target, new SetupContext(Machine.borrow(scope, request.threads), scope, request))
 }
 
 /** The Galerkin product must see at once all the rows that a stripe reaches. */

@@ -1,6 +1,7 @@
 import { type Scope, withScope } from '../../../runtime/scope.js'
 import type { CsrMatrix } from '../../../sparse/types.js'
-import { rowsOf, Window } from '../window.js'
+import { rowsOf } from '../stripes.js'
+import { Window } from '../window.js'
 import { adjointOf } from './adjoint.js'
 import type { CpuAggregation } from './aggregate.js'
 import type { SetupContext } from './context.js'

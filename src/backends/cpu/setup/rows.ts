@@ -3,12 +3,10 @@
 import { Scope } from '../../../runtime/scope.js'
 import { type CsrMatrix, MAX_INDEX, type Sparsity } from '../../../sparse/types.js'
 import { spacing } from '../heap.js'
-import { type Range, stripeEntries, stripesOf } from '../window.js'
+import { type Range, stripeEntries, stripesOf } from '../stripes.js'
 import type { KernelName, SetupContext } from './context.js'
+import { RECORD_INTEGERS, TERMS } from './kernels/layout.js'
 
-// As in kernels/row-buffer.ts.
-const RECORD_INTEGERS = 16
-const TERMS = 512
 /** Kernels use up to this many beyond an accumulator's own. */
 const SPARE_COLUMNS = 4
 /** The entries that a buffer has room for, until a single row needs more. Each batch must wake the threads again. */
@@ -18,7 +16,7 @@ const HEADROOM = 1.25
 /** What the buffers may take together. Beyond it, fewer threads work. */
 const BUFFERS_BYTES = 2 ** 30
 
-export interface RowTask {
+interface RowTask {
   readonly kernel: KernelName
   readonly rows: number
   readonly cols: number

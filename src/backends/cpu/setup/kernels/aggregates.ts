@@ -1,13 +1,12 @@
 // Grows aggregates around their roots. A node's label is 1 + its root, or 0 while it is free.
 import { int, real, setInt, setReal } from './arrays'
 import { listBegin, listEnd } from './graph'
+import { VOTES_BYTES } from './layout'
 import { isRoot } from './roots'
 import { strengthOf } from './strength'
 
 /** A node chooses among this many of its neighbours. */
 const MOST_VOTES = 32
-/** Each part has this much room for their labels and sums. Also in ../group.ts. */
-const VOTES_BYTES: usize = 512
 
 /** Labels the roots, and the free nodes next to one. */
 export function claimNeighbours(
@@ -48,7 +47,7 @@ export function joinAggregates(
   votes: usize,
   unfinished: usize,
 ): void {
-  const sums = votes + VOTES_BYTES * <usize>part + 8
+  const sums = votes + <usize>VOTES_BYTES * <usize>part + 8
   setReal(sums, -1, 0)
   const choices = sums + 8 * <usize>MOST_VOTES
   let left = false

@@ -1,10 +1,9 @@
 // The graph that aggregates grow on. Two nodes are bound if their connection is strong for both, so a stiff region never
 // shares a root with a soft one. For each node, `lists` has the addresses where its bound neighbours begin and end.
 import { int, real, setInt } from './arrays'
+import { MOST_BOUND } from './layout'
 import { strengthOf } from './strength'
 
-/** A hub's further neighbours do not count, which bounds the work of any search. Also in ../group.ts. */
-const MOST_BOUND = 64
 /** A root of the second pass needs this many free neighbours, and half of all that it has. */
 const LEAST_FREE = 3
 

@@ -1,6 +1,7 @@
 // The second half of galerkin.ts: an aggregate's rows of RA, in the inner accumulator, times P.
 import { addMultiple, int, put, setInt, skip, value } from './arrays'
-import { INNER, keysOf, mark, marksOf, OUTER, sumsOf, TERMS, termsOf, unmark } from './row-buffer'
+import { TERMS } from './layout'
+import { INNER, keysOf, mark, marksOf, OUTER, sumsOf, termsOf, unmark } from './row-buffer'
 
 /**
  * Reads a little of each of these rows and leaves a meaningless sum at `sink`. With nothing else to do, the processor

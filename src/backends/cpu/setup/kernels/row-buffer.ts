@@ -3,10 +3,10 @@
 // rows; `keys` lists the marked columns. Marks and the outer sums are zero between rows.
 import { copyBytes } from '../../kernels/bytes'
 import { int, put, setInt, skip, VALUE, value } from './arrays'
+import { RECORD_INTEGERS } from './layout'
+import { sortKeys } from './sort'
 
-const RECORD_BYTES: usize = 64
-/** Up to this many keys, comparing all with all is quicker than any sort that must guess branches. */
-const FEW_KEYS = 160
+const RECORD_BYTES: usize = 4 * RECORD_INTEGERS
 
 /** How many entries the buffer holds, or −1 once they have outgrown it. */
 const FILLED = 0
@@ -19,9 +19,8 @@ const VALUES = 5
 /** The accumulator whose rows are emitted, and one for a product on the way. */
 export const OUTER = 6
 export const INNER = 9
-/** Room for this many pairs of integers. */
+/** The list of terms that `prolongScalars` has still to add. */
 const TERM_LIST = 12
-export const TERMS = 512
 
 export function bufferOf(buffers: usize, part: i32): usize {
   const buffer = buffers + RECORD_BYTES * <usize>part
@@ -60,35 +59,6 @@ export function mark(marks: usize, keys: usize, count: i32, column: i32): i32 {
   store<u8>(marks + <usize>column, 1)
   setInt(keys, count, column)
   return count + 1 - seen
-}
-
-/** Puts each key after as many as are smaller. There is room for four more keys. */
-function rankKeys(keys: usize, count: i32, sorted: usize): void {
-  const end = keys + 4 * <usize>count
-  v128.store(end, i32x4.splat(i32.MAX_VALUE))
-  for (let at = keys; at < end; at += 16) {
-    const four = v128.load(at)
-    let ranks = i32x4.splat(0)
-    for (let other = keys; other < end; other += 4) ranks = i32x4.sub(ranks, i32x4.gt_s(four, v128.load32_splat(other)))
-    setInt(sorted, i32x4.extract_lane(ranks, 0), int(at, 0))
-    setInt(sorted, i32x4.extract_lane(ranks, 1), int(at, 1))
-    setInt(sorted, i32x4.extract_lane(ranks, 2), int(at, 2))
-    setInt(sorted, i32x4.extract_lane(ranks, 3), int(at, 3))
-  }
-}
-
-function shellSort(keys: usize, count: i32, sorted: usize): void {
-  for (let at = 0; at < count; at++) setInt(sorted, at, int(keys, at))
-  let gap = 1
-  while (gap < count / 9) gap = 3 * gap + 1
-  for (; gap > 0; gap /= 3) {
-    for (let from = gap; from < count; from++) {
-      const key = int(sorted, from)
-      let to = from
-      for (; to >= gap && int(sorted, to - gap) > key; to -= gap) setInt(sorted, to, int(sorted, to - gap))
-      setInt(sorted, to, key)
-    }
-  }
 }
 
 /** Whether this many more entries fit. If not, the buffer is marked as outgrown. */
@@ -134,8 +104,7 @@ export function emit(buffer: usize, count: i32, height: i32, width: i32): bool {
       unmark(marks, int(keys, at))
     }
   } else {
-    if (count <= FEW_KEYS) rankKeys(keys, count, columns)
-    else shellSort(keys, count, columns)
+    sortKeys(keys, count, columns)
     // Backwards, as the columns spread over the sorted keys.
     for (let rank = count - 1; rank >= 0; rank--) {
       const column = int(columns, rank)
