@@ -154,12 +154,15 @@ export abstract class Backend {
     return this.hostSetup(scope, request)
   }
 
-  /** Whether the transfers that its set-up makes serve as matrices of this type too, so that keeping them takes no memory. */
+  /**
+   * Whether the prolongators and restrictions that its set-up makes serve as matrices of this type too, so that keeping
+   * them takes no more memory.
+   */
   sharesTransfers(_type: ValueType): boolean {
     return false
   }
 
-  /** The CPU's in any case, with which ranks build it together. */
+  /** The CPU's set-up kernels, even if the backend has its own. Ranks build multigrid together with these. */
   async hostSetup(scope: Scope, request: SetupRequest): Promise<HostSetupKernels> {
     return (await import('./cpu/setup/index.js')).borrowedSetup(this, scope, request)
   }

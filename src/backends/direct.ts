@@ -69,8 +69,11 @@ export interface DirectKernels {
   load(type: ValueType): Promise<void>
   /** The most that `factor` holds at once. */
   bytes(tree: FrontTree, form: Form, type: ValueType): number
-  /** Tells the pacer what share of the work is done. */
+  /** Computes the factor, and reports its progress to the pacer. */
   factor(scope: Scope, fronts: Fronts, source: DirectSource, type: ValueType, pacer: Pacer): Promise<DirectFactor>
-  /** For vectors of a type in double precision, where single is twice as fast. It gives up at a pivot that is `tiny` for that. */
+  /**
+   * A factor in single precision for vectors in double, where single is twice as fast. It resolves to undefined at a
+   * pivot that is `tiny` in single.
+   */
   factorInSingle?(...operands: Parameters<DirectKernels['factor']>): Promise<DirectFactor | undefined>
 }

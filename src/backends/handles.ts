@@ -19,10 +19,10 @@ export function valueTypeOf(field: Field, precision: Precision): ValueType {
 
 /** What vectors must share to be combined. They are always in the user's order; a factor keeps its own inside. */
 export interface Space {
-  /** Of this rank's part, if it spans several. */
+  /** The length of this rank's part, if the space spans several ranks. */
   readonly length: number
   readonly type: ValueType
-  /** Those that each have a part of it, and so of any sum over it. */
+  /** The ranks that each have a part of it, and so of any sum over it. */
   readonly ranks?: Communicator
 }
 
@@ -92,7 +92,7 @@ export interface Matrix {
   readonly rows: number
   readonly cols: number
   readonly type: ValueType
-  /** If its products do take one triangle of a nearly Hermitian matrix for both: the same matrix without that. */
+  /** If its products take one triangle of a nearly Hermitian matrix for both: the same matrix with exact products. */
   readonly exact?: Matrix
 }
 

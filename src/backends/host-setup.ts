@@ -6,7 +6,7 @@ import type { Aggregation, Candidates, Csr, Measured, SetupKernels } from './set
 type Rows = readonly [begin: number, end: number]
 
 export interface HostSetupKernels extends SetupKernels {
-  /** Of a matrix that the kernels made. The arrays last as long as that does. */
+  /** The arrays of a matrix that the kernels made. They last as long as it does. */
   hostOf(X: Csr): CsrMatrix
   /** `aggregate`, where only the nodes of these rows join aggregates. */
   aggregateRows(scope: Scope, A: Measured, candidates: Candidates, threshold: number, rows: Rows): Promise<Aggregation>

@@ -4,15 +4,18 @@ import type { Graph } from '../sparse/orderings/graph.js'
 
 export interface OrderingRequest {
   readonly graph: Graph
-  /** For each node, another that must come next to it, or −1. It holds both ways. */
+  /** For each node, its mate: another that must come next to it, or −1. A node is its mate's mate. */
   readonly mates?: Int32Array
   readonly threads: number
   readonly pacer: Pacer
 }
 
-/** Of one graph, with its like rows and its mates merged. Each gives the old index at each new place. */
+/**
+ * The orderings of one graph, in which mates, and nodes with the same neighbours, are merged. Each gives the old index
+ * at each new place.
+ */
 export interface FillOrderings {
-  /** Of the merged graph, on which their time depends. */
+  /** The size of the merged graph, on which their time depends. */
   readonly nodes: number
   readonly entries: number
   amd(): Promise<Int32Array>

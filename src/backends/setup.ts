@@ -9,15 +9,15 @@ import type { Matrix, Source, Staged, ValueType, Vector } from './handles.js'
 export interface Csr {
   readonly rows: number
   readonly entries: number
-  /** Up to rounding. */
+  /** Whether it is Hermitian up to rounding. */
   readonly hermitian: boolean
 }
 
-/** A square one, with D and the strength of its connections. */
+/** A square matrix, with the smoother's diagonal D and the strength of its connections. */
 export interface Measured extends Csr {
   /** Whether it is Hermitian with no negative diagonal entry. Then D is its diagonal, and otherwise ℓ1-Jacobi's. */
   readonly definite: boolean
-  /** On the spectral radius of D⁻¹A. */
+  /** An upper bound on the spectral radius of D⁻¹A. */
   readonly bound: number
 }
 
@@ -29,7 +29,10 @@ export interface Candidates {
   readonly width: number
   /** Row by row. Without them, there is a constant for each unknown of a node. */
   readonly values?: Float64Array
-  /** The same as vectors, each to be divided by its size. Kernels that take these spare the host the making of `values`. */
+  /**
+   * The same candidates as vectors, each to be divided by its `size`. For kernels that take these, the host need not
+   * make `values`.
+   */
   readonly columns?: readonly { readonly values: Float64Array; readonly size: number }[]
 }
 
@@ -48,7 +51,7 @@ export interface SetupKernels {
   aggregate(scope: Scope, A: Measured, candidates: Candidates, threshold: number): Promise<Aggregation>
   /** R, which are the next level's candidates. */
   coarseCandidates(aggregation: Aggregation): Candidates
-  /** Q */
+  /** The tentative prolongator Q. */
   tentative(scope: Scope, A: Csr, aggregation: Aggregation): Promise<Csr>
   /** (I − ωD⁻¹A)Q, or the same with the `adjoint` of D and of A. */
   prolongator(

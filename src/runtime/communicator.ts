@@ -20,15 +20,15 @@ export interface Communicator {
   max(values: Float64Array): Float64Array
   /** Every rank's plain data, by rank. */
   gather<Value>(value: Value): Value[]
-  /** Takes a number for each rank, and gives the one that each has for this rank. */
+  /** All-to-all: takes a number for each rank, and gives the one that each has for this rank. */
   swap(numbers: Float64Array): Float64Array
   /** Starts these messages, which involve only the ranks that they name. The result waits until all are through. */
   transfer(sends: readonly Message[], receives: readonly Message[]): () => void
   /** The first `count` ranks on their own, or undefined at the others. */
   leading(count: number): Communicator | undefined
-  /** A pacer that halts at all ranks after the same call, once `own` has at any. It throws at no checkpoint. */
+  /** A pacer that halts at all ranks after the same call, once `own` has halted at any. Its checkpoints never throw. */
   pace(own: Pacer): Pacer
-  /** Whether that has happened. */
+  /** Whether that pacer has halted. */
   readonly halted: boolean
 }
 

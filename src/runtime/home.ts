@@ -1,6 +1,6 @@
 import { homedir } from 'node:os'
 
-/** A user whom the system does not know has none, and gets the root folder, as in Docker. */
+/** The user's home folder. A user whom the system does not know, as happens in containers, gets the root folder. */
 export function homeFolder(): string {
   try {
     return homedir() || '/'

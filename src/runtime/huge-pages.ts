@@ -6,7 +6,7 @@ const MADV_HUGEPAGE = 14
 const MADV_POPULATE_WRITE = 23
 const PAGE_BYTES = 4096n
 
-/** Fewer bytes are filled before huge pages have paid for the asking. */
+/** For fewer bytes, asking for huge pages costs more than it saves. */
 const LEAST_BYTES = 1 << 25
 
 /** The system's `madvise`, and where a buffer starts. */
@@ -29,7 +29,10 @@ export async function adviseHugePages(buffer: ArrayBufferLike, bytes: number, ea
   if (eager && availableCores() > 1) madvise.later(pageOf(address), bytes, MADV_POPULATE_WRITE).catch(() => {})
 }
 
-/** A way to give back a buffer's pages from an offset on. The garbage collector feels no weight of a shared one. */
+/**
+ * Resolves to a function that frees a buffer's pages from an offset on. The garbage collector does not count a shared
+ * buffer's size, and so may keep it for long.
+ */
 export async function pageReleaser(buffer: SharedArrayBuffer): Promise<(offset: number) => void> {
   const system = await adviser(buffer)
   return (offset) => {
@@ -40,7 +43,7 @@ export async function pageReleaser(buffer: SharedArrayBuffer): Promise<(offset: 
   }
 }
 
-/** The same for new arrays, if together they are large. They may be `eager` if they are sure to be filled. */
+/** `adviseHugePages` for new arrays, if together they are large. They may be `eager` if they are sure to be filled. */
 export async function prepareToFill(arrays: readonly ArrayBufferView[], { eager = false } = {}): Promise<void> {
   if (arrays.reduce((sum, array) => sum + array.byteLength, 0) < LEAST_BYTES) return
   for (const { buffer, byteLength } of arrays) if (byteLength > 0) await adviseHugePages(buffer, byteLength, eager)

@@ -6,7 +6,7 @@ export type Kernel = (part: number, begin: number, end: number, ...args: number[
 /** For each name, a way to get the module. */
 export type Modules = Record<string, () => WebAssembly.Module>
 
-/** More than any module has. */
+/** More exports than any module has. A kernel's number is this times its module's, plus its place there. */
 const EXPORTS = 1024
 
 /** The exports of some modules on one memory, by numbers that every thread agrees on. A module is loaded when it is first used. */
@@ -22,7 +22,7 @@ export class KernelTable {
     this.names = Object.keys(modules)
   }
 
-  /** For a name such as `f64.dot`. */
+  /** The number of a kernel with a name such as `f64.dot`. */
   numberOf(name: string): number {
     const [module, exported] = name.split('.')
     const index = this.names.indexOf(module)
@@ -53,7 +53,7 @@ function instantiate(
   far: SharedArrayBuffer,
 ): [string, Kernel][] {
   const reaching = (end: number): ArrayBufferLike => {
-    // Until it asks, this thread may not have heard that the memory has grown.
+    // This thread's `buffer` may predate another thread's growing the memory. Growing by nothing renews it.
     if (memory.buffer.byteLength < end) memory.grow(0)
     return memory.buffer
   }

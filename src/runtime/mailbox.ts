@@ -6,8 +6,9 @@ const MAX_ARGUMENTS = 24
 /** Int32s to a cache line: each flag has its own, or spinning on one would slow the others. */
 const LINE = 16
 /**
- * Many threads end their parts far apart, and waking them takes long. But a long spin takes the core from the very thread that is
- * awaited, or from V8's compiler, unless each thread has its own among many.
+ * How often a thread polls before it sleeps. With `many` threads, parts end far apart and waking them is slow, so they
+ * poll for longer if each has a core. Otherwise polling would take the core from the thread that is awaited, or from
+ * V8's compiler.
  */
 const SPINS = { usual: 2000, amongMany: 30_000, many: 4 }
 
@@ -89,9 +90,9 @@ export class Mailbox {
     this.wake(LINE)
   }
 
-  /** Meanwhile it calls `chore`, for as long as that says that it found something to do. */
-  awaitOpen(part: number, chore?: () => boolean): void {
-    this.waitFor(part * LINE, OPEN, chore)
+  /** Waits until a part is open. Before it sleeps, it calls `whileIdle` for as long as that returns true. */
+  awaitOpen(part: number, whileIdle?: () => boolean): void {
+    this.waitFor(part * LINE, OPEN, whileIdle)
   }
 
   awaitFinished(): void {
@@ -99,18 +100,18 @@ export class Mailbox {
     if (Atomics.exchange(this.flags, FAILED, 0)) throw new Error('A CPU kernel trapped.')
   }
 
-  private waitFor(index: number, wanted: number, chore?: () => boolean): void {
+  private waitFor(index: number, wanted: number, whileIdle?: () => boolean): void {
     for (let spins = 0; ; spins++) {
       const seen = Atomics.load(this.flags, index)
       if (seen === wanted) return
-      if (spins < this.spins || chore?.()) continue
+      if (spins < this.spins || whileIdle?.()) continue
       Atomics.store(this.flags, index + ASLEEP, 1)
       Atomics.wait(this.flags, index, seen)
       Atomics.store(this.flags, index + ASLEEP, 0)
     }
   }
 
-  /** Every call to `notify` takes one lock of the process. */
+  /** Notifies only a thread that sleeps, since `notify` takes a lock that the whole process shares. */
   private wake(index: number): void {
     if (Atomics.load(this.flags, index + ASLEEP)) Atomics.notify(this.flags, index)
   }

@@ -4,7 +4,7 @@ import koffi from 'koffi'
 
 /** Compilers recurse deeply, and koffi gives a call made off the main thread only a small stack. */
 const STACK_BYTES = 8 << 20
-/** For as many as this, those stacks are kept. */
+/** koffi keeps the stacks of this many concurrent calls for reuse. */
 const CALLS_AT_ONCE = 8
 
 try {

@@ -12,7 +12,7 @@ export type Halt = 'interrupted' | 'time-limit'
  * Where the pauses fall depends on the clock, so no result may depend on them.
  */
 export class Pacer {
-  /** Is told of long set-up: what it is doing, and the share of that which is done. */
+  /** Called during long set-up, with what it is doing and the share of that which is done. */
   onWork?: (phase: string, share: number) => void
   private lastYield = performance.now()
 

@@ -18,12 +18,12 @@ export function wasmModule(name: string): WebAssembly.Module {
 }
 
 const LAZINESS = ['wasm-lazy-compilation', 'wasm-dynamic-tiering']
-/** V8 would give back the module that it has for the same bytes. */
+/** Appended to make the bytes differ, or V8 would return the module that it has compiled already. */
 const EMPTY_SECTION = Uint8Array.of(0, 1, 0)
 
 /**
- * The same module, all of which V8 optimises now in the background. Otherwise it optimises a kernel only between calls, and
- * until then counts its loops in one place for all threads, which leaves 16 of them hardly faster than one.
+ * The same module, all of which V8 optimises now in the background. Otherwise it optimises a kernel only between calls,
+ * and until then all threads count its loops in one shared counter, which leaves 16 of them hardly faster than one.
  */
 export function optimisedModule(name: string): WebAssembly.Module {
   const key = `optimised ${name}`

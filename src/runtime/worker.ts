@@ -21,7 +21,7 @@ let pagesMapped = 0
 /** Touches the next page that is wanted, and leaves its values as they are. */
 function mapPage(): boolean {
   if (pagesMapped >= mailbox.pagesWanted) return false
-  // Until it asks, this thread may not have heard that the memory has grown.
+  // This thread's `buffer` may predate another thread's growing the memory. Growing by nothing renews it.
   if (memory.buffer.byteLength <= WASM_PAGE_BYTES * pagesMapped) memory.grow(0)
   const words = new Int32Array(memory.buffer, WASM_PAGE_BYTES * pagesMapped++, WASM_PAGE_BYTES / 4)
   for (let at = 0; at < words.length; at += 1024) Atomics.or(words, at, 0)

@@ -34,7 +34,7 @@ import { setupKernels } from './setup/index.js'
 import { CpuViews } from './views.js'
 import { reserveCopy } from './window.js'
 
-/** A smaller matrix is solved before huge pages have paid for the asking. */
+/** For a smaller matrix, asking for huge pages costs more than it saves. */
 const LARGE_BYTES = 8e6
 /** Workers cannot see the host's arrays. From this many threads on, their help with set-up pays for a copy in the heap. */
 const THREADS_FOR_COPY = 4
@@ -298,7 +298,10 @@ export class CpuBackend extends Backend {
     else task()
   }
 
-  /** Enqueues a task that sets y's values, and sets its padding too: arithmetic on infinities may have spoiled that. */
+  /**
+   * Enqueues a task that sets y's values, and zeroes the padding after them: arithmetic on infinities may have left a
+   * NaN there.
+   */
   private overwrite(y: CpuVector, task: Task): void {
     const { length, type } = y.space
     const padding = this.machine.heap.reals(y.address + length * VALUE_TYPES[type].bytes, 1, type)
@@ -308,7 +311,7 @@ export class CpuBackend extends Backend {
     })
   }
 
-  /** The last block may overhang the vector, into the gap that follows it. */
+  /** Zeroes what the last block reads beyond the vector's end, in the gap that follows it. */
   private padToBlocks({ address, space: { length, type } }: CpuVector, blockSize: number): void {
     const { bytes } = VALUE_TYPES[type]
     if (length % blockSize > 0) this.enqueue(() => this.machine.heap.clear(address + length * bytes, blockSize * bytes))

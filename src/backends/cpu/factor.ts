@@ -18,8 +18,11 @@ import { type Schedule, STRAND_TURNS, scheduleSweeps } from './schedule.js'
 
 /** The integers in a cache line. */
 const LINE = 16
-/** Between two pauses, a factorization takes this many more strands for each further lane, so that lanes seldom idle. */
-const STRANDS_UNSEEN = 4
+/**
+ * Between two checkpoints, a factorization takes one strand, and this many for each further lane so that lanes seldom
+ * idle.
+ */
+const STRANDS_PER_LANE = 4
 
 interface Triangle extends Rows {
   /** See kernels/lanes.ts. */
@@ -66,7 +69,7 @@ function planOf(heap: Heap, scope: Scope, lanes: number, tasks: Int32Array): Int
   return plan
 }
 
-/** Has each lane run these of its turns next. */
+/** Sets the plan so that the next call runs tasks `first`…`last` of each lane. */
 function setTurns(plan: Int32Array, first: number, last: number): void {
   plan[1] = last
   for (let line = LINE; line < plan.length; line += LINE) {
@@ -75,7 +78,10 @@ function setTurns(plan: Int32Array, first: number, last: number): void {
   }
 }
 
-/** Leaves the rows as plain CSR unless they are `forSweeps`. */
+/**
+ * Resolves to the first row with a bad pivot, if any. Without `forSweeps`, the rows stay plain CSR, for another backend
+ * to read.
+ */
 export async function factorize(
   machine: Machine,
   source: Source,
@@ -106,7 +112,8 @@ function eliminate(
 ): Promise<number | undefined> {
   const { heap, pool } = machine
   const [rows, turns] = [cuts[cuts.length - 1], (cuts.length - 1) / lanes]
-  // Each thread has room for two blocks or a dense row, and all of those are no larger than the factor.
+  // Each thread needs room for two blocks or a dense row. Fewer threads work if together they would need more than the
+  // factor.
   const room = size > 1 ? 2 * size * size : Math.min(rows, 3 * band + 1)
   const parts = Math.min(lanes, Math.floor((size * size * (rows + lower.count + upper.count)) / room) || 1)
   return withScope(async (scratch) => {
@@ -121,7 +128,7 @@ function eliminate(
     const job = heap.integers(heap.put(scratch, numbers), numbers.length)
     const kernel = machine.kernel(type, size > 1 ? 'blockLanes' : kind === 'ic0' ? 'ic0Lanes' : 'ilu0Lanes')
     for (let first = 0, last = 0; first < turns && job[0] < 0; first = last) {
-      last = Math.min(turns, first + STRAND_TURNS * (1 + STRANDS_UNSEEN * (lanes - 1)))
+      last = Math.min(turns, first + STRAND_TURNS * (1 + STRANDS_PER_LANE * (lanes - 1)))
       setTurns(lower.plan, first, last)
       pool.run(kernel, evenBounds(lanes, parts), [job.byteOffset, shift, pivotThreshold(type)])
       await pacer.checkpoint()

@@ -8,7 +8,7 @@ import { type Space, VALUE_TYPES, type ValueType, type Vector } from '../handles
 
 const MAX_PAGES = 1 << 16
 export const CAPACITY = MAX_PAGES * WASM_PAGE_BYTES
-/** A guess that is too high must not take a large share of the machine. */
+/** The most bytes that `expect` maps ahead, so that too high an estimate cannot take much of the machine's memory. */
 const MOST_EXPECTED = 2 ** 30
 /** The compiler assumes that nothing lies below this, and kernels take address 0 to mean "none". */
 const FIRST_ADDRESS = 1024
@@ -27,15 +27,18 @@ export function packsOf({ length, type }: Space): number {
 
 export type Reals = Float32Array | Float64Array
 
-/** The WebAssembly memory that all of a solve's threads share, handed out in ranges. A view of it stays good when it grows. */
+/**
+ * The WebAssembly memory that all of a solve's threads share, handed out in ranges. A view of it stays valid when it
+ * grows.
+ */
 export class Heap {
   readonly memory: WebAssembly.Memory
-  /** Is told how many pages, from the first on, are soon to be in use. */
+  /** Called with the number of pages, from the first on, that will soon be in use. */
   onExpected: ((pages: number) => void) | undefined
   // The last page stays unused so that no kernel's loop bound wraps around.
   private readonly arena = new Arena(FIRST_ADDRESS, (MAX_PAGES - 1) * WASM_PAGE_BYTES)
   private buffer: ArrayBufferLike
-  /** Each growth gives it another. */
+  /** Every buffer that the memory has had: it gets a new one each time it grows. */
   private readonly buffers = new WeakSet<ArrayBufferLike>()
   private readonly copies = new WeakMap<ArrayBufferView, { address: number }>()
   private hugePages = false
@@ -103,7 +106,10 @@ export class Heap {
     return this.buffers.has(buffer) ? byteOffset : undefined
   }
 
-  /** Room for a copy of an array that stays as it is meanwhile, which `find` gives until the scope is cleared. */
+  /**
+   * Allocates room for a copy of an array, which `find` gives until the scope is cleared. The array must not change
+   * meanwhile.
+   */
   reserveCopy(scope: Scope, array: ArrayBufferView): number {
     const copy = { address: this.allocate(scope, array.byteLength) }
     this.copies.set(array, copy)

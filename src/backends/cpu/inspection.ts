@@ -9,16 +9,19 @@ import type { CpuVector } from './heap.js'
 import type { KernelName, Machine } from './machine.js'
 import { shareRows, Window } from './window.js'
 
-/** The solve that follows fills at least this many, beside half of the matrix. */
+/** The solve that follows will fill at least this many vectors, and half of the matrix's size. */
 const VECTORS = 9
 
-/** Each thread's findings, as kernels/inspection.ts lays them out: doubles first, then these integers, and one more double. */
+/**
+ * Each thread's record of findings, as in kernels/inspection.ts. `grounding` is an offset in bytes, and the others
+ * count integers.
+ */
 const RECORD = { bytes: 64, traits: 6, mismatch: 7, unmatched: 8, grounding: 40 }
 const ASYMMETRIC = 2
-const LONE = 4
+const NO_MIRROR = 4
 
 interface CpuInspection extends Inspection {
-  /** Each row has an entry for an earlier one, or else sums to at least this share of its magnitudes. */
+  /** Each row has a nonzero left of the diagonal, or else a sum of at least this share of its 1-norm. */
   readonly grounding: number
 }
 
@@ -43,7 +46,8 @@ export function inspectOnCpu(
     const run = (name: KernelName, bounds: readonly number[], args: readonly number[]): void =>
       machine.pool.run(machine.kernel(type, name), bounds, args)
 
-    // Threads look mirror images up, which takes the whole matrix. One thread matches them in passing.
+    // If the whole matrix is in the heap, threads look the mirror images up. Otherwise one thread matches them as the
+    // rows pass by.
     const matcher = new Window(heap, scope, host).resident ? undefined : mirrorMatcher(machine, scope, host, rowMax)
     await shareRows(machine, host, pacer, (bounds, arrays) => {
       run('measureRows', bounds, [...arrays, WEAK_DIAGONAL, rowMax.address, diagonal.address, records])
@@ -60,7 +64,7 @@ export function inspectOnCpu(
       const mismatch = union(found(RECORD.mismatch))
       return mismatch & ASYMMETRIC
         ? undefined
-        : symmetryOf(field, undefined, false, { paired: paired && !(mismatch & LONE), exact: mismatch === 0 })
+        : symmetryOf(field, undefined, false, { paired: paired && !(mismatch & NO_MIRROR), exact: mismatch === 0 })
     }
     const values = heap.doubles(rowMax.address, (bytes / 8) * rows)
     const symmetry =
@@ -82,7 +86,7 @@ function union(flags: readonly number[]): number {
   return flags.reduce((all, some) => all | some)
 }
 
-/** Takes a matrix's rows in order, and then gives its symmetry if it has one, on a symmetric pattern. */
+/** `match` takes a matrix's rows in order. `symmetry` is then undefined unless A is Aᴴ or Aᵀ, on a symmetric pattern. */
 function mirrorMatcher(machine: Machine, scope: Scope, { rows, field, colIdx }: CsrMatrix, rowMax: CpuVector) {
   const { heap } = machine
   const type = valueTypeOf(field, 'double')

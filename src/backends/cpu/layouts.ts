@@ -8,12 +8,13 @@ import type { Heap } from './heap.js'
 import type { Machine } from './machine.js'
 import type { Rows } from './rows.js'
 
-/** Sorting pays for so many rows, with at most so many entries on average in the whole matrix. */
+/** Sorting pays from this many rows on, if the matrix's rows have at most this many entries on average. */
 const SORTING = { rows: 2000, entries: 14 }
-/** A processor foresees lengths if this share of them recurs after one of these periods. */
+/** The branch predictor learns the rows' lengths if this share of them recurs after one of these periods. */
 const RECURRING = { share: 0.75, periods: [1, 2, 3, 4, 6], sample: 100 }
-/** The longest row that is bundled, and the bytes that a thread needs for sorting, beside those of each value. */
+/** The longest row that is bundled. */
 const LONGEST_ROW = 128
+/** A thread's scratch space in kernels/sorted.ts: a copy of this many entries, and these bytes of tables. */
 const WINDOW = { entries: 1 << 14, bytes: 2048 }
 
 /** Rows are `leveled` where they are sorted for a sweep. */

@@ -7,7 +7,7 @@ import { Heap } from './heap.js'
 
 /** How long an unused machine waits for the next solve before its threads and memory are given up. */
 const IDLE_MS = 2000
-/** Steps below which a second thread costs more than it saves. */
+/** Elements below which a second thread costs more than it saves. */
 const ELEMENTWISE_GRAIN = 4000
 /** The same in bytes that are cleared or copied. */
 const BYTES_GRAIN = 1 << 18
@@ -50,7 +50,7 @@ let idle: { machine: Machine; timer: NodeJS.Timeout } | undefined
 /** A memory, the kernels bound to it and the threads that run them. */
 export class Machine {
   readonly heap = new Heap()
-  /** Where each thread leaves its shares of a kernel's sums, or works on a block. */
+  /** Where each thread leaves its shares of a kernel's sums. Block sweeps use it as scratch space. */
   readonly shares: number
   readonly pool: Pool
   readonly scalarKernels: Record<ScalarKernel, (...args: number[]) => void>
@@ -86,7 +86,7 @@ export class Machine {
     idle = { machine: this, timer: setTimeout(dropIdle, IDLE_MS).unref() }
   }
 
-  /** For long work on many threads. It would delay a small solve. */
+  /** Has V8 optimise a field's kernels at once. That pays for long work on many threads, and would delay a small solve. */
   optimise(field: Field): void {
     for (const name of [valueTypeOf(field, 'double'), `setup-${field}`]) this.pool.replace(name, optimisedModule(name))
   }
@@ -100,7 +100,7 @@ export class Machine {
     return this.pool.runHere(this.kernel(type, name), begin, end, args) as number
   }
 
-  /** Threads share the bytes, and with them the wait for fresh pages. */
+  /** As `Heap.clear`, but on all threads, which thereby share the page faults too. */
   clear(address: number, bytes: number): void {
     this.pool.run(this.kernel('f64', 'clearBytes'), this.evenParts(bytes, ELEMENTWISE_GRAIN / BYTES_GRAIN), [address])
   }

@@ -12,8 +12,8 @@ import { PIECES, RowCopier, type Rows } from './rows.js'
 /** Entries below which a second thread costs more than it saves. */
 const GRAIN = 16_000
 /**
- * With a greater share of entries outside the threads' parts, the pass over those costs more than halving saves. More
- * threads wait more for memory, and so allow more.
+ * The largest share of entries outside the threads' diagonal parts at which storing half of the matrix still pays. It
+ * grows with the number of threads, since they are then more limited by memory bandwidth.
  */
 const MOST_OUTSIDE = { forEachCut: 0.07, inAll: 0.4 }
 const SAMPLED_ROWS = 1009
@@ -62,7 +62,10 @@ export async function buildMatrix(
   return { ...matrixOf(passes), exact: exact && matrixOf(exact) }
 }
 
-/** The source's own arrays, if they lie in the heap and a copy would be no different, which only a rectangle's is. */
+/**
+ * The source's own arrays, if they lie in the heap and need no change. A square matrix's never do: its rows are
+ * rearranged.
+ */
 function rowsInPlace(scope: Scope, { machine: { heap }, source, type }: Task): Rows | undefined {
   const { rows, cols, rowPtr, colIdx, values: entries } = source.staged.host
   if (rows === cols || source.scale !== 1 || source.blocks || VALUE_TYPES[type].single) return undefined
@@ -83,7 +86,7 @@ async function storeWhole(scope: Scope, task: Task): Promise<Pass[]> {
   return [passOf(`multiply${await rearrange(whole, task)}`, whole, whole.codes)]
 }
 
-/** Gives the ending of the names of the kernels that then read the rows. */
+/** Rearranges the rows, and resolves to the suffix of the kernels that read that layout. */
 async function rearrange(rows: Rows, { machine, source, type, bounds, pacer }: Task): Promise<'Sorted' | ''> {
   const sorted = gainsBySorting(machine.heap, patternOf(source), rows)
   await rearrangeRows(machine, rows, { layout: sorted ? 'sorted' : 'runs', bounds, type }, pacer)
@@ -91,8 +94,8 @@ async function rearrange(rows: Rows, { machine, source, type, bounds, pacer }: T
 }
 
 /**
- * Half of each thread's diagonal part of a Hermitian matrix, and all that lies outside those. If it is only nearly Hermitian,
- * the other half is kept too, for a second set of passes that is exact.
+ * Stores the lower half of each thread's diagonal part of a Hermitian matrix, and all entries outside those parts. If
+ * it is only nearly Hermitian, the upper half is kept too, for a second list of passes that gives the exact product.
  */
 async function storeHalf(scope: Scope, task: Task): Promise<[Pass[], Pass[]?]> {
   const { machine, source, type, bounds, copier } = task

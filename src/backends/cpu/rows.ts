@@ -24,7 +24,7 @@ export interface Rows extends Selection {
   readonly starts: number
   readonly columns: number
   readonly values: number
-  /** Room for what layouts.ts notes of each row. */
+  /** Two bytes for each row, which `rearrangeRows` in layouts.ts fills. */
   readonly codes: number
 }
 

@@ -1,17 +1,24 @@
-// Shares a triangular sweep among threads without changing the factor. In a mesh's natural order each plane starts
-// afresh, needing nothing from the rows just before it. Cut every such strand into a piece for each lane, and one strand's
-// first piece can run beside the previous strand's later ones. Where the pattern has no strands, there is one lane.
+// Shares a triangular sweep among threads without changing the factor. In a mesh's natural order, the first row of a
+// plane does not depend on the rows just before it. The rows from one such place to the next are a strand. Each strand
+// is cut into a piece for each lane, which is one thread's list of tasks, so that a strand's first piece can run beside
+// the previous strand's later ones. Where the pattern has no strands, there is one lane.
 import type { Pacer } from '../../runtime/pacer.js'
 import type { BlockPattern } from '../../sparse/blocks.js'
 import type { Sparsity } from '../../sparse/types.js'
 
-/** A lane has this many turns in each strand. With one, it would idle where its last rows need the next lane's in the strand before. */
+/**
+ * A lane's piece of a strand is this many tasks, or turns. With one, it would idle where its last rows need the next
+ * lane's in the strand before.
+ */
 export const STRAND_TURNS = 2
-/** The values in a piece. A small one spends much of its time waiting and starting the memory streams, so planes go before lines. */
+/**
+ * The values in a piece: `ample` is tried first. A small piece spends much of its time waiting and starting to stream
+ * memory.
+ */
 const PIECE = { ample: 32_000, least: 2000 }
-/** A single lane has pieces of about this many, between which a factorization can pause. */
-const LONE_PIECE = 1 << 16
-/** Threads must promise this gain, before their overheads, to be used. */
+/** A single lane has pieces of about this many values, between which a factorization can reach a checkpoint. */
+const SINGLE_LANE_PIECE = 1 << 16
+/** Threads are used only if the estimated speed-up, without their overheads, is at least this. */
 const WORTHWHILE_GAIN = 1.4
 /** The integers of a task that come before its needs. */
 const HEAD = 3
@@ -20,7 +27,7 @@ export interface Schedule {
   readonly lanes: number
   /** The rows at which the tasks begin, and then the row count. */
   readonly cuts: readonly number[]
-  /** A turn of each lane after another, as kernels/lanes.ts reads them. */
+  /** The tasks, as kernels/lanes.ts reads them: every lane's first, then every lane's second, and so on. */
   readonly forward: Int32Array
   readonly backward: Int32Array
   /** No entry is further than this from the diagonal. */
@@ -40,10 +47,10 @@ export async function scheduleSweeps(pattern: BlockPattern, threads: number, pac
     if (rowPtr[rows] < WORTHWHILE_GAIN * duration(pattern, schedule)) break
     return { ...schedule, band }
   }
-  return tasksAt(cutStrands([0, rows], Math.ceil((rows * perRow || 1) / LONE_PIECE)), 1, rows)
+  return tasksAt(cutStrands([0, rows], Math.ceil((rows * perRow || 1) / SINGLE_LANE_PIECE)), 1, rows)
 }
 
-/** For each row, how many of those just before it it does not need. */
+/** Each row's slack: how many of the rows just before it it does not depend on. Every row must hold its diagonal. */
 async function slackOf({ rows, rowPtr, colIdx }: Sparsity, pacer: Pacer): Promise<Int32Array> {
   const slack = new Int32Array(rows)
   await pacer.inSlices(rows, (begin, end) => {
@@ -56,7 +63,10 @@ async function slackOf({ rows, rowPtr, colIdx }: Sparsity, pacer: Pacer): Promis
   return slack
 }
 
-/** The rows at which strands of at least this many start, and then the row count; unless they are far longer than their slack. */
+/**
+ * The first rows of strands of at least `least` rows, and then the row count. Undefined if their slack is under half of
+ * the rows.
+ */
 function findStrands(slack: Int32Array, least: number): number[] | undefined {
   const starts = [0]
   let free = 0
@@ -82,7 +92,7 @@ function laneOf(task: number, lanes: number): number {
   return Math.floor(task / STRAND_TURNS) % lanes
 }
 
-/** A lane has the same rows in both directions. */
+/** A task's position in its lane. A lane has the same rows in both directions. */
 function turnOf(task: number, { lanes, cuts }: Schedule, backward = false): number {
   const turn = STRAND_TURNS * Math.floor(task / (STRAND_TURNS * lanes)) + (task % STRAND_TURNS)
   return backward ? (cuts.length - 1) / lanes - 1 - turn : turn
@@ -94,7 +104,7 @@ function placeOf(task: number, schedule: Schedule, backward = false): number {
   return (HEAD + lanes) * (lanes * turnOf(task, schedule, backward) + laneOf(task, lanes))
 }
 
-/** Tasks that need nothing yet. */
+/** A schedule with these tasks, whose dependencies `noteNeeds` has yet to fill in. */
 function tasksAt(cuts: readonly number[], lanes: number, band: number): Schedule {
   const [forward, backward] = [0, 1].map(() => new Int32Array((HEAD + lanes) * (cuts.length - 1)))
   const schedule = { lanes, cuts, forward, backward, band }
@@ -130,7 +140,7 @@ async function noteNeeds({ rowPtr, colIdx }: Sparsity, schedule: Schedule, pacer
   return band
 }
 
-/** Those that have the rows of a task's columns, each once. `lastMet` has for each the last task that met it. */
+/** The tasks whose rows a task's columns refer to, each once. `lastMet` has, for each, the last task that referred to it. */
 function tasksMet(columns: Int32Array, taskOf: Int32Array, lastMet: Int32Array, task: number): number[] {
   const met: number[] = []
   for (let k = 0; k < columns.length; k++) {

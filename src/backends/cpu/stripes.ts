@@ -2,9 +2,9 @@
 import { placeIn } from '../../sparse/search.js'
 import type { Sparsity } from '../../sparse/types.js'
 
-/** Where several share a stripe, each has enough to be worth waking. */
+/** Where threads share a stripe, each gets enough entries to be worth waking. */
 const SHARED_ENTRIES = 1 << 18
-/** Otherwise a matrix has this many stripes, unless they would have fewer or more entries than this. */
+/** By default a matrix has `count` stripes, unless they would have fewer than `least` or more than `most` entries. */
 const STRIPES = { count: 16, least: 250_000, most: 8e6 }
 
 /** Rows or other units `begin`…`end`. */

@@ -1,4 +1,4 @@
-// Shows kernels a host matrix: a few rows at a time, unless the heap has a copy of it all.
+// Makes a host matrix readable by kernels: a few rows at a time, unless the heap has a copy of it all.
 import type { Pacer } from '../../runtime/pacer.js'
 import { type Scope, withScope } from '../../runtime/scope.js'
 import type { CsrMatrix, Sparsity } from '../../sparse/types.js'
@@ -69,8 +69,8 @@ export class Window<Matrix extends Shown = Shown> {
 }
 
 /**
- * Makes room in the heap for a copy that windows will find, if there is some to spare, and gives the arrays to write there. Any
- * older copy is forgotten.
+ * Reserves room in the heap for a copy of a matrix, which windows will then use, and returns the arrays for the caller
+ * to write there: none if the heap has no room to spare. Any older copy is forgotten.
  */
 export function reserveCopy(heap: Heap, scope: Scope, matrix: CsrMatrix, inAll = COPY_BYTES.inAll) {
   const arrays = [matrix.rowPtr, matrix.colIdx, matrix.values].filter((array) => heap.addressOf(array) === undefined)

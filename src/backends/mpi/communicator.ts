@@ -91,7 +91,7 @@ export class MpiCommunicator implements Communicator {
     return this.pacer
   }
 
-  /** Every reduction also carries each rank's wish to halt, which so costs no call of its own. */
+  /** Every reduction also carries whether each rank wants to halt, so agreeing on that takes no call of its own. */
   private reduce(operator: Handle, values: Float64Array): Float64Array {
     const { mpi, pacer } = this
     const count = values.length + HALTS.length
@@ -126,7 +126,7 @@ export class MpiCommunicator implements Communicator {
   }
 }
 
-/** How many checkpoints a rank passes depends on its rows, so one that threw would part it from the others. */
+/** Its checkpoints never throw: ranks pass different numbers of them, so they would stop at different calls. */
 class AgreedPacer extends Pacer {
   agreed: Halt | undefined
 

@@ -4,13 +4,16 @@
 export type Flavour = 'mpich' | 'openmpi'
 
 export interface Launch {
-  /** Whether an `mpiexec` started it, and not alone. A scheduler's own launcher is as often used for independent runs. */
+  /**
+   * Whether an `mpiexec` started it as one of several. A scheduler's launcher does not count: it is as often used for
+   * independent runs.
+   */
   readonly together: boolean
   /** The libraries that can talk to the launcher, the likeliest first. */
   readonly flavours: readonly Flavour[]
   /** How many processes it started, at the least. */
   readonly size: number
-  /** Which of those on this machine this one is. */
+  /** Its index among the processes on this machine. */
   readonly localRank: number
 }
 

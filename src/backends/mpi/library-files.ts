@@ -4,7 +4,7 @@ import { machine } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import type { Flavour } from './launcher.js'
 
-/** A module's MPICH is `libmpi`, and so comes before Debian's. Then there are Cray's, and MPI 5's standard interface. */
+/** In the order they are tried: an environment module's MPICH, Debian's, Cray's, macOS's, and MPI 5's standard interface. */
 const NAMES: Record<Flavour, readonly string[]> = {
   mpich: [
     'libmpi.so.12',
@@ -21,7 +21,7 @@ const FOLDERS = ['lib', 'lib64', 'lib/release', `lib/${machine()}-linux-gnu`]
 /** The programs that start ranks on a machine. */
 const LAUNCHERS = /^(hydra_pmi_proxy|pmi_proxy|mpiexec|mpirun|orterun|orted|prte|prterun|prted)(\.|$)/
 
-/** The launcher's own, then what the dynamic loader finds, and then conda's. */
+/** The files to try: the launcher's own, then what the dynamic loader finds, and then conda's. */
 export function mpiFiles(flavours: readonly Flavour[]): string[] {
   const { KRYLOV_MPI_LIBRARY, CONDA_PREFIX } = process.env
   if (KRYLOV_MPI_LIBRARY) return [KRYLOV_MPI_LIBRARY]

@@ -3,13 +3,13 @@ import { KrylovError } from '../../runtime/errors.js'
 import { bindLibrary, type NativeFunction } from '../../runtime/native.js'
 import type { Flavour } from './launcher.js'
 import { mpiFiles } from './library-files.js'
-import { loadForGood } from './system-calls.js'
+import { loadPermanently } from './system-calls.js'
 
 export type Handle = bigint | number
 
 /**
- * Each is told by a symbol that those after it lack. A constant is a number fixed by mpi.h, or the address of a symbol.
- * The last is the standard one of MPI 5.
+ * Each interface is recognised by its `mark`, a symbol that those after it lack. A handle is a number fixed by mpi.h,
+ * or the address of a symbol. They are those of Open MPI, MPICH and the standard of MPI 5.
  */
 const INTERFACES = [
   {
@@ -87,7 +87,7 @@ export function loadMpi(flavours: readonly Flavour[]): Mpi {
 }
 
 function bind(file: string): Mpi | undefined {
-  const addressOf = loadForGood(file)
+  const addressOf = loadPermanently(file)
   if (!addressOf) return undefined
   const abi = INTERFACES.find(({ mark }) => addressOf(mark))
   if (!abi) {

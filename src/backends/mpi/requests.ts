@@ -2,11 +2,11 @@
 import type { Mpi } from './library.js'
 import { yieldCore } from './system-calls.js'
 
-/** A wait spins this long, then lets other processes have the core between looks, and at last sleeps between them. */
+/** A wait spins until the first time, yields the core between polls until the second, and after that sleeps between them. */
 const PATIENCE_MS = { spinning: 0.02, yielding: 20 }
 const NAP_MS = 0.2
 
-const pillow = new Int32Array(new SharedArrayBuffer(4))
+const NEVER_NOTIFIED = new Int32Array(new SharedArrayBuffer(4))
 
 /** Room for an MPI_Status, which nothing reads. */
 export const STATUS = new Uint8Array(64)
@@ -46,7 +46,7 @@ export class Requests {
         yieldCore()
       } else {
         this.whileWaiting()
-        Atomics.wait(pillow, 0, 0, NAP_MS)
+        Atomics.wait(NEVER_NOTIFIED, 0, 0, NAP_MS)
       }
     }
     this.pending.delete(request)

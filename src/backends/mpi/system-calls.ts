@@ -14,10 +14,11 @@ const loader = bindLibrary(['libdl.so.2', 'libSystem.B.dylib'], {
 })
 
 /**
- * Loads a library where its plug-ins can see it, and gives the addresses of its symbols, or 0. It is never unloaded:
- * MPI reroutes `munmap` through code of its own, and Node still calls that while it exits.
+ * Loads a library globally, so that its plug-ins can see it, and returns a look-up of its symbols' addresses, which
+ * gives 0 for a missing one. It is never unloaded: MPI reroutes `munmap` through code of its own, and Node still calls
+ * that while it exits.
  */
-export function loadForGood(file: string): ((symbol: string) => bigint | number) | undefined {
+export function loadPermanently(file: string): ((symbol: string) => bigint | number) | undefined {
   const library = loader?.dlopen(file, constants.dlopen.RTLD_LAZY | constants.dlopen.RTLD_GLOBAL)
   return loader && library ? (symbol) => loader.dlsym(library, symbol) : undefined
 }

@@ -11,15 +11,15 @@ import { Requests, STATUS } from './requests.js'
 import { dieQuietlyWithin } from './system-calls.js'
 
 const LISTEN_EVERY_MS = 100
-const PARTING_SECONDS = 5
+const FINALIZE_SECONDS = 5
 const NOTHING = new Uint8Array(1)
 
 export class World {
-  /** For the work. Its calls throw after an alarm. */
+  /** For the solve. Its calls throw once another rank has called `raiseAlarm`. */
   readonly communicator: Communicator
   /** For settling how the run ended, which must work whatever became of the calls above. */
   readonly control: Communicator
-  /** Which of the ranks on this machine this one is. */
+  /** This rank's index among those on this machine. */
   localRank = 0
   /** This rank's share of the cores that it may run on. */
   cores = 1
@@ -50,7 +50,7 @@ export class World {
           'mpiexec or the --mpi of srun that suits it, or set KRYLOV_MPI_LIBRARY to the library of this launcher.',
       )
     }
-    await world.meetNeighbours()
+    await world.shareMachine()
     return world
   }
 
@@ -74,7 +74,7 @@ export class World {
    */
   leave(afterFailure: boolean): void {
     clearInterval(this.listening)
-    if (afterFailure) dieQuietlyWithin(PARTING_SECONDS)
+    if (afterFailure) dieQuietlyWithin(FINALIZE_SECONDS)
     this.mpi.MPI_Finalize()
   }
 
@@ -86,8 +86,11 @@ export class World {
     return this.abandoned.aborted
   }
 
-  /** A launcher may bind each rank to cores of its own, or leave several to share the same. A quota is for them all. */
-  private async meetNeighbours(): Promise<void> {
+  /**
+   * Finds `localRank` and `cores`. A launcher may bind each rank to cores of its own, or leave several to share the
+   * same. A cgroup's quota is shared by all ranks on the machine.
+   */
+  private async shareMachine(): Promise<void> {
     const status = await readFile('/proc/self/status', 'utf8').catch(() => '')
     const own = { host: hostname(), cores: /^Cpus_allowed:.*/m.exec(status)?.[0] }
     const all = this.control.gather(own)

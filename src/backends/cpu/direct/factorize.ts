@@ -43,12 +43,12 @@ export async function listEntries(
   await pass(host, false)
 }
 
-/** It ends early once it is `hopeless`. */
+/** Computes the factor. It ends early once `needsDouble` returns true. */
 export function eliminate(
   plan: Plan,
   fronts: Fronts,
   { schedule, sides, type }: Layout,
-  hopeless: () => boolean,
+  needsDouble: () => boolean,
   pacer: Pacer,
 ): Promise<void> {
   const { heap, signals } = plan
@@ -60,7 +60,7 @@ export function eliminate(
     const shareOut = async (name: 'runJobs' | 'runPhase', count: number, args: readonly number[]): Promise<void> => {
       plan.rewind()
       while (signals[NEXT_TASK] < count || cursors.some((cursor) => cursor[Cursor.Front] < cursor[Cursor.End])) {
-        if (hopeless()) return
+        if (needsDouble()) return
         signals[PAUSE] = 0
         plan.share(name, name === 'runJobs' ? lanes : Math.min(lanes, count), count, [BUDGETS[type], ...args])
         const done = tallies.reduce((sum, [tally]) => sum + tally, 0)

@@ -23,16 +23,22 @@ import { Plan } from './plan.js'
 import { allocate } from './storage.js'
 import { planSweeps } from './sweeps.js'
 
-/** What is left to the matrix, the vectors and the system. */
+/**
+ * The share of the machine's memory that a factorization may take. The rest is for the matrix, the vectors and the
+ * system.
+ */
 const SHARE_OF_MEMORY = 0.85
 /** The heap keeps room for a solver's vectors, and for the lanes and the lists of the factorization itself. */
 const SPARE = { vectors: 100, bytes: 2 ** 28 }
-/** A smaller factor is done before huge pages have paid for the asking. */
+/** For a smaller factor, asking for huge pages costs more than it saves. */
 const LARGE_BYTES = 3e7
 
 export class CpuDirect implements DirectKernels {
   readonly speed = 1000
-  /** A tree is sized several times before it is factored. Its fronts have the same arrays. */
+  /**
+   * A tree is sized several times before it is factored, so its layout is kept. The key is `below`, which its `Fronts`
+   * share.
+   */
   private readonly layouts = new WeakMap<Int32Array, Layout>()
 
   constructor(
@@ -91,9 +97,9 @@ export class CpuDirect implements DirectKernels {
       plan.put(scope, Slot.FactorAt, offsets)
       plan.addUpdates(scratch, updates, updatesAt)
       await listEntries(plan, scratch, source, type, pacer)
-      const hopeless = (): boolean => type !== ofVectors && plan.slots[Slot.SawTiny] > 0
-      await eliminate(plan, fronts, layout, hopeless, pacer)
-      if (hopeless()) return undefined
+      const needsDouble = (): boolean => type !== ofVectors && plan.slots[Slot.SawTiny] > 0
+      await eliminate(plan, fronts, layout, needsDouble, pacer)
+      if (needsDouble()) return undefined
       scratch.clear()
 
       const sweepOne = planSweeps(plan, scope, fronts, layout, type, 1)

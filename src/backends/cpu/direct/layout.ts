@@ -46,7 +46,7 @@ export class Layout {
     this.updates = this.placeUpdates(sides, 0)
   }
 
-  /** That of its kernels. */
+  /** The WebAssembly module of its value type. */
   get module(): string {
     return `direct-${this.type}`
   }
@@ -55,7 +55,7 @@ export class Layout {
     return this.offsets[this.tree.count]
   }
 
-  /** Those that a forward sweep makes of so many vectors. */
+  /** Where the updates lie that a forward sweep makes for this many vectors. */
   vectorUpdates(vectors: number): Updates {
     return this.placeUpdates(0, vectors)
   }

@@ -5,7 +5,7 @@ import { CACHE_LINE, type Heap, wholeLines } from '../heap.js'
 import { LANE_BYTES, NEXT_TASK, SIGNAL_COUNT, Slot } from './kernels/layout.js'
 import type { Updates } from './layout.js'
 
-/** The exports of kernels/index.ts. */
+/** The exports of kernels/index.ts that take a plan. */
 type KernelName = 'invertOrder' | 'listEntries' | 'sumCounts' | 'runJobs' | 'runPhase' | 'countTasks' | 'sweep'
 
 export class Plan {
@@ -24,7 +24,7 @@ export class Plan {
     this.signals = heap.integers(heap.zeros(scope, 4 * SIGNAL_COUNT), SIGNAL_COUNT)
   }
 
-  /** The same, with slots that can be changed apart. */
+  /** A copy whose slots can be changed without affecting this plan. */
   copy(scope: Scope): Plan {
     const copy = new Plan(this.heap, scope, this.pool, this.module)
     copy.slots.set(this.slots)

@@ -9,7 +9,7 @@ const JOBS_PER_LANE = 3
 
 export interface Schedule {
   readonly lanes: number
-  /** Each is some whole subtrees. The longest is first. */
+  /** Ranges of fronts, each of which is some whole subtrees. The one with the most work is first. */
   readonly jobs: readonly Range[]
   /** The fronts above those, ascending. */
   readonly top: readonly number[]
@@ -17,7 +17,7 @@ export interface Schedule {
   readonly work: number
 }
 
-/** From the work of each front's subtree, and of all. */
+/** `subtree` has the work of each front's subtree, and `work` is that of the whole tree. */
 export function scheduleFronts(parent: Int32Array, subtree: Float64Array, work: number, threads: number): Schedule {
   const count = parent.length
   const lanes = Math.max(1, Math.min(threads, Math.floor(work / GRAIN)))

@@ -9,7 +9,7 @@ import { stagesOf } from './schedule.js'
 
 export type Sweeps = (r: readonly CpuVector[], z: readonly CpuVector[], definite: boolean) => void
 
-/** For up to `count` vectors at once. */
+/** Prepares the forward and backward sweeps for up to `count` vectors at once. */
 export function planSweeps(
   factored: Plan,
   scope: Scope,

@@ -18,7 +18,7 @@ function addToShares(shares: usize, count: usize, index: usize, withW: v128, wit
   v128.store(gram, f64x2.add(v128.load(gram), asScalar(packSum(withV))))
 }
 
-/** Sums Vᴴw, then Vᴴv for V's last column v. */
+/** Leaves the part's shares of Vᴴw, and after them those of Vᴴv for V's last column v. */
 export function multiDot(
   part: usize,
   begin: usize,

@@ -83,7 +83,10 @@ function invert(size: usize, definite: bool, threshold: f64, block: usize, origi
   return size
 }
 
-/** Takes entry·(blocks `from`…`to` of U) from those of blocks `a`…`aEnd` that lie in the same columns. */
+/**
+ * Subtracts `entry` times each of U's blocks `from`…`to` from the block of `a`…`aEnd` in the same column, if there is
+ * one.
+ */
 function subtractMatches(
   size: usize,
   entry: usize,

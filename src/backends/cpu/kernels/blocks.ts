@@ -6,9 +6,9 @@ import { addProduct } from './vectors'
 
 /** The rows of a block whose sums stay in registers together. */
 const STRIP_BYTES: usize = 3 * PACK_BYTES
-/** A product takes its rows from this many places in turn, since memory is quicker for two streams than for one or four. */
+/** A product alternates between this many ranges of rows, since memory serves two streams faster than one or four. */
 const STREAMS: usize = 2
-/** An address below the heap, which holds 0. As a list of columns it makes one block a row. */
+/** An address below the heap, which holds 0. As a list of columns, it stands for a single block in column 0. */
 const ZERO_INDEX: usize = 0
 
 /** The pack `at` bytes into a strip of `bytes`, with zeros past the strip's end. */
@@ -48,7 +48,7 @@ function mirrorTerms(size: usize, bytes: usize, strip: usize, j: usize, a: v128,
   return sum
 }
 
-/** Adds those sums for columns j and j + 1, if there is such a one, to a piece. */
+/** Adds the sums of `mirrorTerms` for column j, and for column j + 1 if there is one, to a piece. */
 function addMirror(size: usize, bytes: usize, strip: usize, j: usize, a: v128, b: v128, c: v128, piece: usize): void {
   const first = mirrorTerms(size, bytes, strip, j, a, b, c)
   if (j + 1 === size) setValue(piece, j, plus(valueAt(piece, j), packSum(first)))
@@ -91,8 +91,8 @@ function addStrip(
 }
 
 /**
- * The piece `out` += sign·(blocks `from`…`to`)·x. If `mirrored`, also adds to y what their mirror images make of
- * the piece `own`. The common sizes have a call each, which is compiled for that size.
+ * The piece `out` += sign·(blocks `from`…`to`)·x. If `mirrored`, it also adds each block's conjugate transpose times
+ * the piece `own` to y. The common sizes have a call each, which is compiled for that size.
  */
 function addBlocks(
   size: usize,
@@ -127,7 +127,7 @@ export function addBlockTimesPiece(size: usize, sign: f64, block: usize, piece: 
   addBlocks(size, sign, ZERO_INDEX, block, 0, 1, piece, out, false, 0, 0)
 }
 
-/** y = Ax, or y += Ax if `adding`. With `half`, each block also stands for its mirror image. */
+/** y = Ax, or y += Ax if `adding`. With `half`, each block also stands for its conjugate transpose across the diagonal. */
 export function multiplyBlocks(
   _part: usize,
   begin: usize,

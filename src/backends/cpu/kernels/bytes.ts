@@ -1,4 +1,5 @@
-// Bytes `begin`…`end` of an array. `memory.fill` and `memory.copy` go through shared memory as little as a byte at a time.
+// Clears and copies bytes `begin`…`end` of an array. On shared memory, `memory.fill` and `memory.copy` may move a byte
+// at a time.
 
 export function clearBytes(_part: usize, begin: usize, end: usize, array: usize): void {
   let at = begin

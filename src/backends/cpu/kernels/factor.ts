@@ -7,7 +7,7 @@ import { sumOfTerms } from './product'
 /** An earlier row this many times longer than the current one is searched, not walked: walking could be quadratic. */
 const SEARCH_RATIO: usize = 32
 
-/** Where column 0 would lie, if the `room` starts at most `reach` columns before this row. */
+/** The address of column 0 in the dense copy of a row. `room` holds its columns from `reach` before the diagonal on. */
 function denseRow(room: usize, row: usize, reach: usize): usize {
   return room - VALUE_BYTES * (max(row, reach) - reach)
 }
@@ -26,7 +26,7 @@ function subtractAt(dense: usize, column: usize, a: Value, b: Value): void {
   setValue(dense, column, minus(valueAt(dense, column), times(a, b)))
 }
 
-/** Fill lands in places of `dense` that the row does not read, and that a later row overwrites before it does. */
+/** Fill-in is written to places of `dense` that this row never reads, and that a later row sets before it reads them. */
 export function factorIlu0(
   begin: usize,
   end: usize,
@@ -86,8 +86,9 @@ export function factorIlu0(
 }
 
 /**
- * Reads the lower triangle only, and writes U = Lᴴ. `room` starts as zeros. Rows that come in order write U's columns too,
- * at `cursors`, which start as where its rows begin. Without those, the columns are there already.
+ * Reads the lower triangle only, and writes U = Lᴴ. `room` starts as zeros. If the rows are factored in order, it
+ * writes U's columns too: `cursors` then has the next free place in each row of U. If `cursors` is 0, they are there
+ * already.
  */
 export function factorIc0(
   begin: usize,

@@ -28,7 +28,7 @@ enum Job {
   Definite,
 }
 
-/** Lowers an unsigned number, of which −1 is thus the greatest. */
+/** Lowers the number at an address to this one. They are compared as unsigned, so −1 is the greatest. */
 function atomicMin(address: usize, number: u32): void {
   for (let seen = atomic.load<u32>(address); number < seen; seen = atomic.load<u32>(address)) {
     atomic.cmpxchg<u32>(address, seen, number)
@@ -36,7 +36,7 @@ function atomicMin(address: usize, number: u32): void {
 }
 
 /** Returns a task's first row with a bad pivot, or −1. */
-function factorTask(method: i32, part: usize, task: usize, job: usize, shift: f64, least: f64): i32 {
+function factorTask(method: i32, part: usize, task: usize, job: usize, shift: f64, threshold: f64): i32 {
   const from = indexAt(task, 0)
   const to = indexAt(task, 1)
   const starts = indexAt(job, Job.LowerStarts)
@@ -49,7 +49,7 @@ function factorTask(method: i32, part: usize, task: usize, job: usize, shift: f6
   const room = indexAt(job, Job.Rooms) + part * indexAt(job, Job.RoomBytes)
   const reach = indexAt(job, Job.Reach)
   if (method === ILU0)
-    return factorIlu0(from, to, starts, columns, lower, ups, upColumns, upper, pivots, room, reach, shift, least)
+    return factorIlu0(from, to, starts, columns, lower, ups, upColumns, upper, pivots, room, reach, shift, threshold)
   if (method === IC0)
     return factorIc0(
       from,
@@ -64,7 +64,7 @@ function factorTask(method: i32, part: usize, task: usize, job: usize, shift: f6
       room,
       reach,
       shift,
-      least,
+      threshold,
       indexAt(job, Job.Cursors),
     )
   const definite = indexAt(job, Job.Definite) !== 0
@@ -80,14 +80,22 @@ function factorTask(method: i32, part: usize, task: usize, job: usize, shift: f6
     pivots,
     room,
     shift,
-    least,
+    threshold,
     indexAt(job, Job.BlockSize),
     definite,
   )
 }
 
-/** Factors the lanes `first`…`last`, and lowers the job's first integer to any row with a bad pivot. */
-function factorLanes(method: i32, part: usize, first: usize, last: usize, job: usize, shift: f64, least: f64): void {
+/** Factors the lanes `first`…`last`, and keeps the first row with a bad pivot in the job. */
+function factorLanes(
+  method: i32,
+  part: usize,
+  first: usize,
+  last: usize,
+  job: usize,
+  shift: f64,
+  threshold: f64,
+): void {
   const plan = indexAt(job, Job.Plan)
   for (let lane = first; lane < last; ) {
     const task = takeTask(plan, lane)
@@ -95,21 +103,21 @@ function factorLanes(method: i32, part: usize, first: usize, last: usize, job: u
       lane++
       continue
     }
-    atomicMin(job + 4 * Job.BadRow, <u32>factorTask(method, part, task, job, shift, least))
+    atomicMin(job + 4 * Job.BadRow, <u32>factorTask(method, part, task, job, shift, threshold))
     finishTask(plan, task)
   }
 }
 
-// A kernel for each method, so that only one is compiled.
+// A kernel for each method, so that V8 compiles only the one in use.
 
-export function ilu0Lanes(part: usize, first: usize, last: usize, job: usize, shift: f64, least: f64): void {
-  factorLanes(ILU0, part, first, last, job, shift, least)
+export function ilu0Lanes(part: usize, first: usize, last: usize, job: usize, shift: f64, threshold: f64): void {
+  factorLanes(ILU0, part, first, last, job, shift, threshold)
 }
 
-export function ic0Lanes(part: usize, first: usize, last: usize, job: usize, shift: f64, least: f64): void {
-  factorLanes(IC0, part, first, last, job, shift, least)
+export function ic0Lanes(part: usize, first: usize, last: usize, job: usize, shift: f64, threshold: f64): void {
+  factorLanes(IC0, part, first, last, job, shift, threshold)
 }
 
-export function blockLanes(part: usize, first: usize, last: usize, job: usize, shift: f64, least: f64): void {
-  factorLanes(BLOCKS, part, first, last, job, shift, least)
+export function blockLanes(part: usize, first: usize, last: usize, job: usize, shift: f64, threshold: f64): void {
+  factorLanes(BLOCKS, part, first, last, job, shift, threshold)
 }

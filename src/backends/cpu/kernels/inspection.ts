@@ -1,4 +1,4 @@
-// What ../inspection.ts asks of the rows in a window. Only the modules of double precision are asked.
+// Measures a matrix's rows and tests its symmetry, for ../inspection.ts. They are called in double precision only.
 import { indexAt, seek, setValue, valueAt } from './memory'
 
 // The bits of DIAGONAL in sparse/inspection.ts.
@@ -7,7 +7,10 @@ const NOT_NEGATIVE = 2
 const WEAK = 4
 const ZERO = 8
 
-/** Each part has a record of findings: three doubles for `measureRows` and its traits, two integers for `seekMirrors`, and the grounding. */
+/**
+ * Each part has a record of findings. It starts with the three extremes of `measureRows`, and these are its other
+ * fields.
+ */
 const RECORD_BYTES: usize = 64
 const TRAITS: usize = 24
 const MISMATCH: usize = 28
@@ -16,9 +19,12 @@ const GROUNDING: usize = 40
 // How far A is from Aᴴ.
 const INEXACT = 1
 const ASYMMETRIC = 2
-const LONE = 4
+const NO_MIRROR = 4
 
-/** 1 if a row has an entry for an earlier one, and otherwise the share of its magnitudes, `size`, that it sums to. */
+/**
+ * 1 if a row has a nonzero left of the diagonal. Otherwise |its sum| / `size`, where `size` is the sum of its
+ * magnitudes.
+ */
 function groundingOf(row: usize, from: usize, to: usize, columns: usize, values: usize, size: f64): f64 {
   let sum = fromReal(0)
   for (let k = from; k < to; k++) {
@@ -29,8 +35,8 @@ function groundingOf(row: usize, from: usize, to: usize, columns: usize, values:
 }
 
 /**
- * Writes each row's largest magnitude and its diagonal entry. Updates the diagonal's traits and three extremes: the
- * least and the greatest of those magnitudes, and the greatest sum of a row's.
+ * Writes each row's largest magnitude and its diagonal entry. Updates the diagonal's traits, the least grounding, and
+ * three extremes: the least and the greatest of those magnitudes, and the greatest 1-norm of a row.
  */
 export function measureRows(
   part: usize,
@@ -86,9 +92,9 @@ function gap(a: Value, b: Value): f64 {
 }
 
 /**
- * For an entry that is not the conjugate of its mirror image, or is complex. Says whether the matrix may still be Aᴴ or Aᵀ but
- * for `rounding`. The `verdict` is four integers: whether any differs at all from Aᴴ, whether any differs by more from Aᵀ,
- * and the row and the column, from 1, of the first that differs by more from Aᴴ.
+ * Compares an entry with its mirror image, and returns whether A may still equal Aᴴ or Aᵀ up to `rounding`. It updates
+ * the four integers of `verdict`: whether A differs from Aᴴ at all, whether it differs from Aᵀ by more than rounding,
+ * and the row and the column, counted from 1, of the first entry that differs from Aᴴ by more than rounding.
  */
 function judge(
   entry: Value,
@@ -110,14 +116,14 @@ function judge(
 }
 
 /** Whether two entries are equal and real, which tells nothing against any symmetry. */
-function isPlain(entry: Value, mirror: Value): bool {
+function isEqualAndReal(entry: Value, mirror: Value): bool {
   return isEqual(entry, mirror) && (sizeof<Value>() === 8 || isEqual(entry, conjugate(mirror)))
 }
 
 /**
- * Keeps the entries right of the diagonal, of which there is room for `capacity`, and matches those on its left with the
- * ones kept. `keptStarts` rises from 0, and `cursors` has each row's first entry that is still unmatched. Returns how many
- * it matched, or −1 at the first sign that A is neither Aᴴ nor Aᵀ, or that its pattern is not symmetric.
+ * Saves the entries right of the diagonal, up to `capacity` of them, and compares each entry on its left with its saved
+ * mirror image. `keptStarts` rises from 0, and `cursors` has each row's first entry that is still unmatched. Returns
+ * how many it matched, or −1 at the first sign that A is neither Aᴴ nor Aᵀ, or that its pattern is not symmetric.
  */
 export function matchMirrors(
   _part: usize,
@@ -145,13 +151,13 @@ export function matchMirrors(
       if (mirror === indexAt(keptStarts, column + 1) || indexAt(keptColumns, mirror) !== row) return -1
       const entry = valueAt(values, k)
       const image = valueAt(kept, mirror)
-      if (!isPlain(entry, image) && !judge(entry, image, row, column, rounding, rowMax, verdict)) return -1
+      if (!isEqualAndReal(entry, image) && !judge(entry, image, row, column, rounding, rowMax, verdict)) return -1
       store<usize>(cursors + 4 * column, mirror + 1)
       matched++
     }
     if (k < to && indexAt(columns, k) === row) {
       const own = valueAt(values, k)
-      if (!isPlain(own, own) && !judge(own, own, row, row, rounding, rowMax, verdict)) return -1
+      if (!isEqualAndReal(own, own) && !judge(own, own, row, row, rounding, rowMax, verdict)) return -1
       k++
     }
     let next = indexAt(keptStarts, row)
@@ -197,7 +203,7 @@ export function seekMirrors(
       const stored = mirror < itsLast && indexAt(columns, mirror) === row
       const image = stored ? valueAt(values, mirror) : fromReal(0)
       if (stored && column < row) unmatched--
-      if (!stored) mismatch |= LONE
+      if (!stored) mismatch |= NO_MIRROR
       if (stored && isEqual(valueAt(values, k), conjugate(image))) continue
       const allowed = rounding * min(realPart(valueAt(rowMax, row)), realPart(valueAt(rowMax, column)))
       mismatch |= gap(valueAt(values, k), conjugate(image)) <= allowed ? INEXACT : ASYMMETRIC

@@ -1,8 +1,9 @@
 // Threads share a sweep's tasks in lanes (see ../schedule.ts), and each waits only for the lanes that its next task needs.
 // One that waits for a lane whose thread is absent or asleep runs that lane's tasks itself.
 //
-// A `plan` is a cache line with the number of lanes, the turns to run in each, and the address of the tasks. A line for each
-// lane follows, which starts as zeros: twice its finished tasks, plus one while a task is running; and whether a thread has come for it.
+// A `plan` starts with a cache line that holds the number of lanes, how many tasks each must have finished at the end,
+// and the address of the tasks. Then each lane has a line with two integers: twice the number of its finished tasks,
+// plus one while a task is running; and whether its own thread has arrived.
 import { indexAt } from './memory'
 
 const LINE: usize = 64
@@ -25,7 +26,10 @@ function awaitedBy(plan: usize, task: usize): usize {
   return indexAt(task, LANE)
 }
 
-/** The address of the next task of a lane, or of one that holds it up, once that may start. It is 0 when the lane is done. */
+/**
+ * Waits until the next task of lane `own`, or of a lane that holds it up, may start. Returns its address, or 0 once
+ * `own` is done.
+ */
 export function takeTask(plan: usize, own: usize): usize {
   const lanes = indexAt(plan, 0)
   if (!indexAt(lineOf(plan, own), 1)) atomic.store<i32>(lineOf(plan, own) + 4, 1)

@@ -39,7 +39,7 @@ export function seek(columns: usize, from: usize, to: usize, column: usize): usi
   return low
 }
 
-/** The same, where the answer is most often one of the ends. */
+/** `seek`, for where the answer is most often one of the ends. */
 export function seekFar(columns: usize, from: usize, to: usize, column: usize): usize {
   if (from === to || indexAt(columns, from) >= column) return from
   return indexAt(columns, to - 1) < column ? to : seek(columns, from, to, column)

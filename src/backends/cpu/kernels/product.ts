@@ -156,10 +156,13 @@ export function multiplyHalf(
   leaveShare(shares, part, 1, 0, asScalar(fromReal(dot)))
 }
 
-/** Empty rows are passed over this many at a time. */
-const STRIDE: usize = 256
+/** Empty rows are skipped this many at a time. */
+const SKIPPED_ROWS: usize = 256
 
-/** y += Ax for the entries outside those parts, which most rows lack. Adds to the shares of `multiplyHalf`. */
+/**
+ * y += Ax for the entries outside the threads' diagonal parts, which most rows lack. It adds to the xᴴy that the pass
+ * before left.
+ */
 export function addRest(
   part: usize,
   begin: usize,
@@ -176,7 +179,7 @@ export function addRest(
     const from = indexAt(starts, row)
     const to = indexAt(starts, row + 1)
     if (from === to) {
-      while (row + STRIDE < end && indexAt(starts, row + STRIDE + 1) === from) row += STRIDE
+      while (row + SKIPPED_ROWS < end && indexAt(starts, row + SKIPPED_ROWS + 1) === from) row += SKIPPED_ROWS
       continue
     }
     const sum = sumOfTerms(columns, values, x, from, to)

@@ -22,7 +22,7 @@ function pieceOf(column: usize, row: usize, left: usize, right: usize): u32 {
   return DIAGONAL
 }
 
-/** What `seek` gives, and sooner in a short row. */
+/** `seek` by linear search, which is quicker in a short row. */
 function scan(columns: usize, from: usize, to: usize, column: usize): usize {
   for (let k = from; k < to; k++) if (indexAt(columns, k) >= column) return k
   return to
@@ -113,7 +113,7 @@ function copyPieces(
   }
 }
 
-/** The same for rows of any diagonal parts, whose bounds rise from 0 in `cuts`. */
+/** `copyPieces` for rows that may lie in several diagonal parts. `cuts` has the parts' bounds, from 0 up. */
 export function copyRows(
   _part: usize,
   begin: usize,
@@ -168,7 +168,7 @@ export function sumLengths(_part: usize, begin: usize, end: usize, starts: usize
   }
 }
 
-/** Zero where none is stored. */
+/** Copies the diagonal, with zeros where it is not stored. */
 export function copyDiagonal(
   _part: usize,
   begin: usize,

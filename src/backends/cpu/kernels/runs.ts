@@ -1,10 +1,10 @@
 // Products with a run of `count` bundles (see bundles.ts) that starts at `row`. Its rows have `length` entries each, and
 // only the first one's columns are read.
-import { STRIDE } from './bundles'
+import { BUNDLE_BYTES } from './bundles'
 import { indexAt, PACK_BYTES, VALUE_BYTES } from './memory'
 import { addProduct } from './vectors'
 
-/** y = Ax. Returns xᵀy there. */
+/** y = Ax on the run's rows. Returns their share of xᵀy. */
 export function multiplyRun(
   row: usize,
   count: usize,
@@ -16,10 +16,10 @@ export function multiplyRun(
 ): f64 {
   let dot = f64x2(0, 0)
   let values = firstValue
-  for (let shift: usize = 0; shift < STRIDE * count; shift += STRIDE) {
+  for (let shift: usize = 0; shift < BUNDLE_BYTES * count; shift += BUNDLE_BYTES) {
     let low = f64x2(0, 0)
     let high = low
-    for (let k: usize = 0; k < length; k++, values += STRIDE) {
+    for (let k: usize = 0; k < length; k++, values += BUNDLE_BYTES) {
       const known = x + shift + VALUE_BYTES * indexAt(columns, k)
       low = addProduct(low, loadPack(values), loadPack(known))
       high = addProduct(high, loadPack(values + PACK_BYTES), loadPack(known + PACK_BYTES))
@@ -48,7 +48,10 @@ function tripleTerms(values: usize, x: usize): v128 {
   return addProduct(two, loadPack(values + 4 * PACK_BYTES), loadPack(x + PACK_BYTES))
 }
 
-/** Adds their mirror images to six values of y at once. One by one, each load would stall on half of the store before. */
+/**
+ * Adds the mirror images of a bundle's entries in three neighbouring columns to six values of y. Added a column at a
+ * time, each load would overlap half of the store before it, and stall.
+ */
 function addTripleMirrors(values: usize, ownLow: v128, ownHigh: v128, y: usize): void {
   const middleLow = packTimes(loadPack(values + 2 * PACK_BYTES), ownLow)
   const middleHigh = packTimes(loadPack(values + 3 * PACK_BYTES), ownHigh)
@@ -68,7 +71,7 @@ function pairTerms(values: usize, own: v128, x: usize, y: usize): v128 {
   return packTimes(entries, loadPack(x))
 }
 
-/** y += Ax for a symmetric matrix's lower half, as `multiplyHalf` does one row. Returns the run's share of xᵀAx. */
+/** What `multiplyHalf` does for one row, for a run. Returns the run's share of xᵀAx. */
 export function multiplyHalfRun(
   row: usize,
   count: usize,
@@ -102,7 +105,7 @@ function halfRun(
   const second = VALUE_BYTES * indexAt(columns, 1)
   let dot = f64x2(0, 0)
   let values = firstValue
-  for (let shift: usize = 0; shift < STRIDE * count; shift += STRIDE) {
+  for (let shift: usize = 0; shift < BUNDLE_BYTES * count; shift += BUNDLE_BYTES) {
     const xs = x + shift
     const ys = y + shift
     const own = VALUE_BYTES * row
@@ -113,7 +116,7 @@ function halfRun(
     if (distant === 1 || distant === 2) {
       low = pairTerms(values, ownLow, xs + first, ys + first)
       high = pairTerms(values + PACK_BYTES, ownHigh, xs + first + PACK_BYTES, ys + first + PACK_BYTES)
-      values += STRIDE
+      values += BUNDLE_BYTES
     }
     if (distant === 2) {
       low = f64x2.add(low, pairTerms(values, ownLow, xs + second, ys + second))
@@ -121,16 +124,16 @@ function halfRun(
         high,
         pairTerms(values + PACK_BYTES, ownHigh, xs + second + PACK_BYTES, ys + second + PACK_BYTES),
       )
-      values += STRIDE
+      values += BUNDLE_BYTES
     }
-    for (let k: usize = 0; distant > 2 && k < distant; k++, values += STRIDE) {
+    for (let k: usize = 0; distant > 2 && k < distant; k++, values += BUNDLE_BYTES) {
       const other = VALUE_BYTES * indexAt(columns, k)
       if (k + 2 < distant && indexAt(columns, k + 2) === indexAt(columns, k) + 2) {
         low = f64x2.add(low, tripleTerms(values, xs + other))
         high = f64x2.add(high, tripleTerms(values + PACK_BYTES, xs + other + PACK_BYTES))
         addTripleMirrors(values, ownLow, ownHigh, ys + other)
         k += 2
-        values += 2 * STRIDE
+        values += 2 * BUNDLE_BYTES
         continue
       }
       low = f64x2.add(low, pairTerms(values, ownLow, xs + other, ys + other))
@@ -144,7 +147,7 @@ function halfRun(
       high = addProduct(high, loadPack(values + PACK_BYTES), loadPack(xs + own + VALUE_BYTES))
       mirrorLow = packTimes(loadPack(values), ownLow)
       mirrorHigh = packTimes(loadPack(values + PACK_BYTES), ownHigh)
-      values += STRIDE
+      values += BUNDLE_BYTES
       // The other three mirror images fall on the bundle's own rows.
       storeValue(ys + own - VALUE_BYTES, plus(loadValue(ys + own - VALUE_BYTES), fromReal(lowLane(mirrorLow))))
     }

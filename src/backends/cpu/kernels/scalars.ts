@@ -31,7 +31,7 @@ export function gatherSums(shares: usize, parts: usize, stride: usize, count: us
   }
 }
 
-/** The first share with the largest real part, where a NaN counts as larger than anything. */
+/** Finds the first share with the largest real part, where a NaN counts as larger than anything. */
 export function gatherLargest(shares: usize, parts: usize, out: usize): void {
   let largest = valueAt(shares, 0)
   for (let part: usize = 1; part < parts && !F64.isNaN(realPart(largest)); part++) {

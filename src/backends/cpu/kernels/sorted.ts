@@ -1,8 +1,10 @@
-// On an unstructured mesh, short rows of random lengths cost more in wrongly guessed branches than in arithmetic. So the rows
-// of each window of 256 are stored by length. For a sweep they are first put in levels, whose rows need nothing of each other.
+// On an unstructured mesh, short rows of random lengths cost more in mispredicted branches than in arithmetic. So the
+// rows of each window of 256 are stored by length. For a sweep they are first put in levels, whose rows do not depend
+// on each other.
 //
-// `codes` has two bytes for each turn: the length of the row that is stored there, and the last byte of its number.
-import { MOST } from './bundles'
+// A turn is a position in the stored order. `codes` has two bytes for each: the length of the row there, and the low
+// byte of its number.
+import { MOST_IN_CODE } from './bundles'
 import { indexAt, leaveShare, rowBegin, rowEnd, setValue, VALUE_BYTES, valueAt } from './memory'
 import { addMirrored, sumOfTerms } from './product'
 
@@ -21,7 +23,7 @@ function rowAt(turn: usize, codes: usize): usize {
 
 function lengthAt(rising: bool, turn: usize, codes: usize, starts: usize): usize {
   const length = byteAt(codes, 2 * turn)
-  return length < MOST
+  return length < MOST_IN_CODE
     ? length
     : rowEnd(rising, starts, rowAt(turn, codes)) - rowBegin(rising, starts, rowAt(turn, codes))
 }
@@ -79,7 +81,7 @@ function sortWindow(
       const column = indexAt(columns, k)
       if (column - begin < count) level = max(level, byteAt(levels, column % WINDOW) + 1)
     }
-    store<u8>(lengths + (row % WINDOW), min(to - rowBegin(rising, starts, row), MOST))
+    store<u8>(lengths + (row % WINDOW), min(to - rowBegin(rising, starts, row), MOST_IN_CODE))
     store<u8>(levels + (row % WINDOW), level)
     store<u8>(order + at, row)
   }
@@ -109,7 +111,7 @@ function sortWindow(
   return entries
 }
 
-/** Lays out rows `begin`…`end`, and pauses, as `formRuns` does. */
+/** Sorts the part's rows, about `SLICE` entries in each call. `progress` has how many rows are left, as for `formRuns`. */
 export function sortRows(
   part: usize,
   begin: usize,
@@ -134,7 +136,7 @@ export function sortRows(
   store<usize>(progress + 8 * part, last - begin)
 }
 
-/** What `multiply` does. */
+/** `multiply` on sorted rows. */
 export function multiplySorted(
   part: usize,
   begin: usize,
@@ -162,7 +164,7 @@ export function multiplySorted(
   leaveShare(shares, part, 1, 0, asScalar(dot))
 }
 
-/** What `multiplyHalf` does. */
+/** `multiplyHalf` on sorted rows. */
 export function multiplyHalfSorted(
   part: usize,
   begin: usize,
@@ -200,7 +202,7 @@ export function multiplyHalfSorted(
   leaveShare(shares, part, 1, 0, asScalar(fromReal(dot)))
 }
 
-/** What `sweepRows` does. */
+/** `sweepRows` on sorted rows. */
 export function sweepSortedRows(
   isForward: bool,
   begin: usize,

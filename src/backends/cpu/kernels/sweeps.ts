@@ -1,7 +1,7 @@
-// Solves with a factor L·D·U. L and U are in runs (see bundles.ts), without their unit diagonals. Most rows need the unknown found just
-// before, so that one is kept in a register and used last: the wait for it bounds the speed.
+// Solves with a factor L·D·U. L and U are in runs (see bundles.ts), without their unit diagonals. Most rows need the
+// unknown found just before, so that one is kept in a register and used last: its latency bounds the speed.
 import { sweepBlockRows } from './blocks'
-import { BUNDLE, lengthOf, runOf, STRIDE } from './bundles'
+import { BUNDLE, BUNDLE_BYTES, lengthOf, runOf } from './bundles'
 import { finishTask, takeTask } from './lanes'
 import { indexAt, PACK_BYTES, rowBegin, setValue, VALUE_BYTES, valueAt } from './memory'
 import { sumOfTerms } from './product'
@@ -38,7 +38,7 @@ function sweepRows(
     const chained = length > 0 && indexAt(columns, nearest) === row - step
     if (run) {
       previous = fromReal(sweepRun(isForward, chained, row, run, length, columns, values, input, z, realPart(previous)))
-      values += STRIDE * run * length
+      values += BUNDLE_BYTES * run * length
       row += step * BUNDLE * run
     } else {
       const start = isForward ? valueAt(input, row) : times(valueAt(input, row), valueAt(z, row))
@@ -74,8 +74,12 @@ function sweepRun(
   let previous = before
   let values = firstValue
   // From `row` to the least row of each bundle.
-  let shift: usize = isForward ? 0 : VALUE_BYTES - STRIDE
-  for (let left = count; left > 0; left--, values += STRIDE * length, shift += isForward ? STRIDE : -STRIDE) {
+  let shift: usize = isForward ? 0 : VALUE_BYTES - BUNDLE_BYTES
+  for (
+    let left = count;
+    left > 0;
+    left--, values += BUNDLE_BYTES * length, shift += isForward ? BUNDLE_BYTES : -BUNDLE_BYTES
+  ) {
     const own = VALUE_BYTES * row + shift
     let low = loadPack(input + own)
     let high = loadPack(input + own + PACK_BYTES)
@@ -83,13 +87,13 @@ function sweepRun(
       low = f64x2.mul(low, loadPack(z + own))
       high = f64x2.mul(high, loadPack(z + own + PACK_BYTES))
     }
-    for (let k = from, entries = values + STRIDE * from; k < to; k++, entries += STRIDE) {
+    for (let k = from, entries = values + BUNDLE_BYTES * from; k < to; k++, entries += BUNDLE_BYTES) {
       const known = z + shift + VALUE_BYTES * indexAt(columns, k)
       low = f64x2.sub(low, f64x2.mul(loadPack(entries), loadPack(known)))
       high = f64x2.sub(high, f64x2.mul(loadPack(entries + PACK_BYTES), loadPack(known + PACK_BYTES)))
     }
 
-    const links = isForward ? values + STRIDE * to : values
+    const links = isForward ? values + BUNDLE_BYTES * to : values
     let a = lowLane(low)
     let b = highLane(low)
     let c = lowLane(high)
@@ -139,7 +143,7 @@ export function sweep(
   }
 }
 
-/** The same for sorted rows. Each layout has a kernel of its own, so that only one is compiled. */
+/** The same for sorted rows. Each layout has a kernel of its own, so that V8 compiles only the one in use. */
 export function sweepSorted(
   _part: usize,
   first: usize,

@@ -88,16 +88,16 @@ export function dot(part: usize, begin: usize, end: usize, shares: usize, x: usi
   leaveShare(shares, part, 1, 0, asScalar(packSum(f64x2.add(even, odd))))
 }
 
-/** ‖x‖∞. The quick maximum drops NaNs, so they are carried by a sum of zero times each magnitude. */
+/** ‖x‖∞. `pmax` drops NaNs, so a sum of zero times each magnitude carries them to the result. */
 export function maxAbs(part: usize, begin: usize, end: usize, shares: usize, x: usize): void {
   let largest = f64x2(0, 0)
-  let poison = f64x2(0, 0)
+  let nans = f64x2(0, 0)
   for (let at = begin * PACK_BYTES; at < end * PACK_BYTES; at += PACK_BYTES) {
     const magnitudes = packMagnitudes(loadPack(x + at))
     largest = f64x2.pmax(largest, magnitudes)
-    poison = f64x2.add(poison, f64x2.mul(magnitudes, f64x2(0, 0)))
+    nans = f64x2.add(nans, f64x2.mul(magnitudes, f64x2(0, 0)))
   }
-  largest = f64x2.add(largest, poison)
+  largest = f64x2.add(largest, nans)
   leaveShare(shares, part, 1, 0, lanes(max(lowLane(largest), highLane(largest)), 0))
 }
 

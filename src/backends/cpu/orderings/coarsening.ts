@@ -7,7 +7,7 @@ import { type Contracted, contract, type Grouping } from './contraction.js'
 const FEW_NODES = 80
 /** Only a level that is at most this share of the last is worth its memory and time. It also bounds their sum. */
 const SHRINKAGE = 0.8
-/** A node that is this many times as heavy as the average waits for the others. */
+/** A node that is this many times as heavy as the average is left unmatched on this level. */
 const HEAVY = 4
 /** A matching that leaves more than this share of the nodes has stalled. */
 const STALLED = 0.8
@@ -17,13 +17,14 @@ export function coarsen(context: OrderingContext, scope: Scope, finest: HeapGrap
   return withScope(async (scratch) => {
     const levels = [{ graph: finest, parents: 0 }]
     let graph: Contracted = { ...finest, strengths: 0 }
-    // It owns what only the next contraction needs.
+    // This scope owns what only the next contraction needs.
     let passing = scratch.inner()
     while (graph.nodes > FEW_NODES) {
       const last = levels[levels.length - 1]
       const [previous, owner] = [passing, scope.inner()]
       passing = scratch.inner()
-      // The last level has parents already if the one after it was skipped. They then move on to their own.
+      // If the level after the last was skipped, the last has parents already. Each is then replaced by the group that
+      // it joins.
       const grouping = await match(context, last.parents ? previous : scope, graph, unknowns)
       if (last.parents) context.runHere('regroup', last.graph.nodes, [grouping.groups, last.parents])
       else last.parents = grouping.groups

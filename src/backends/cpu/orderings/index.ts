@@ -7,12 +7,12 @@ import { dissect } from './dissection.js'
 import { type Leaf, orderLeaves } from './leaves.js'
 import { expand, merge } from './merging.js'
 
-/** A smaller graph is ordered before huge pages, and workers that start at once, have paid for the asking. */
+/** For a smaller graph, asking for huge pages and starting the workers early costs more than it saves. */
 const LARGE_ENTRIES = 2e6
 /** Minimum degree orders this many nodes as well as dissection does. */
 const FEW_NODES = 150
 
-/** On a machine of their own, which is given back with the scope. */
+/** The orderings for another backend, on a machine that is released with the scope. */
 export function borrowedOrderings(scope: Scope, request: OrderingRequest): Promise<FillOrderings> {
   return fillOrderings(Machine.borrow(scope, request.threads), scope, request)
 }

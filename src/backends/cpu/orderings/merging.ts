@@ -1,15 +1,19 @@
-// Makes one node of mates and of like rows, and sets the dense and the isolated nodes aside.
+// Merges each pair of mates, and nodes with the same neighbours, into one node. Sets the dense and the isolated nodes
+// aside.
 import { copyBytes } from '../../../runtime/bytes.js'
 import { type Scope, withScope, withScratch } from '../../../runtime/scope.js'
 import type { Graph } from '../../../sparse/orderings/graph.js'
 import { type HeapGraph, NONE, type OrderingContext } from './context.js'
 import { contract, type Grouping } from './contraction.js'
 
-/** A node with more neighbours than this many times √n goes last unseen: updating it would take most of the time. */
+/** A node with more neighbours than this many times √n is simply ordered last: updating it would take most of the time. */
 const DENSE = 10
-/** So do all lesser hubs, if together they would take more reads than this: so many, and more for each entry. */
+/**
+ * So are all smaller hubs, if together they would take more reads than `fixed`, plus `entry` for each entry of the
+ * graph.
+ */
 const HUB_WORK = { fixed: 5e7, entry: 50 }
-/** Fewer stay in the cache, however they are numbered. */
+/** A graph of fewer nodes stays in the cache, however they are numbered. */
 const CACHED_NODES = 50_000
 const SAMPLES = 101
 

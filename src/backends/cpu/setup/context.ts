@@ -93,12 +93,12 @@ export class SetupContext {
     return { ...matrix, colIdx, values }
   }
 
-  /** Copies `count` integers to an array's from `at` on. */
+  /** Copies `count` integers from the heap into an array, from index `at` on. */
   fetchIntegers(address: number, count: number, { buffer, byteOffset }: Int32Array, at: number): void {
     copyBytes(this.heap.integers(address, count), buffer, byteOffset + 4 * at)
   }
 
-  /** The same for columns and values, and a matrix's entries. */
+  /** Copies `count` columns and values from the heap into a matrix, from entry `at` on. */
   fetchEntries(columns: number, values: number, count: number, matrix: CsrMatrix, at: number): void {
     this.fetchIntegers(columns, count, matrix.colIdx, at)
     copyBytes(this.values(values, count), matrix.values.buffer, matrix.values.byteOffset + this.valueBytes * at)
@@ -133,12 +133,12 @@ export class SetupContext {
     }
   }
 
-  /** The same for a kernel that reads the matrix. */
+  /** `inStripes` for a kernel whose first arguments are the window's three arrays. */
   sweep(name: KernelName, window: Window, args: readonly number[]): Promise<void> {
     return this.inStripes(name, window.matrix, args, window)
   }
 
-  /** Shows these rows, and returns the columns that they have entries in. */
+  /** Brings these rows into the window, and returns the range of columns that they have entries in. */
   columnsOf(window: Window, rows: Range): Range {
     const [starts, columns] = window.show(rows)
     const [first, last] = [0, 1].map((end) => this.runHere('findColumns', rows, [starts, columns, end]))

@@ -10,7 +10,7 @@ import type { CpuMeasured } from './measure.js'
  * Roots of at least this degree then keep a step further apart, and no second pass fills the gaps between them.
  */
 const SPARSE = { entries: 8, farDegree: 5 }
-/** Of the hash in a priority. The bits above it hold the degree. */
+/** The least width of the hash in a node's priority. The bits above it hold the degree. */
 const LEAST_HASH_BITS = 26
 /** The nodes that one thread seeds in order. */
 const BLOCK_NODES = 1 << 18

@@ -16,15 +16,18 @@ import { type CpuMeasured, measure } from './measure.js'
 import { overlapKernels } from './overlap.js'
 import { smoothed, tentative } from './prolongators.js'
 
-/** What the levels and their set-up fill, for each entry and each row of a typical matrix. */
+/** The bytes that the levels and their set-up are expected to fill, for each entry and each row of the matrix. */
 const EXPECTED_BYTES = { entry: 8, row: 130 }
 
-/** On a machine of their own, which is given back with the scope. */
+/** The kernels for another backend, on a machine that is released with the scope. */
 export function borrowedSetup(target: SetupTarget, scope: Scope, request: SetupRequest): HostSetupKernels {
   return setupKernels(target, new SetupContext(Machine.borrow(scope, request.threads), scope, request))
 }
 
-/** The Galerkin product must see at once all the rows that a stripe reaches. */
+/**
+ * Adds advice to an out-of-memory error. The Galerkin product needs all the rows that a stripe refers to in the heap at
+ * once.
+ */
 function adviseBand(cause: unknown): never {
   if (!(cause instanceof BackendFull)) throw cause
   const advice = 'AMG set-up needs less in an order with a narrower band: try --reorder rcm.'

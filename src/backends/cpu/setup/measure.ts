@@ -4,7 +4,7 @@ import type { Measured } from '../../setup.js'
 import { Window } from '../window.js'
 import type { CpuCsr, SetupContext } from './context.js'
 
-/** With what kernels/strength.ts says of its rows, at these addresses. */
+/** A matrix with the addresses of the arrays that kernels/strength.ts computes for its rows. */
 export interface CpuMeasured extends CpuCsr, Measured {
   readonly window: Window<CsrMatrix>
   readonly weights: number

@@ -7,7 +7,7 @@ import { type Range, stripeEntries, stripesOf } from '../stripes.js'
 import type { KernelName, SetupContext } from './context.js'
 import { RECORD_INTEGERS, TERMS } from './kernels/layout.js'
 
-/** Kernels use up to this many beyond an accumulator's own. */
+/** Kernels use up to this many columns beyond an accumulator's own. */
 const SPARE_COLUMNS = 4
 /** The entries that a buffer has room for, until a single row needs more. Each batch must wake the threads again. */
 const FIRST_ROOM = { least: 1 << 12, most: 1 << 17, shareOfGuide: 1 / 8 }
@@ -24,7 +24,7 @@ interface RowTask {
   readonly height: number
   /** The most entries that the matrix may have. */
   readonly budget: number
-  /** A matrix with as many units, whose entries show where the work lies. */
+  /** A matrix with as many units, whose entries show how the work is distributed among them. */
   readonly guide: Sparsity
   /** The work for each of those entries, where it is far more than to read it. */
   readonly effort?: number

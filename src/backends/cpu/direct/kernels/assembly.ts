@@ -17,7 +17,7 @@ import { Slot, STRIP } from './layout'
 import { array, int, ownRoom, setInt, sides, smallRoom, sourceRoom, updateOf } from './plan'
 import { addEntry, COLUMN, padded, REAL, ROWS, rowAt, storeEntry, VALUE } from './slivers'
 
-/** The front whose rows the lane's own room has, by place. */
+/** The front for which `ownRoom` maps each place in the order to its row of the front. */
 let mapped = -1
 
 export function forgetRows(): void {
@@ -67,7 +67,7 @@ export function addChildren(side: i32, column: i32, width: i32, top: i32, bottom
       for (let j = from; j < to; j++) setInt(smallRoom, j - from, <i32>COLUMN * (rowOf(int(positions, j)) - column))
       for (let i = start; i < low; i += 4) {
         for (let other = 0; other < 4; other++) {
-          // A row that is not the tile's goes to waste.
+          // A row outside the tile is added to scratch space, and so discarded.
           const wanted = i + other >= high && i + other < low
           const row = wanted ? tile + rowAt(rowOf(int(positions, i + other)) - top, width) : smallRoom + 1024
           setInt(smallRoom, STRIP + other, <i32>row)
@@ -78,7 +78,7 @@ export function addChildren(side: i32, column: i32, width: i32, top: i32, bottom
   }
 }
 
-/** The small room has where each column goes, and after those where each row does. */
+/** `smallRoom` holds the offset of each column in the tile and, after those, the addresses of the four rows. */
 function addFourRows(source: usize, count: i32): void {
   const offsets = smallRoom
   const row0 = <usize>int(offsets, STRIP)

@@ -18,8 +18,9 @@ export function sumCounts(_part: i32, _begin: i32, lists: i32, plan: usize): i32
 }
 
 /**
- * Takes rows of the matrix twice: to count each list's entries at its start, and once those are the lists' ends, to fill them
- * from there down. An entry right of the diagonal is one of the transpose, which a general matrix has for its side 1.
+ * Each row passes through this twice: first to count each list's entries and then, once `sumCounts` has made those the
+ * lists' ends, to fill the lists from their ends down. An entry right of the diagonal is listed as one of the
+ * transpose, which is side 1 of a general matrix.
  */
 export function listEntries(
   _part: i32,

@@ -11,7 +11,7 @@ export let below = 0
 /** The row at which those below begin, and their end. */
 export let split = 0
 export let height = 0
-/** The address of their places. */
+/** The address of the list of those rows' places. */
 export let rowsBelow: usize = 0
 let factorAt: f64 = 0
 let sideBytes: f64 = 0
@@ -28,8 +28,8 @@ export function enter(next: i32): void {
   sideBytes = trapezoidBytes(columns, height)
 }
 
-export function belowOf(any: i32): i32 {
-  return int(array(Slot.RowStart), any + 1) - int(array(Slot.RowStart), any)
+export function belowOf(which: i32): i32 {
+  return int(array(Slot.RowStart), which + 1) - int(array(Slot.RowStart), which)
 }
 
 /** The address of a child's positions in this front. */
@@ -47,7 +47,7 @@ export function positionOf(row: i32): i32 {
   return row <= split ? min(row, columns) : row - split + columns
 }
 
-/** Of the strip that starts at a column of the front, in the factor or, from `split` on, in the update. */
+/** The width of the strip that starts at a column of the front, in the factor or, from `split` on, in the update. */
 export function widthAt(column: i32): i32 {
   return min(STRIP, (column < split ? columns : split + below) - column)
 }
@@ -66,7 +66,7 @@ export function inFactor(side: i32, column: i32, row: i32): f64 {
   return factorAt + side * sideBytes + sliverIn(columns, height, column, row)
 }
 
-/** The same in an update of `size` rows, as it counts them itself. */
+/** Where a sliver lies in an update of `size` rows. `column` and `row` count from the update's own first. */
 export function inUpdate(update: f64, size: i32, side: i32, column: i32, row: i32): f64 {
   return update + side * trapezoidBytes(size, padded(size)) + sliverIn(size, padded(size), column, row)
 }

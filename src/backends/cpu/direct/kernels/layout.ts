@@ -17,7 +17,7 @@ export const FAR = 4294967296.0
 export enum Slot {
   Form,
   Scale,
-  /** Those of `pivotLimits`. */
+  /** The three limits of `pivotLimits`. */
   Tiny,
   Vanished,
   VanishedInRoot,
@@ -29,7 +29,7 @@ export enum Slot {
   InParent,
   ChildStart,
   Children,
-  /** Where those of all fronts start, and each one's offset from there. See `placeUpdates`. */
+  /** For the factor and for the updates: where the region starts, and each front's offset in it. See `placeUpdates`. */
   Factor,
   FactorAt,
   Updates,
@@ -57,14 +57,14 @@ export const NEXT_TASK = 0
 export const PAUSE = 16
 export const SIGNAL_COUNT = 32
 
-/** The integers with which a lane starts: where it stands in its job. It has none once `Front` is `End`. */
+/** The integers at the start of a lane's memory: how far it has come in its job. It has no job once `Front` is `End`. */
 export enum Cursor {
   Front,
   End,
   Phase,
   Task,
 }
-/** Then a double: the multiplications that it has done. */
+/** The offset in a lane's memory of a double: the multiplications that it has done. */
 export const WORK_DONE = 16
 
 export const LANE_BYTES = 1 << 20

@@ -21,7 +21,7 @@ import {
 import { COLUMN, COMPLEX, clear, imaginaryPart, loadEntry, padded, rowAt, storeEntry, VALUE } from './slivers'
 import { setCoefficient, subtractColumns } from './vectors'
 
-/** A diagonal entry will do for a pivot if it is this share of the largest in its row and its column. */
+/** A diagonal entry is accepted as a pivot if it is at least this share of the largest in its row and its column. */
 const SHARE = 0.4
 /** The bits of `PIVOT`. */
 const NEGATIVE = 1
@@ -29,7 +29,7 @@ const RAISED = 2
 const DEPENDENT = 4
 
 let width = 0
-/** How many indices are still to be eliminated. The small room lists them. */
+/** How many indices are still to be eliminated. `smallRoom` lists them. */
 let left = 0
 
 export function eliminateBlock(column: i32): void {
@@ -86,7 +86,7 @@ function loadBlock(column: i32): void {
   }
 }
 
-/** Rᵀ takes the block's place. */
+/** Overwrites the diagonal block with Rᵀ. */
 function storeTransforms(column: i32): void {
   for (let side = 0; side < sides; side++) {
     const address = inFactor(side, column, column)
@@ -142,7 +142,7 @@ function choosePivot(): i32 {
   const larger = largerIn(side, p, size / (SHARE * SHARE))
   if (larger < 0) return q
 
-  // A rook's search ends on an entry that is the largest of its row and its column.
+  // Rook pivoting: the search ends on an entry that is the largest of its row and its column.
   for (q = larger; ; side = sides - 1 - side) {
     const next = largerIn(sides - 1 - side, int(smallRoom, q), sizeAt(side, int(smallRoom, q), p))
     if (next < 0) break
@@ -153,6 +153,10 @@ function choosePivot(): i32 {
   return q
 }
 
+/**
+ * Brings the large entry (q, p) onto the diagonal at q, by adding a unit multiple of column p to column q, and likewise
+ * of the rows.
+ */
 function addToDiagonal(side: i32, p: i32, q: i32): void {
   const entry = load<Value>(place(side, q, p))
   const unit = over(conjugate(entry), fromReal(magnitude(entry)))
@@ -163,7 +167,7 @@ function addToDiagonal(side: i32, p: i32, q: i32): void {
   }
 }
 
-/** By the rule of `pivotLimits`. */
+/** Stores and returns 1/d for pivot p, after replacing a tiny one as `pivotLimits` describes. */
 function invertPivot(column: i32, p: i32): Value {
   const found = load<Value>(place(0, p, p))
   let pivot = hermitian ? fromReal(realPart(found)) : found

@@ -18,7 +18,7 @@ export let sourceRoom: usize = 0
 export let packedRoom: usize = 0
 export let blockRoom: usize = 0
 export let smallRoom: usize = 0
-/** As large as the host has made it. */
+/** The rest of the lane's memory, whose size depends on the matrix. See `addLanes` in ../plan.ts. */
 export let ownRoom: usize = 0
 
 export function open(address: usize, part: i32): void {

@@ -55,7 +55,7 @@ function packHalf(from: usize, to: usize, sliver: usize, factor: Value, sign: f6
   v128.store(to + sliver, real, SLIVER_BYTES)
 }
 
-/** One sliver of C, in its first `width` columns, loses a sliver of A times the transpose of what was packed. */
+/** C −= ABᵀ for one sliver of C and of A, in C's first `width` columns. B is what `pack` last packed. */
 export function subtractProduct(A: usize, depth: i32, C: usize, width: i32): void {
   const end = A + COLUMN * depth
   for (let step = 0; step < PARTS * ((width + GROUP - 1) / GROUP); step++) {

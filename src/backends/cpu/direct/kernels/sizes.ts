@@ -35,9 +35,10 @@ export function sizeFronts(
 }
 
 /**
- * Gives each update its offset in a region that starts with a stack for each lane, or −1 − its offset on that. They are those
- * of the matrix's `sides` or, if that is 0, of so many `vectors`. The matrix's top fronts come in turn, so their updates are
- * stacked too, in the room that the lanes have left. Returns the region's bytes. `peaks[0]` is those of a lane's stack.
+ * Gives each update its offset in a region that starts with a stack for each lane, or −1 − its offset on a lane's
+ * stack. The updates are those of the matrix's `sides` or, if that is 0, of this many `vectors`. The matrix's top
+ * fronts are factored one after another, so their updates are stacked too, where the lanes' stacks were. Returns the
+ * region's bytes, and leaves those of a lane's stack in `peaks[0]`.
  */
 export function placeUpdates(
   _part: i32,

@@ -7,7 +7,7 @@ export const REAL: usize = SINGLE ? 4 : 8
 export const PARTS: i32 = COMPLEX ? 2 : 1
 export const VALUE: usize = REAL * PARTS
 export const COLUMN: usize = PARTS * SLIVER_BYTES
-/** Of a sliver. */
+/** The rows of a sliver. */
 export const ROWS: i32 = SINGLE ? 8 : 4
 
 export function padded(rows: i32): i32 {
@@ -55,7 +55,7 @@ export function addEntry(from: usize, to: usize): void {
   if (COMPLEX) addReal(from + SLIVER_BYTES, to + SLIVER_BYTES)
 }
 
-/** `memory.fill` and `memory.copy` leave WebAssembly, and go through shared memory a byte at a time. */
+/** Clears whole columns of slivers. On shared memory, `memory.fill` and `memory.copy` may move a byte at a time. */
 export function clear(address: usize, bytes: usize): void {
   const zero = f64x2.splat(0)
   for (let at = address, end = address + bytes; at < end; at += SLIVER_BYTES) {
@@ -71,7 +71,7 @@ export function copy(from: usize, to: usize, bytes: usize): void {
   }
 }
 
-/** Makes zeros of values whose products would be subnormal, which a processor takes a hundred times as long over. */
+/** Zeroes the values whose products would be subnormal, since arithmetic on those is a hundred times slower. */
 export function dropNegligible(address: usize, bytes: usize): void {
   const least = splat(SINGLE ? 1e-18 : 1e-150)
   for (let at = address, end = address + bytes; at < end; at += 16) {

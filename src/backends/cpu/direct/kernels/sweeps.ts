@@ -1,5 +1,6 @@
-// The forward and the backward sweep, for several vectors at once. In the forward one, each front leaves an update of the
-// vectors to its parent, as it did of the matrix. `vectors` has three addresses for each: r, z and room for it by place.
+// The forward and the backward sweep, for several vectors at once. In the forward one, each front passes an update of
+// the vectors to its parent, as it did of the matrix. `vectors` has three addresses for each: r, z and a work vector in
+// the factor's order.
 import { fetch } from './far'
 import {
   below,
@@ -21,7 +22,7 @@ import { array, blockRoom, double, hermitian, int, open, ownRoom, sides, sourceR
 import { addEntry, clear, copy, loadEntry, padded, rowAt, storeEntry, VALUE } from './slivers'
 import { addDots, clearSums, setCoefficient, subtractColumns, sumAt, VECTOR_ROOM } from './vectors'
 
-/** So many rows of a strip stay in the first cache while all the vectors pass. */
+/** This many rows of a strip stay in the L1 cache while they are applied to all the vectors. */
 const CACHED_ROWS = 32
 
 let vectors: usize = 0

@@ -101,7 +101,7 @@ function topOf(phase: i32): i32 {
   return phase % PHASES_OF_STRIP === FORM ? column : column + padded(widthAt(column))
 }
 
-/** The update's are counted as if it were square. */
+/** The last phase's tiles are counted as if the update were square. Those that fall outside it do nothing. */
 function tasksIn(phase: i32, tileRows: i32): i32 {
   if (phase === lastPhase()) return sides * piecesOf(below, STRIP) * piecesOf(below, tileRows)
   return phase % PHASES_OF_STRIP === ELIMINATE ? 1 : sides * piecesOf(height - topOf(phase), tileRows)

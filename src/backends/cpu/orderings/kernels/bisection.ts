@@ -5,7 +5,10 @@ import { Level } from './graph'
 import { Refiner } from './refinement'
 import { Best, Separator } from './separator'
 
-/** A graph of n nodes gets √(n / NODES_FOR_A_TRY) first separators, since those of the large ones decide the work. */
+/**
+ * A graph of n nodes tries √(n / NODES_FOR_A_TRY) initial separators, since those of the large graphs decide the
+ * factor's work.
+ */
 const NODES_FOR_A_TRY: f32 = 400
 const MOST_TRIES = 8
 /** The tries are compared on a level with this many times fewer entries than the finest, and the best goes on. */

@@ -1,6 +1,6 @@
 import { newRecord, newRecords, Records } from '../../../../runtime/kernels/arrays'
 
-/** A place in a ring. */
+/** A node of a circular, doubly linked list. */
 @unmanaged
 export class Link {
   next: Link

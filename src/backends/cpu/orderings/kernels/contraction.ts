@@ -1,5 +1,5 @@
-// Makes one node of each group. Its row is first merged into room enough for all its members' rows, and then packed.
-// An edge's strength is the number of first edges that it stands for. The group after the last is left out.
+// Makes one node of each group. Its row is first merged into room enough for all its members' rows, and then packed. An
+// edge's strength is the number of the finest graph's edges that it stands for. The group after the last is left out.
 import { Ints, NONE } from '../../../../runtime/kernels/arrays'
 import { Graph } from './graph'
 
@@ -60,7 +60,7 @@ export function mergeRows(part: i32, begin: i32, end: i32, job: Contraction, all
     places[group] = places[job.loose.nodes] = first
     for (let node = job.firstMembers[group]; node !== NONE; node = job.nextMembers[node]) {
       for (let k = job.fine.starts[node], to = job.fine.starts[node + 1]; k < to; k++) {
-        // No branch could guess whether a neighbour is new.
+        // A branch on whether a neighbour is new would be mispredicted.
         const other = groups[neighbours[k]]
         const last = places[other]
         const place = select(next, last, last < first)

@@ -1,5 +1,5 @@
-// The best separators of a 5- or 7-point stencil are diagonal, and in three dimensions they halve the factor's work. Coarse
-// levels hide them, but they are the fronts of a breadth-first search from a corner.
+// The best separators of a 5- or 7-point stencil are diagonal, and in three dimensions they halve the factor's work.
+// Coarse levels hide them, but they are the fronts, or level sets, of a breadth-first search from a corner.
 import { scramble } from '../../../../runtime/kernels/arrays'
 import { Level } from './graph'
 import { Refiner } from './refinement'
@@ -23,7 +23,7 @@ export function tryFront(level: Level, seed: u32): void {
   if (separator.cost >= best.cost) best.restore(separator)
 }
 
-/** A node near one will do, so the search for it runs on a coarse level. */
+/** A node near a corner will do, so the search runs on a coarse level. */
 function findCorner(separator: Separator, level: Level, seed: u32): i32 {
   const coarser = level.coarser
   if (!coarser || level.nodes < LEAST_NODES) return separator.farthestFrom(level, seed % level.nodes)

@@ -43,7 +43,7 @@ export function measureHalves(finest: Level, left: Extent, right: Extent): void 
 function measureLevel(level: Level, depth: i32, left: Extent, right: Extent): void {
   const sides = level.sides
   const starts = level.starts
-  // Nodes in the high half of each, and entries in the low.
+  // Each counts nodes in its upper 32 bits, and entries in its lower.
   let ofLeft: i64 = 0
   let ofRight: i64 = 0
   for (let node = 0, nodes = level.nodes; node < nodes; node++) {

@@ -19,7 +19,7 @@ export function openMatching(
   }
 }
 
-/** Pairs each free node with the free neighbour that it is most strongly tied to, for that one's weight. */
+/** Pairs each free node with the free neighbour whose edge is strongest in proportion to that neighbour's weight. */
 export function matchHeavyEdges(
   _part: i32,
   begin: i32,

@@ -5,7 +5,7 @@ import { Graph } from './graph'
 const LEAST_SPOKES = 100
 const MUCH_SMALLER = 10
 
-/** Of each node with its neighbours, in whatever order they come. */
+/** Hashes the set of each node and its neighbours, in whatever order they come. */
 export function hashRows(_part: i32, begin: i32, end: i32, graph: Graph, hashes: Ints): void {
   const neighbours = graph.neighbours
   for (let node = begin; node < end; node++) {
@@ -17,7 +17,10 @@ export function hashRows(_part: i32, begin: i32, end: i32, graph: Graph, hashes:
   }
 }
 
-/** Like rows are neighbours. Equal hashes are proof enough, since to merge unlike rows costs only a little fill. */
+/**
+ * Gives each node as its leader the first neighbour with the same hash. The rows are not compared: a wrong merge costs
+ * only a little fill.
+ */
 export function findLikeRows(_part: i32, begin: i32, end: i32, graph: Graph, hashes: Ints, leaders: Ints): void {
   const neighbours = graph.neighbours
   for (let node = begin; node < end; node++) {
@@ -68,7 +71,10 @@ export function numberByDistance(
   search.reached = reached
 }
 
-/** Minimum degree reads a hub's row each time that a much smaller neighbour goes. Sums that for degrees to `most`. */
+/**
+ * Estimates the reads that hubs of degree up to `most` cost: minimum degree reads a hub's row whenever it eliminates
+ * one of its spokes.
+ */
 export function weighHubs(_part: i32, begin: i32, end: i32, graph: Graph, most: i32): f64 {
   let work: f64 = 0
   for (let node = begin; node < end; node++) {
@@ -78,7 +84,10 @@ export function weighHubs(_part: i32, begin: i32, end: i32, graph: Graph, most: 
   return work
 }
 
-/** Its much smaller neighbours, if it has enough of them to be a hub. */
+/**
+ * Counts a node's spokes, which are its neighbours of much smaller degree. Returns 0 if they are too few to make it a
+ * hub.
+ */
 function spokesOf(graph: Graph, node: i32): i32 {
   const degree = graph.degree(node)
   if (degree < LEAST_SPOKES) return 0

@@ -33,7 +33,7 @@ export class Quotient {
   nodes: Records<Node>
   inner: i32
   count: i32
-  /** Of the inner nodes. */
+  /** The labels of the inner nodes. */
   labels: Ints
   /** Every list. New ones go at `used`. */
   pool: List<Node>
@@ -45,7 +45,7 @@ export class Quotient {
   private table: Ints
   private slots: i32
 
-  /** Of the nodes with these labels, whose rows have this many entries and are still to be loaded. */
+  /** The graph of the nodes with these labels, whose rows have this many entries. `loadRow` has still to load each row. */
   static create(graph: Graph, labels: Ints, inner: i32, entries: i32): Quotient {
     const whole = inner === graph.nodes
     const most = min(graph.nodes, inner + entries)

@@ -5,22 +5,25 @@ import { Buckets, Link } from './buckets'
 import { LEFT, Level, RIGHT, SEPARATOR } from './graph'
 import { costOf, Separator } from './separator'
 
-/** The queue tells this many losses apart, of which a quarter are gains. */
+/** The queue has this many buckets of losses, of which a quarter are for negative ones. */
 const KEYS = 64
-/** Those losses are at most 2⁻³ of an average node apart. */
+/** A bucket is at most 2⁻³ of an average node's weight wide. */
 const PRECISION_BITS = 3
 const MOST_PASSES = 6
 /** A level with fewer nodes gets only one pass to each side. */
 const SMALL_LEVEL = 500
 /** Neither side may grow beyond this share of the weight. */
 const LARGEST_SHARE: f32 = 0.7
-/** To shift a sheet of n nodes by a layer takes n moves, and meanwhile it has about √n more. A pass allows multiples. */
+/**
+ * Shifting a separator of n nodes by one layer takes n moves, and meanwhile it has about √n more nodes. So a pass gives
+ * up after `PATIENCE`·n moves without a gain, or once it has `SLACK`·√n nodes more than its best.
+ */
 const PATIENCE = 4
 const SLACK: f32 = 1.4
 
 @unmanaged
 class Move extends Link {
-  /** How much heavier the separator would be for it. */
+  /** How much heavier the move would make the separator. */
   loss: i32
   node: i32
 }
@@ -107,7 +110,10 @@ export class Refiner {
     this.enqueue(this.moves[node], loss)
   }
 
-  /** Those on the opposite side, which together have this weight. `spare` has room for the separator's nodes. */
+  /**
+   * Pulls in a node's neighbours on the opposite side, which together have this weight. `spare` has room for the
+   * separator's nodes.
+   */
   private pullNeighbours(level: Level, node: i32, weight: i32, opposite: u8, spare: Ints): void {
     const sides = level.sides
     const neighbours = level.neighbours
@@ -126,7 +132,7 @@ export class Refiner {
     const weight = weights[node]
     let loss = -weight
     let count = 0
-    // They are listed first, since no branch could guess which they are.
+    // Those neighbours are listed first, since a branch on each would be mispredicted.
     for (let k = level.starts[node], to = level.starts[node + 1]; k < to; k++) {
       const other = neighbours[k]
       const side = sides[other]

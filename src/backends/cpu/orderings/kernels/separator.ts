@@ -4,7 +4,10 @@ import { LEFT, Level, RIGHT, SEPARATOR } from './graph'
 
 const IMBALANCE_COST: f32 = 0.5
 
-/** A separator's weight, made dearer by sides that are unequal. The half lets balance decide between empty ones. */
+/**
+ * A separator's weight, with a penalty for unequal sides. The added 0.5 lets the balance decide between empty
+ * separators.
+ */
 export function costOf(total: i32, one: i32, other: i32): f32 {
   const imbalance = <f32>(one - other) / <f32>total
   return (<f32>(total - one - other) + 0.5) * (<f32>1 + IMBALANCE_COST * imbalance * imbalance)
@@ -76,7 +79,7 @@ export class Separator {
     this.dropLeavers(level)
   }
 
-  /** The last node that a breadth-first search reaches. This is then no separator. */
+  /** The last node that a breadth-first search reaches. It overwrites this separator and the level's sides. */
   farthestFrom(level: Level, root: i32): i32 {
     this.clear(level)
     this.take(level, root)

@@ -1,4 +1,4 @@
-// Finds the variables of a new element whose lists are the same, and makes one of them.
+// Finds the variables of a new element whose lists are the same, and merges them into a supervariable.
 import { List, newList, newRecord } from '../../../../runtime/kernels/arrays'
 import { Node, Quotient } from './quotient'
 

@@ -8,7 +8,10 @@ import { strengthOf } from './strength'
 /** A node chooses among this many of its neighbours. */
 const MOST_VOTES = 32
 
-/** Labels the roots, and the free nodes next to one. */
+/**
+ * Labels the roots, and the free nodes next to one. A node that seeds.ts has labelled `NEAR`, which is −1, is free too.
+ * No such label is left afterwards, and the later kernels rely on that.
+ */
 export function claimNeighbours(
   _part: i32,
   begin: i32,
@@ -30,8 +33,8 @@ export function claimNeighbours(
 }
 
 /**
- * Copies `labels` to `joined`, where each free node joins the aggregate that its strong connections to add up to most.
- * Sets `unfinished` if a node that should join finds none.
+ * Copies `labels` to `joined`, where each free node joins the aggregate to which its strong connections have the
+ * largest sum. Sets `unfinished` if a node that should join finds none.
  */
 export function joinAggregates(
   part: i32,
@@ -67,7 +70,7 @@ export function joinAggregates(
         chosen |= label & -counts
         common &= label | (counts - 1)
       }
-      // The bits that any choice has are those that all have, unless two differ.
+      // `chosen` is the OR of the choices and `common` their AND, so they are equal unless two choices differ.
       if (count > 1 && chosen !== common) chosen = mostVoted(choices, sums, count)
       if (chosen === 0) left = true
     }
@@ -79,7 +82,7 @@ export function joinAggregates(
 /** The choice whose weights add up to most, and of two such the later. A zero precedes the weights. */
 function mostVoted(choices: usize, weights: usize, count: i32): i32 {
   let chosen = 0
-  // Positive doubles are ordered as their bits are, and integers are chosen between without a branch.
+  // Positive doubles compare as their bits do, and a choice between integers needs no branch.
   let most: i64 = 0
   for (let at = 0; at < count; at++) {
     const choice = int(choices, at)

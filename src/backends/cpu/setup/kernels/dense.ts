@@ -22,8 +22,9 @@ function largestIn(n: i32, M: usize, column: i32, first: i32): i32 {
 }
 
 /**
- * Takes steps `begin`…`end` of the n that overwrite A with (D⁻¹A)⁻¹D⁻¹. A null pivot is replaced by one of ordinary size,
- * which leaves an inverse that is exact on A's range. Without `pivoting`, a semidefinite A so gets a definite one.
+ * Takes steps `begin`…`end` of the n that overwrite A with (D⁻¹A)⁻¹D⁻¹. A null pivot is replaced by one of ordinary
+ * size, which leaves an inverse that is exact on A's range. Without `pivoting`, the inverse of a semidefinite A is then
+ * definite.
  */
 export function invertDense(
   _part: i32,

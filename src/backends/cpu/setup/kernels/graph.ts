@@ -1,5 +1,6 @@
-// The graph that aggregates grow on. Two nodes are bound if their connection is strong for both, so a stiff region never
-// shares a root with a soft one. For each node, `lists` has the addresses where its bound neighbours begin and end.
+// The graph that aggregates grow on. Two nodes are bound, and so neighbours in it, if their connection is strong for
+// both: a stiff region never shares a root with a soft one. For each node, `lists` has the addresses where its
+// neighbours begin and end.
 import { int, real, setInt } from './arrays'
 import { MOST_BOUND } from './layout'
 import { strengthOf } from './strength'

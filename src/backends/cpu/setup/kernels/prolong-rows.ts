@@ -4,8 +4,8 @@ import { TERMS } from './layout'
 import { INNER, keysOf, mark, marksOf, OUTER, sumsOf, termsOf, unmark } from './row-buffer'
 
 /**
- * Reads a little of each of these rows and leaves a meaningless sum at `sink`. With nothing else to do, the processor
- * fetches many of them from memory at once.
+ * Prefetches these rows, since WebAssembly has no instruction for that. It loads the start of each, so that the cache
+ * misses overlap, and stores a meaningless sum at `sink` so that the compiler keeps the loads.
  */
 export function fetchRows(rows: usize, count: i32, starts: usize, columns: usize, values: usize, sink: usize): void {
   let sum = 0
@@ -51,8 +51,8 @@ export function prolongRows(
 }
 
 /**
- * The same for a width of 1. P's rows are then short, and a loop over each would end where the processor has not guessed.
- * So their entries are first listed, each with its row, and then summed in one loop.
+ * The same for a width of 1. P's rows are then short, and the end of a loop over each would be mispredicted. So their
+ * entries are first listed, each with its row, and then summed in one loop.
  */
 export function prolongScalars(
   aggregate: i32,

@@ -1,5 +1,5 @@
-// P = (I − ωD⁻¹A)Q, kept to the aggregates of each node's strong neighbours. What a weak neighbour would add elsewhere
-// goes to the node's own aggregate, as if that reached so far, and so P still gives (I − ωD⁻¹A)B for any candidates.
+// P = (I − ωD⁻¹A)Q, restricted to the aggregates of each node's strong neighbours. What a weak neighbour would add to
+// another aggregate is lumped into the node's own, so that P still gives (I − ωD⁻¹A)B for any candidates B.
 import { addMultiple, int, put, real, scaled, setInt, skip, value } from './arrays'
 import { candidate, divideByFactor, quotient } from './candidates'
 import {
@@ -48,8 +48,8 @@ export function spanAggregates(
 }
 
 /**
- * The rows of nodes `begin`…`end`, `size` to a node and with `width` columns to an aggregate. The first matrix is A, and
- * the second its graph of nodes. If A is the `adjoint` of the matrix that D⁻¹ belongs to, that is conjugated.
+ * P's rows for nodes `begin`…`end`, `size` to a node and with `width` columns to an aggregate. The first matrix is A,
+ * and the second its graph of nodes. With `adjoint`, the first is the level's Aᴴ, and so D⁻¹ is conjugated.
  */
 export function prolongate(
   part: i32,
@@ -154,14 +154,14 @@ export function prolongateScalars(
     const to = own < 0 ? from : int(starts, row + 1)
     const floor = real(floors, row)
     const weight = real(weights, row)
-    let met = own < 0 ? 0 : meet(marks, keys, 0, own, true)
+    let met = own < 0 ? 0 : markWithStrength(marks, keys, 0, own, true)
     for (let k = from; k < to; k++) {
       const column = int(columns, k)
       const its = int(aggregates, column)
       if (its < 0) continue
       const entry = value(values, k)
       put(sums, its, plus(value(sums, its), B ? times(entry, value(B, column)) : entry))
-      met = meet(marks, keys, met, its, magnitude(entry) * (weight * real(weights, column)) >= floor)
+      met = markWithStrength(marks, keys, met, its, magnitude(entry) * (weight * real(weights, column)) >= floor)
     }
     const count = lumpWeak(marks, keys, sums, met)
     const step = scaled(-omega, adjoint ? conjugate(value(inverseDiagonal, row)) : value(inverseDiagonal, row))
@@ -174,8 +174,11 @@ export function prolongateScalars(
   }
 }
 
-/** `mark`, which also notes whether the connection to an aggregate is `strong`. */
-function meet(marks: usize, keys: usize, count: i32, aggregate: i32, strong: bool): i32 {
+/**
+ * Like `mark`, but the mark also records whether any connection to the aggregate is `strong`. `mark` relies on marks of
+ * 0 or 1.
+ */
+function markWithStrength(marks: usize, keys: usize, count: i32, aggregate: i32, strong: bool): i32 {
   const before = load<u8>(marks + <usize>aggregate)
   store<u8>(marks + <usize>aggregate, before | MET | (STRONG * <i32>strong))
   setInt(keys, count, aggregate)

@@ -1,5 +1,5 @@
-// The first half of galerkin.ts: an aggregate's rows of scale·RA, or of scale·RH for `half`, summed in the inner accumulator.
-// They are as wide as A, so its sums are never cleared: one counts only while it is marked.
+// The first half of galerkin.ts: an aggregate's rows of scale·RA, or of scale·RH for `half`, summed in the inner
+// accumulator. Its sums are as wide as A, so they are never cleared: a sum is valid only while its column is marked.
 import { addMultiple, int, put, real, scaled, setReal, skip, value } from './arrays'
 import { fetchRows } from './prolong-rows'
 import { INNER, isMarked, keysOf, mark, sumsOf } from './row-buffer'
@@ -61,7 +61,7 @@ export function restrictRows(
   return count
 }
 
-/** The same for a width of 1. */
+/** The same for a width of 1, with R's entry in a register and no branch on whether a column is new. */
 export function restrictScalars(
   half: bool,
   aggregate: i32,

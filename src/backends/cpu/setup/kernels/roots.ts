@@ -41,17 +41,23 @@ function higherInReach(lists: usize, priorities: usize, node: i32, own: u64, far
   return highest
 }
 
-/** Rules out a node's neighbours below a root's priority, if they have this degree and the node is their neighbour too. */
+/**
+ * Rules out each neighbour of `node` that is still undecided, has a priority below `root` and at least `leastDegree`
+ * neighbours, and lists `node` among those.
+ */
 function ruleOutBeside(lists: usize, priorities: usize, node: i32, root: u32, leastDegree: i32): void {
   for (let at = listBegin(lists, node), end = listEnd(lists, node); at < end; at += 4) {
     const other = int(at, 0)
-    // 0 wraps around, and is passed over.
+    // Priority 0 wraps around to the greatest, so a node that is ruled out already is skipped.
     if (priority(priorities, other) - 1 >= root - 1) continue
     if (degreeOf(lists, other) >= leastDegree && isListed(lists, other, node)) setInt(priorities, other, 0)
   }
 }
 
-/** Spares the nodes around a root their own searches. The graph may be directed, so each step must lead back too. */
+/**
+ * Rules out the nodes that have a new root within reach, which saves their own searches. The graph may be directed, so
+ * each edge is checked in reverse too.
+ */
 function ruleOutAround(lists: usize, priorities: usize, root: i32, own: u32, farDegree: i32): void {
   ruleOutBeside(lists, priorities, root, own, 0)
   for (let at = listBegin(lists, root), end = listEnd(lists, root); at < end; at += 4) {

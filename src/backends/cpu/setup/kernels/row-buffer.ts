@@ -1,6 +1,6 @@
-// Each part builds rows in a buffer of its own: a record of integers and addresses, in the order of `allocate` in ../rows.ts.
-// Rows are summed in an accumulator. For each column that has a byte in `marks` and, in `sums`, a value for each of the
-// rows; `keys` lists the marked columns. Marks and the outer sums are zero between rows.
+// Each part builds rows in a buffer of its own: a record of integers and addresses, in the order of `allocate` in
+// ../rows.ts. Rows are summed in a sparse accumulator, where each column has a byte in `marks` and, in `sums`, a value
+// for each of the rows. `keys` lists the marked columns. Marks and the outer sums are zero between rows.
 import { copyBytes } from '../../kernels/bytes'
 import { int, put, setInt, skip, VALUE, value } from './arrays'
 import { RECORD_INTEGERS } from './layout'
@@ -16,7 +16,7 @@ const ROWS = 2
 const ENDS = 3
 const COLUMNS = 4
 const VALUES = 5
-/** The accumulator whose rows are emitted, and one for a product on the way. */
+/** The accumulator whose rows are emitted, and one for an intermediate product. */
 export const OUTER = 6
 export const INNER = 9
 /** The list of terms that `prolongScalars` has still to add. */
@@ -53,7 +53,10 @@ export function unmark(marks: usize, column: i32): void {
   store<u8>(marks + <usize>column, 0)
 }
 
-/** Lists a column after `count` keys unless it is marked, and returns the new count. A branch would be hard to guess. */
+/**
+ * Appends a column to the `count` keys unless it is marked, and returns the new count. A branch here would be
+ * mispredicted.
+ */
 export function mark(marks: usize, keys: usize, count: i32, column: i32): i32 {
   const seen = <i32>load<u8>(marks + <usize>column)
   store<u8>(marks + <usize>column, 1)
@@ -76,7 +79,10 @@ export function nextValues(buffer: usize): usize {
   return skip(<usize>int(buffer, VALUES), int(buffer, FILLED))
 }
 
-/** Counts `height` rows of `length` entries, which have been written from the next on. */
+/**
+ * Adds to the buffer's count `height` rows of `length` entries, which have been written at `nextColumns` and
+ * `nextValues`.
+ */
 export function endRows(buffer: usize, height: i32, length: i32): void {
   const first = int(buffer, FILLED)
   for (let i = 0; i < height; i++) setInt(<usize>int(buffer, ENDS), int(buffer, ROWS) + i, first + length * (i + 1))
@@ -105,7 +111,7 @@ export function emit(buffer: usize, count: i32, height: i32, width: i32): bool {
     }
   } else {
     sortKeys(keys, count, columns)
-    // Backwards, as the columns spread over the sorted keys.
+    // Backwards, since the output's columns overwrite the sorted keys.
     for (let rank = count - 1; rank >= 0; rank--) {
       const column = int(columns, rank)
       if (single) take(1, column, sums, rank, columns, values)

@@ -1,7 +1,7 @@
 // Sorts the columns of one row.
 import { int, setInt } from './arrays'
 
-/** Up to this many keys, comparing all with all is quicker than any sort that must guess branches. */
+/** Up to this many keys, comparing all with all is quicker than a sort with unpredictable branches. */
 const FEW_KEYS = 160
 
 /** Writes `count` distinct keys to `sorted` in ascending order. Both arrays need room for a few more. */

@@ -2,8 +2,9 @@
 import { int, put, real, scaled, value } from './arrays'
 
 /**
- * A lower bound on it: the Rayleigh quotient of a vector on the first `count` rows, each of whose values is turned to add
- * all it can to those before it. On a graph of two colours, such as a 7-point stencil's, that comes close.
+ * A lower bound on that eigenvalue: the Rayleigh quotient of a vector on the first `count` rows. Each value's sign, or
+ * phase, is chosen to add the most, given the values before it. On a bipartite graph, such as a 7-point stencil's, that
+ * comes close.
  */
 export function probeRadius(
   _part: i32,

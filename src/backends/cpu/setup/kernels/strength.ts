@@ -37,8 +37,9 @@ export function weighRows(
 }
 
 /**
- * Sets each row's floor, which is infinite if the row joins no aggregate. Turns `diagonal` into the D⁻¹ of scale·A, where
- * D is the diagonal or, with `l1`, that stretched to the row's 1-norm. Raises the part's bound on the radius of D⁻¹A.
+ * Sets each row's floor, which is infinite if the row joins no aggregate. Turns `diagonal` into the D⁻¹ of scale·A,
+ * where D is the diagonal or, with `l1`, the diagonal scaled up to the row's 1-norm. Raises the part's bound on the
+ * radius of D⁻¹A.
  */
 export function measureRows(
   part: i32,
