@@ -1,4 +1,5 @@
 // What a glance at a matrix shows of the work to solve with it: how deep its graph is, and whether its rows are a diffusion's.
+import { enqueueNeighbours } from '../sparse/breadth-first.js'
 import { isScattered, sampleOf, shapeOfRow } from '../sparse/sampling.js'
 import type { CsrMatrix, Sparsity } from '../sparse/types.js'
 
@@ -8,7 +9,10 @@ const LARGE = 1.6e7
 const SEARCHED = { usual: 4e6, ifLarge: 1e6 }
 /** So does one that reaches so many rows, and this share of all, within so few levels. */
 const SHALLOW = { levels: 8, rows: 1e4, share: 1 / 4 }
-/** A small matrix is solved in the time that many rows would take. */
+/**
+ * The sample is this `share` of the rows, but from `leastRows` to `rows` of them. A small matrix gets a small sample,
+ * because a full one would take as long as its solve.
+ */
 const SAMPLED = { rows: 200, share: 1 / 100, leastRows: 30 }
 /** A smaller matrix stays in the cache in any order, and a shallower graph has no order that keeps neighbours close. */
 const MESH = { rows: 4e4, depth: 20 }
@@ -73,15 +77,10 @@ function search({ rows, rowPtr, colIdx }: Sparsity, start: number, seen: Uint8Ar
     if (exploded || entries >= most) return { end, entries, reached, whole: false }
     for (const levelEnd = queued; at < levelEnd; at++) {
       const row = queue[at]
-      const to = rowPtr[row + 1]
-      entries += to - rowPtr[row]
-      if (to - rowPtr[row] > 1) end = row
-      for (let k = rowPtr[row]; k < to; k++) {
-        const next = colIdx[k]
-        if (seen[next] === 1) continue
-        seen[next] = 1
-        queue[queued++] = next
-      }
+      const length = rowPtr[row + 1] - rowPtr[row]
+      entries += length
+      if (length > 1) end = row
+      queued = enqueueNeighbours(rowPtr, colIdx, row, seen, queue, queued)
     }
   }
   return { end, entries, reached, whole: true }

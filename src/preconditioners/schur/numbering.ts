@@ -1,5 +1,6 @@
 // The order of the unknowns within each field. It is the user's, unless that scatters neighbours all over memory.
 import type { Pacer } from '../../runtime/pacer.js'
+import { enqueueNeighbours } from '../../sparse/breadth-first.js'
 import { identityOrder } from '../../sparse/rearrange.js'
 import { isScattered } from '../../sparse/sampling.js'
 import { type Sparsity, widthOf } from '../../sparse/types.js'
@@ -41,11 +42,7 @@ async function breadthFirst({ rows, rowPtr, colIdx }: Sparsity, pacer: Pacer): P
         seen[root] = 1
         order[next++] = root
       }
-      for (let k = rowPtr[order[at]], to = rowPtr[order[at] + 1]; k < to; k++) {
-        if (seen[colIdx[k]]) continue
-        seen[colIdx[k]] = 1
-        order[next++] = colIdx[k]
-      }
+      next = enqueueNeighbours(rowPtr, colIdx, order[at], seen, order, next)
     }
     listed = next
   })
