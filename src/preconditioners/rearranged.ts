@@ -8,7 +8,7 @@ import { unusedUnknowns } from '../sparse/analysis.js'
 import type { Share } from '../sparse/distributed/share.js'
 import { graphOf } from '../sparse/orderings/graph.js'
 import { type FillReducer, ORDERINGS } from '../sparse/orderings/index.js'
-import { type Arrangement, identityOrder, rearrange, type Side } from '../sparse/rearrange.js'
+import { type Arrangement, inRuns, rearrange, type Side } from '../sparse/rearrange.js'
 import { SCALINGS } from '../sparse/scalings/index.js'
 import { magnitudesOf } from '../sparse/scalings/scaling.js'
 import { storeDiagonal } from '../sparse/transforms.js'
@@ -103,9 +103,7 @@ async function arrange(A: SetupMatrix, host: CsrMatrix, recipe: Recipe, context:
       const pattern = blocks ?? host
       const moves = await ordering(symmetric ? pattern : await graphOf(pattern, matched, pacer), pacer, reduceFill)
       // Blocks move whole.
-      return size === 1
-        ? moves
-        : identityOrder(host.rows).map((at) => size * moves[Math.floor(at / size)] + (at % size))
+      return size === 1 ? moves : inRuns(moves, size)
     },
   )
   const columns = { ...scaled.columns, order: matched ? order.map((row) => matched[row]) : order }

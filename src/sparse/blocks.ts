@@ -1,5 +1,6 @@
 // A matrix seen as square blocks. Where their size does not divide the matrix's, the last ones overhang it.
 import type { Pacer } from '../runtime/pacer.js'
+import { identityOrder } from './rearrange.js'
 import type { Sparsity } from './types.js'
 
 export const MAX_BLOCK_SIZE = 16
@@ -89,7 +90,7 @@ export async function blockPattern(
 /** Only the diagonal blocks of a square matrix. */
 export function diagonalBlocks({ rows: order }: Sparsity, size: number): BlockPattern {
   const rows = Math.ceil(order / size)
-  const rowPtr = new Int32Array(rows + 1).map((_, row) => row)
+  const rowPtr = identityOrder(rows + 1)
   return { size, rows, cols: rows, rowPtr, colIdx: rowPtr.subarray(0, rows) }
 }
 

@@ -2,6 +2,7 @@
 import { KrylovError } from '../runtime/errors.js'
 import type { Pacer } from '../runtime/pacer.js'
 import { assemble } from './assembly/assemble.js'
+import { ascends } from './assembly/rows.js'
 import { expandRows } from './transforms.js'
 import { type CsrMatrix, type HostVector, MAX_INDEX } from './types.js'
 
@@ -187,9 +188,7 @@ function areFinite(list: Float64Array): boolean {
 }
 
 function isCanonical(rowPtr: Int32Array, colIdx: Int32Array): boolean {
-  for (let row = 0; row + 1 < rowPtr.length; row++) {
-    for (let k = rowPtr[row] + 1; k < rowPtr[row + 1]; k++) if (colIdx[k] <= colIdx[k - 1]) return false
-  }
+  for (let row = 0; row + 1 < rowPtr.length; row++) if (!ascends(colIdx, rowPtr[row], rowPtr[row + 1])) return false
   return true
 }
 

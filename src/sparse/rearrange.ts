@@ -29,6 +29,11 @@ export function placesOf(order: Int32Array): Int32Array {
   return places
 }
 
+/** All the indices in these runs of `size` consecutive ones, such as the unknowns of these nodes. */
+export function inRuns(runs: Int32Array, size: number): Int32Array {
+  return new Int32Array(size * runs.length).map((_, at) => size * runs[Math.floor(at / size)] + (at % size))
+}
+
 /** The matrix scaled and permuted. With the same on both sides, one that is Hermitian stays so to the last bit. */
 export async function rearrange(matrix: CsrMatrix, { rows, columns }: Arrangement, pacer: Pacer): Promise<CsrMatrix> {
   const { rowPtr, colIdx, values } = matrix

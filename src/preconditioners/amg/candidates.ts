@@ -7,7 +7,7 @@ import { type Field, type HostVector, lengthOf, widthOf } from '../../sparse/typ
 import { inField, largestOf, magnitudeAt } from '../../sparse/values.js'
 
 /** Coarse levels grow with the square of this. */
-export const MAX_CANDIDATES = MAX_BLOCK_SIZE + 3
+const MAX_CANDIDATES = MAX_BLOCK_SIZE + 3
 
 /** What is known of a matrix's near-null space. */
 export interface NearNullSpace {

@@ -2,6 +2,7 @@ import type { Space, Vector } from '../../backends/handles.js'
 import type { Measured } from '../../backends/setup.js'
 import type { Placement } from '../../operators/matrix.js'
 import { type Scope, withScope } from '../../runtime/scope.js'
+import { chebyshevRoots } from '../chebyshev.js'
 import type { MultigridSummary, Unsuited } from '../preconditioner.js'
 import { aggregating, type Coarsening, reusing } from './coarsen.js'
 import type { Level, Smoother } from './cycle.js'
@@ -113,10 +114,7 @@ export class Hierarchy {
     await setup.fill(level, 'inverse diagonal', weights)
     const radius = level.definite ? await spectralRadius(setup, level, A, weights, placement) : level.bound
 
-    const roots = Array.from({ length: degree }, (_, k) => {
-      const cosine = Math.cos((Math.PI * (k + 0.5)) / degree)
-      return (radius * (1 + from + (1 - from) * cosine)) / 2
-    })
+    const roots = chebyshevRoots(from, 1, degree).map((root) => radius * root)
     backend.axpby(1 / roots[0], weights, 0, weights)
     return { radius, smoother: { A, weights, steps: roots.map((root) => roots[0] / root) } }
   }

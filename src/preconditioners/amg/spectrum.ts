@@ -3,6 +3,7 @@ import { allReduce } from '../../backends/ranks.js'
 import type { Measured } from '../../backends/setup.js'
 import type { MatrixOperator, Placement } from '../../operators/matrix.js'
 import { withScope } from '../../runtime/scope.js'
+import { eigenvalueOf, type Tridiagonal } from '../chebyshev.js'
 import type { LevelKernels } from './site.js'
 
 const STEPS = 12
@@ -30,7 +31,7 @@ export async function spectralRadius(
     const dots = backend.scalars(scope, 2)
     await setup.fill(level, 'noise', v)
     backend.zero(previous)
-    const [alphas, squaredBetas]: number[][] = [[], []]
+    const T: Tridiagonal = { diagonal: [], squaresBeside: [] }
     let [radius, lastSquares] = [0, 1]
 
     // The vectors are not normalised, which twelve steps can afford.
@@ -42,9 +43,9 @@ export async function spectralRadius(
       const [squares, , curvature] = await backend.readScalars(dots, 2)
       const [alpha, squaredBeta] = [curvature / squares, squares / lastSquares]
       if (!Number.isFinite(alpha) || (step > 0 && squaredBeta < 1e-8)) break
-      alphas.push(alpha)
-      squaredBetas.push(step > 0 ? squaredBeta : 0)
-      radius = MARGIN * largestEigenvalue(alphas, squaredBetas, bound)
+      T.diagonal.push(alpha)
+      T.squaresBeside.push(step > 0 ? squaredBeta : 0)
+      radius = MARGIN * eigenvalueOf(T, step, [0.5, 2 * bound], 1.004)
       backend.axpby(-alpha, v, 1, next)
       backend.axpby(-squaredBeta, previous, 1, next)
       ;[previous, v, next, lastSquares] = [v, next, previous, squares]
@@ -52,22 +53,4 @@ export async function spectralRadius(
     }
     return radius > 0 && radius < CLOSE * bound ? radius : bound
   })
-}
-
-/** Of a symmetric tridiagonal matrix, by bisection. It is coarse, so that a backend's rounding rarely shows in it. */
-function largestEigenvalue(diagonal: readonly number[], squaresBeside: readonly number[], bound: number): number {
-  const isAboveAll = (shift: number): boolean => {
-    let pivot = 1
-    return diagonal.every((entry, i) => {
-      pivot = shift - entry - squaresBeside[i] / pivot
-      return pivot > 0
-    })
-  }
-  let [low, high] = [0.5, 2 * bound]
-  while (high > 1.004 * low && Number.isFinite(high)) {
-    const middle = Math.sqrt(low * high)
-    if (isAboveAll(middle)) high = middle
-    else low = middle
-  }
-  return high
 }

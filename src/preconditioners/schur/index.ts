@@ -14,7 +14,7 @@ import { InnerSolvers, type Kept, NoInverse } from './inner.js'
 import { inFirstField, numberingOf } from './numbering.js'
 import { transfersOf } from './transfers.js'
 
-export { findFields, type Split } from './fields.js'
+export { findFields } from './fields.js'
 
 /** The share of an error that the first field's inner solver may leave. */
 const ERROR_LEFT = 0.45

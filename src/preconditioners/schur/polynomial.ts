@@ -3,6 +3,7 @@
 import { scalarAt, type Vector } from '../../backends/handles.js'
 import type { MatrixOperator, Placement } from '../../operators/matrix.js'
 import { type LinearOperator, operatorOn } from '../../operators/operator.js'
+import { chebyshevRoots, eigenvalueOf, type Tridiagonal } from '../chebyshev.js'
 
 /** The steps of a measurement, for a Hermitian matrix and for another. */
 const STEPS = { lanczos: 12, power: 5 }
@@ -40,7 +41,7 @@ async function byLanczos({ A, M }: Pair, noise: Vector, { backend, scope, pacer 
   const read = async (): Promise<number> => (await backend.readScalars(dot, 1))[0]
   M.apply(noise, z)
   A.apply(z, r)
-  const [diagonal, squaresBeside]: number[][] = [[], []]
+  const T: Tridiagonal = { diagonal: [], squaresBeside: [] }
   let [low, high] = [0, 0]
   for (let step = 0, first = 0, lastRho = 0, lastInverse = 0; step < STEPS.lanczos; step++) {
     M.apply(r, z)
@@ -53,32 +54,16 @@ async function byLanczos({ A, M }: Pair, noise: Vector, { backend, scope, pacer 
     A.applyDot(p, q, dot)
     const inverseAlpha = (await read()) / rho
     if (!(rho > 0 && inverseAlpha > 0)) return { low: 0, high: 2, real: false }
-    diagonal.push(inverseAlpha + beta * lastInverse)
-    squaresBeside.push(beta * lastInverse ** 2)
+    T.diagonal.push(inverseAlpha + beta * lastInverse)
+    T.squaresBeside.push(beta * lastInverse ** 2)
     const before = low
-    ;[low, high] = [0, step].map((index) => eigenvalue(diagonal, squaresBeside, index))
-    if (diagonal.length >= SETTLED.steps && low >= SETTLED.share * before && high <= SETTLED.cycleUpTo) break
+    ;[low, high] = [0, step].map((index) => eigenvalueOf(T, index, [2 ** -20, 2 ** 12], 1.01))
+    if (T.diagonal.length >= SETTLED.steps && low >= SETTLED.share * before && high <= SETTLED.cycleUpTo) break
     backend.axpby(-1 / inverseAlpha, q, 1, r)
     ;[lastRho, lastInverse] = [rho, inverseAlpha]
     await pacer.checkpoint()
   }
   return { low, high: MARGIN * high, real: true }
-}
-
-/** Of a definite tridiagonal matrix, counted from the least. It is coarse, so that a backend's rounding rarely shows in it. */
-function eigenvalue(diagonal: readonly number[], squaresBeside: readonly number[], index: number): number {
-  let [below, above] = [2 ** -20, 2 ** 12]
-  while (above > 1.01 * below) {
-    const shift = Math.sqrt(below * above)
-    let pivot = 1
-    const negative = diagonal.filter((entry, i) => {
-      pivot = entry - shift - squaresBeside[i] / pivot
-      return pivot < 0
-    })
-    if (negative.length > index) above = shift
-    else below = shift
-  }
-  return above
 }
 
 /** From what the last steps of r ← r − AM⁻¹r leave. */
@@ -114,10 +99,8 @@ export function degreeFor({ low, high, real }: Spectrum, share: number): number 
 export function repeated({ A, M }: Pair, spectrum: Spectrum, degree: number, placement: Placement): LinearOperator {
   const { backend, scope } = placement
   const { low, high, real } = spectrum
-  const [first, ...later] = Array.from({ length: degree }, (_, k) => {
-    const offset = real ? Math.cos((Math.PI * (k + 0.5)) / degree) : 0
-    return 2 / (high + low + (high - low) * offset)
-  })
+  const roots = real ? chebyshevRoots(low, high, degree) : Array.from({ length: degree }, () => (high + low) / 2)
+  const [first, ...later] = roots.map((root) => 1 / root)
   const [r, z] = later.length > 0 ? [0, 1].map(() => backend.vector(scope, A.domain)) : []
   return operatorOn(A.domain, (b, x) => {
     M.apply(b, x)

@@ -4,8 +4,7 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import { seek } from '../../sparse/search.js'
 import { mirrorTriangle } from '../../sparse/transforms.js'
-import type { CsrMatrix } from '../../sparse/types.js'
-import { widthOf } from '../../sparse/types.js'
+import { type CsrMatrix, widthOf } from '../../sparse/types.js'
 import { FactorRows, FillBudget, type Thresholds, WorkingRow } from './rows.js'
 
 /** A pivot within this share of its diagonal entry is rounding error, as the last of a semidefinite matrix is. */

@@ -33,7 +33,8 @@ export async function canonicalRows(matrix: CsrMatrix, pacer: Pacer, firstRow = 
   return { ...matrix, colIdx: colIdx.slice(0, entries), values: values.slice(0, entries * widthOf(matrix.field)) }
 }
 
-function ascends(colIdx: Int32Array, first: number, last: number): boolean {
+/** Whether the columns from `first` up to `last` rise, with none repeated. */
+export function ascends(colIdx: Int32Array, first: number, last: number): boolean {
   for (let at = first + 1; at < last; at++) if (colIdx[at - 1] >= colIdx[at]) return false
   return true
 }

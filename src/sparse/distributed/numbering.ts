@@ -1,6 +1,7 @@
 // A rank's own numbers for its indices and its ghosts. They ascend as those of the whole do, so rows stay sorted.
 import type { Pacer } from '../../runtime/pacer.js'
 import { allocateCsr, withMemory } from '../assembly/memory.js'
+import { inRuns } from '../rearrange.js'
 import { placeIn } from '../search.js'
 import { type CsrMatrix, type Sparsity, widthOf } from '../types.js'
 
@@ -77,11 +78,6 @@ function addOutside({ rows, rowPtr, colIdx }: Sparsity, begin: number, end: numb
     for (let k = first; k < last && colIdx[k] < begin; k++) runs.add((colIdx[k] / size) | 0)
     for (let k = last - 1; k >= first && colIdx[k] >= end; k--) runs.add((colIdx[k] / size) | 0)
   }
-}
-
-/** All indices of these runs of `size`. */
-export function inRuns(runs: Int32Array, size: number): Int32Array {
-  return new Int32Array(size * runs.length).map((_, at) => size * runs[Math.floor(at / size)] + (at % size))
 }
 
 /**

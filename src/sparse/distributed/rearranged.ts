@@ -1,6 +1,7 @@
 // What becomes of the entries between ranks when each rank scales and reorders its own block.
 import type { Pacer } from '../../runtime/pacer.js'
 import { type Arrangement, identityOrder, placesOf, rearrange } from '../rearrange.js'
+import { sameValues } from '../transforms.js'
 import { fetchValues, haloOf } from './halo.js'
 import type { Share } from './share.js'
 
@@ -26,6 +27,6 @@ export async function rearrangeShare(share: Share, { rows, columns }: Arrangemen
 export function isSymmetric({ rows, columns }: Arrangement): boolean {
   return (['order', 'scale'] as const).every((part) => {
     const [first, second] = [rows[part], columns[part]]
-    return first && second ? first.every((value: number, at: number) => value === second[at]) : first === second
+    return first && second ? sameValues(first, second) : first === second
   })
 }

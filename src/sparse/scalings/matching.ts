@@ -58,12 +58,14 @@ class Assignment {
     ;[this.columnOf, this.rowOf, this.reachedFrom, this.reached] = [0, 1, 2, 3].map(() =>
       new Int32Array(rows).fill(NONE),
     )
-    ;[this.columnPrices, this.rowPrices, this.distances] = [0, 1, 2].map(() => new Float64Array(rows).fill(FAR))
+    ;[this.columnPrices, this.distances] = [0, 1].map(() => new Float64Array(rows).fill(FAR))
+    // Row prices start at 0: each row has an entry that costs nothing, in a column whose price is therefore 0 too.
+    this.rowPrices = new Float64Array(rows)
     this.settled = new Uint8Array(rows)
     this.heap = new MinHeap(sizes.length)
     this.costs = new Float64Array(sizes.length)
 
-    const { costs, columnPrices, rowPrices } = this
+    const { costs, columnPrices } = this
     for (let row = 0; row < rows; row++) {
       const top = Math.log(largestIn(matrix, row))
       for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) {
@@ -71,8 +73,6 @@ class Assignment {
         if (costs[k] < columnPrices[colIdx[k]]) columnPrices[colIdx[k]] = costs[k]
       }
     }
-    // Each row has an entry that costs nothing, in a column whose price is therefore 0.
-    rowPrices.fill(0)
     for (let column = 0; column < rows; column++) if (columnPrices[column] === FAR) columnPrices[column] = 0
   }
 

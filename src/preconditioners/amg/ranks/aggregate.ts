@@ -2,10 +2,11 @@
 import type { Aggregation, Candidates, Measured } from '../../../backends/setup.js'
 import type { Scope } from '../../../runtime/scope.js'
 import { fetchValues, haloOf } from '../../../sparse/distributed/halo.js'
-import { inRuns, Numbering } from '../../../sparse/distributed/numbering.js'
+import { Numbering } from '../../../sparse/distributed/numbering.js'
 import type { Overlap } from '../../../sparse/distributed/overlap.js'
 import { Partition } from '../../../sparse/distributed/partition.js'
 import { startsOf } from '../../../sparse/distributed/slab.js'
+import { inRuns } from '../../../sparse/rearrange.js'
 import { widthOf } from '../../../sparse/types.js'
 import type { RankContext } from './spread.js'
 
