@@ -7,7 +7,8 @@ import { transpose } from '../sparse/transforms.js'
 import type { CsrMatrix } from '../sparse/types.js'
 import { type BuildContext, type Builder, costOf, type Factored } from './preconditioner.js'
 import type { SetupMatrix } from './setup-matrix.js'
-import { FactorRows, WorkingRow } from './threshold/rows.js'
+import { FactorRows } from './threshold/rows.js'
+import { WorkingRow } from './threshold/working-row.js'
 
 /** A row costs the cube of its length, so a longer one keeps only its largest entries. */
 const LONGEST_ROW = 64

@@ -6,7 +6,7 @@ import { type BuildContext, type Builder, costOf, type Factored, type Needs } fr
 import type { SetupMatrix } from './setup-matrix.js'
 import { thresholdCholesky } from './threshold/cholesky.js'
 import { thresholdLu } from './threshold/lu.js'
-import type { Thresholds } from './threshold/rows.js'
+import type { Thresholds } from './threshold/thresholds.js'
 
 const DEFAULTS = { dropTol: 1e-3, fillFactor: 10 }
 

@@ -5,7 +5,9 @@ import type { Pacer } from '../../runtime/pacer.js'
 import { seek } from '../../sparse/search.js'
 import { mirrorTriangle } from '../../sparse/transforms.js'
 import { type CsrMatrix, widthOf } from '../../sparse/types.js'
-import { FactorRows, FillBudget, type Thresholds, WorkingRow } from './rows.js'
+import { FactorRows } from './rows.js'
+import { FillBudget, type Thresholds } from './thresholds.js'
+import { WorkingRow } from './working-row.js'
 
 /** A pivot within this share of its diagonal entry is rounding error, as the last of a semidefinite matrix is. */
 const VANISHED = 1e-13

@@ -3,7 +3,9 @@ import type { Pacer } from '../../runtime/pacer.js'
 import { MinHeap } from '../../sparse/heap.js'
 import { identityOrder, rearrange } from '../../sparse/rearrange.js'
 import type { CsrMatrix } from '../../sparse/types.js'
-import { FactorRows, FillBudget, type Thresholds, WorkingRow } from './rows.js'
+import { FactorRows } from './rows.js'
+import { FillBudget, type Thresholds } from './thresholds.js'
+import { WorkingRow } from './working-row.js'
 
 /** The diagonal stays the pivot while it is this share of the largest candidate: leaving it costs fill. */
 const PIVOT_SHARE = 0.02

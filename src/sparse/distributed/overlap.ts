@@ -3,7 +3,8 @@ import type { Communicator } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import type { CsrMatrix } from '../types.js'
 import { exchangeLists, fetchRows, type Halo, haloOf } from './halo.js'
-import { columnsOutside, joinRows, Numbering } from './numbering.js'
+import { joinRows } from './local-matrix.js'
+import { columnsOutside, Numbering } from './numbering.js'
 import type { Slab } from './slab.js'
 
 export interface Overlap {
