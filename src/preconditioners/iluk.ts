@@ -5,7 +5,7 @@ import type { Pacer } from '../runtime/pacer.js'
 import { MinHeap } from '../sparse/heap.js'
 import { locate } from '../sparse/search.js'
 import { type CsrMatrix, type Sparsity, widthOf } from '../sparse/types.js'
-import { analyseIncomplete, ownPattern, type Spread } from './incomplete.js'
+import { analyseIncomplete, type OnFactorPattern, ownPattern } from './incomplete.js'
 import type { BuildContext, Builder } from './preconditioner.js'
 import { FactorRows } from './threshold/rows.js'
 
@@ -19,12 +19,12 @@ export const iluk = {
   async analyse(A, params, context) {
     const { fillLevel, definite } = params
     let pattern: Sparsity | undefined
-    const spread: Spread = async (B, pacer) => {
+    const onFactorPattern: OnFactorPattern = async (B, pacer) => {
       const own = await ownPattern(B, definite, pacer)
       pattern ??= await patternOfFill(own, fillLevel, context)
       return onPattern(own, pattern, pacer)
     }
-    return analyseIncomplete(A, `iluk ${fillLevel} ${definite}`, spread, params, context)
+    return analyseIncomplete(A, `iluk ${fillLevel} ${definite}`, onFactorPattern, params, context)
   },
 } satisfies Builder<{ fillLevel: number }>
 

@@ -15,19 +15,19 @@ const FIRST_SHIFT = 1e-3
 const LAST_SHIFT = 1e3
 
 /** The entries of A on the factor's pattern, with zeros stored where it has none. */
-export type Spread = (A: SetupMatrix, pacer: Pacer) => Promise<CsrMatrix>
+export type OnFactorPattern = (A: SetupMatrix, pacer: Pacer) => Promise<CsrMatrix>
 
 /** Lays out L·D·U on the backend, with U = Lᴴ if it is to be `definite`. */
 export async function analyseIncomplete(
   analysed: SetupMatrix,
   name: string,
-  spread: Spread,
+  onFactorPattern: OnFactorPattern,
   { definite, shift, inBlocks, colored }: Needs,
   { backend, scope, pacer }: BuildContext,
 ): Promise<Plan> {
   const sourceOf = async (A: SetupMatrix, pacer: Pacer): Promise<Source> => {
     const B = await A.derive(name, async () => {
-      const host = await spread(A, pacer)
+      const host = await onFactorPattern(A, pacer)
       return host === A.host ? A.definition : { host, blockSize: A.blockSize }
     })
     const blocks = inBlocks ? await B.blocks(pacer) : undefined

@@ -11,10 +11,10 @@ const NODE_UNKNOWNS = 6
 /** Mirrored entries may differ by this share of their row's largest in the block: a single's rounding. */
 const ROUNDING = 1e-6
 
-export type Side = 'lower' | 'upper'
+export type Triangle = 'lower' | 'upper'
 
 export interface Half {
-  readonly side: Side
+  readonly side: Triangle
   /** Of the blocks on the diagonal, which have both their triangles. 1 for a plain triangle. */
   readonly blockSize: number
 }
@@ -56,7 +56,7 @@ function inBlock(matrix: Rows, row: number, size: number): [begin: number, end: 
   return [seek(matrix, row, left), seek(matrix, row, left + size)]
 }
 
-function leavesBlocks(matrix: Rows, size: number, side: Side): boolean {
+function leavesBlocks(matrix: Rows, size: number, side: Triangle): boolean {
   const { rows, rowPtr } = matrix
   for (let row = 0; row < rows; row++) {
     const [begin, end] = inBlock(matrix, row, size)

@@ -1,7 +1,7 @@
 // The two ways from a level to the next: through new aggregates, or through the P and R of older values.
 import type { Aggregation, Csr, Measured } from '../../backends/setup.js'
 import type { Scope } from '../../runtime/scope.js'
-import type { Input } from './site.js'
+import type { LevelInput } from './level-kernels.js'
 
 /** A prolongator may have this many times the entries that the coarse matrix may. */
 const PROLONGATOR_SHARE = 2
@@ -15,7 +15,7 @@ export interface Coarsening {
 
 interface Coarsened {
   readonly coarsening: Coarsening
-  readonly next: Input
+  readonly next: LevelInput
 }
 
 interface Coarsener {
@@ -29,14 +29,14 @@ interface Coarsener {
 type Scopes = Readonly<Record<'measures' | 'transfers' | 'next', Scope>>
 
 /** The last level has no `coarsening`. */
-export function reusing(input: Input, coarsening: Coarsening | undefined, { next }: Scopes): Coarsener {
+export function reusing(input: LevelInput, coarsening: Coarsening | undefined, { next }: Scopes): Coarsener {
   return {
     rows: coarsening?.R.rows ?? 0,
     coarsen: async (_omega, budget) => coarsening && project(input, coarsening, next, budget),
   }
 }
 
-export function aggregating(input: Input, A: Measured, aggregation: Aggregation, scopes: Scopes): Coarsener {
+export function aggregating(input: LevelInput, A: Measured, aggregation: Aggregation, scopes: Scopes): Coarsener {
   const { setup, matrix } = input
   const { measures, transfers, next } = scopes
   const { count, width } = aggregation
@@ -65,7 +65,7 @@ export function aggregating(input: Input, A: Measured, aggregation: Aggregation,
 
 /** RAP, with the candidates that an `aggregation` gives it. */
 async function project(
-  { setup, matrix, candidates }: Input,
+  { setup, matrix, candidates }: LevelInput,
   coarsening: Coarsening,
   scope: Scope,
   budget: number,

@@ -6,7 +6,7 @@ import { chebyshevRoots } from '../chebyshev.js'
 import type { MultigridSummary, Unsuited } from '../preconditioner.js'
 import { aggregating, type Coarsening, reusing } from './coarsen.js'
 import type { Level, Smoother } from './cycle.js'
-import type { Input } from './site.js'
+import type { LevelInput } from './level-kernels.js'
 import { spectralRadius } from './spectrum.js'
 import { type Tuning, tuningOf } from './tuning.js'
 
@@ -38,8 +38,8 @@ export class Hierarchy {
     return { operatorComplexity: this.entries / (levels[0].nonzeros || 1), levels }
   }
 
-  async build(first: Input): Promise<Unsuited | undefined> {
-    let next: Input | Unsuited | undefined = first
+  async build(first: LevelInput): Promise<Unsuited | undefined> {
+    let next: LevelInput | Unsuited | undefined = first
     while (next && 'matrix' in next) next = await withScope(this.addLevel.bind(this, next))
     return next
   }
@@ -49,7 +49,7 @@ export class Hierarchy {
   }
 
   /** Resolves to the next level's input, if one is needed. */
-  private async addLevel(input: Input, scratch: Scope): Promise<Input | Unsuited | undefined> {
+  private async addLevel(input: LevelInput, scratch: Scope): Promise<LevelInput | Unsuited | undefined> {
     const { setup, matrix } = input
     scratch.defer(() => input.scope?.clear())
     const { levels, kept } = this
@@ -103,7 +103,7 @@ export class Hierarchy {
 
   /** Chebyshev's polynomial, whose roots give the steps. */
   private async smootherOf(
-    { setup, stored }: Input,
+    { setup, stored }: LevelInput,
     level: Measured,
     { degree, from }: Tuning,
   ): Promise<{ smoother: Smoother; radius: number }> {

@@ -12,9 +12,9 @@ import type { SetupMatrix } from '../setup-matrix.js'
 import { candidatesOf } from './candidates.js'
 import { cycle } from './cycle.js'
 import { DIRECT_ROWS, Hierarchy } from './hierarchy.js'
+import { finestAlone } from './level-kernels.js'
 import { finestAcrossRanks } from './ranks/finest.js'
 import { KeptCoarsenings } from './reuse.js'
-import { finestAlone } from './site.js'
 
 /** On a typical mesh, for each entry of A: what the levels store, and the multiplications of set-up and of a cycle. */
 const PER_ENTRY = { stored: 1.5, setup: 30, step: 7 }

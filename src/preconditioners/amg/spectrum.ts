@@ -4,7 +4,7 @@ import type { Measured } from '../../backends/setup.js'
 import type { MatrixOperator, Placement } from '../../operators/matrix.js'
 import { withScope } from '../../runtime/scope.js'
 import { eigenvalueOf, type Tridiagonal } from '../chebyshev.js'
-import type { LevelKernels } from './site.js'
+import type { LevelKernels } from './level-kernels.js'
 
 const STEPS = 12
 /** Ritz values approach the radius from below, and a smoother that takes it too small diverges. */

@@ -16,7 +16,7 @@ import { remember, type SetupMatrix } from '../setup-matrix.js'
 import { orderFor } from './ordering.js'
 
 /** The multiplications that delays may take a factor to. */
-const DELAYED_WORK = { times: 5, unnoticed: 1e10 }
+const DELAYED_WORK = { times: 5, free: 1e10 }
 
 /** What holds for new values too, for as long as its pivots do. */
 export interface Structure {
@@ -94,7 +94,7 @@ export async function delay(
   order.set([...late], order.length - late.size)
   const graph = await graphFrom(new LoadedGraph(A.host, pacer), pivots.columnOf, pacer)
   const tree = await frontTree(graph, await eliminationTree(graph, order, pivots), pivots.mates)
-  const affordable = tree.work <= DELAYED_WORK.times * before.work + DELAYED_WORK.unnoticed
+  const affordable = tree.work <= DELAYED_WORK.times * before.work + DELAYED_WORK.free
   if (!affordable || kernels.bytes(tree, form, A.space.type) > kernels.room.bytes) return undefined
   return { ...structure, tree, fronts: await listRows(graph, tree) }
 }

@@ -6,7 +6,7 @@ import { canonicalRows } from '../../sparse/assembly/rows.js'
 import type { CsrMatrix } from '../../sparse/types.js'
 import type { SetupMatrix } from '../setup-matrix.js'
 import { FIELD, type Split } from './fields.js'
-import type { Numbering } from './numbering.js'
+import type { FieldNumbering } from './numbering.js'
 
 export interface Counts {
   /** The entries by the `FIELD` of their row, and then of their column. */
@@ -46,7 +46,12 @@ export async function countsOf({ rows, rowPtr, colIdx }: CsrMatrix, { fieldOf }:
   return counts
 }
 
-export async function blocksOf(K: SetupMatrix, numbering: Numbering, counts: Counts, pacer: Pacer): Promise<Blocks> {
+export async function blocksOf(
+  K: SetupMatrix,
+  numbering: FieldNumbering,
+  counts: Counts,
+  pacer: Pacer,
+): Promise<Blocks> {
   const cut = async (own: number): Promise<CsrMatrix[]> => {
     const { sizes, unknowns, ascending } = numbering
     const parts = [...sizes, K.host.cols].map((cols, other) => {
@@ -69,7 +74,14 @@ export async function blocksOf(K: SetupMatrix, numbering: Numbering, counts: Cou
 }
 
 /** Makes a row's entries in the columns of one `FIELD` the row `at` of a block. */
-function copyRow(K: SetupMatrix, row: number, numbering: Numbering, field: number, block: CsrMatrix, at: number): void {
+function copyRow(
+  K: SetupMatrix,
+  row: number,
+  numbering: FieldNumbering,
+  field: number,
+  block: CsrMatrix,
+  at: number,
+): void {
   const { rowPtr, colIdx, values } = K.host
   const { fieldOf, places } = numbering
   const { colIdx: columns, values: entries } = block

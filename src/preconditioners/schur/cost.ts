@@ -17,10 +17,10 @@ const PER_ENTRY = {
 /** Set-up on the host, for each entry that is cut out and for each multiplication of CB. */
 const ON_HOST = { entry: 15, product: 10 }
 /** CB may take so many multiplications for each entry of the matrix, and this many in any case. */
-const MOST_PRODUCTS = { perEntry: 100, unnoticed: 1e7 }
+const MOST_PRODUCTS = { perEntry: 100, free: 1e7 }
 
 export function isTooDense(K: CsrMatrix, { products }: Counts): boolean {
-  return products > MOST_PRODUCTS.perEntry * K.colIdx.length + MOST_PRODUCTS.unnoticed
+  return products > MOST_PRODUCTS.perEntry * K.colIdx.length + MOST_PRODUCTS.free
 }
 
 /** It takes multigrid to work. Where that proves too weak for a block, the block's complete factor comes on top. */

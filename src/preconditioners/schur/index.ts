@@ -9,10 +9,10 @@ import { remember, type SetupMatrix } from '../setup-matrix.js'
 import { blocksOf, type Counts, countsOf } from './blocks.js'
 import { invertComplement } from './complement.js'
 import { estimateCost, isTooDense } from './cost.js'
+import { fieldMapsOf } from './field-maps.js'
 import { findFields, type Split } from './fields.js'
-import { InnerSolvers, type Kept, NoInverse } from './inner.js'
+import { InnerSolvers, NoInverse, type PatternCaches } from './inner.js'
 import { inFirstField, numberingOf } from './numbering.js'
-import { transfersOf } from './transfers.js'
 
 export { findFields } from './fields.js'
 
@@ -44,7 +44,7 @@ export const schur = {
   async analyse(analysed, params, { pacer }): Promise<Plan> {
     const division = await divide(analysed, pacer)
     const never = { bytes: 0, setup: Number.POSITIVE_INFINITY, step: 0 }
-    let last: { split: Split; kept: Kept } | undefined
+    let last: { split: Split; kept: PatternCaches } | undefined
     return {
       cost: 'unsuited' in division ? never : estimateCost(analysed.host, division.split, division.counts),
       dependsOnValues: 'unsuited' in division,
@@ -76,7 +76,7 @@ async function build(
   K: SetupMatrix,
   { split, counts }: Division,
   { definite, double, amgThreshold }: Needs & { amgThreshold: number },
-  kept: Kept,
+  kept: PatternCaches,
   context: BuildContext,
 ): Promise<Built> {
   const { backend, scope, pacer } = context
@@ -87,17 +87,17 @@ async function build(
   const first = await solvers.invert('first', { host: blocks.A, nearNullSpace }, ERROR_LEFT)
   const B = await uploadMatrix(blocks.B, K.space.type, context)
   const second = await invertComplement({ blocks, first, B, solvers }, context)
-  const transfers = await transfersOf(K, numbering, blocks, definite, context)
+  const maps = await fieldMapsOf(K, numbering, blocks, definite, context)
 
   const [r, z] = [0, 1].map(() => [B.range, B.domain].map((space) => backend.vector(scope, space)))
   const reduced = definite ? r[0] : backend.vector(scope, B.range)
   const M = operatorOn(K.space, (whole, result) => {
     // z₁ = Ŝ⁻¹r₁, z₀ = Â⁻¹(r₀ − Bz₁)
-    transfers.part(whole, r)
+    maps.split(whole, r)
     second.apply(r[1], z[1])
     if (!definite) B.residual(r[0], z[1], reduced)
     first.inverse.apply(reduced, z[0])
-    transfers.join(z, whole, result)
+    maps.join(z, whole, result)
   })
   return { ok: true, M, facts: { schur: solvers.summaries } }
 }

@@ -29,7 +29,7 @@ interface Chosen extends Pick<InnerSummary, 'precond' | 'steps'> {
 }
 
 /** What new values take over, by the block's name: what has been worked out from its pattern, such as a factor's order. */
-export type Kept = Map<string, SetupMatrix['ofPattern']>
+export type PatternCaches = Map<string, SetupMatrix['ofPattern']>
 
 export class NoInverse extends Error {}
 
@@ -40,7 +40,7 @@ export class InnerSolvers {
   constructor(
     private readonly whole: SetupMatrix,
     private readonly recipe: Omit<Recipe, 'precond'>,
-    private readonly kept: Kept,
+    private readonly kept: PatternCaches,
     private readonly context: BuildContext,
   ) {}
 

@@ -8,7 +8,7 @@ import type { NearNullSpace } from '../amg/candidates.js'
 import type { SetupMatrix } from '../setup-matrix.js'
 import { FIELD, type Split } from './fields.js'
 
-export interface Numbering extends Split {
+export interface FieldNumbering extends Split {
   /** Those of each field, in their order there. */
   readonly unknowns: readonly Int32Array[]
   /** Each unknown's place in its field. A fixed one keeps its number. */
@@ -17,7 +17,11 @@ export interface Numbering extends Split {
   readonly ascending: boolean
 }
 
-export async function numberingOf({ host, definition }: SetupMatrix, split: Split, pacer: Pacer): Promise<Numbering> {
+export async function numberingOf(
+  { host, definition }: SetupMatrix,
+  split: Split,
+  pacer: Pacer,
+): Promise<FieldNumbering> {
   const ascending = definition.nearNullSpace?.nodeSize !== undefined || !isScattered(host)
   const order = ascending ? identityOrder(host.rows) : await breadthFirst(host, pacer)
   const unknowns = split.sizes.map((size) => new Int32Array(size))
@@ -50,7 +54,10 @@ async function breadthFirst({ rows, rowPtr, colIdx }: Sparsity, pacer: Pacer): P
 }
 
 /** The first field's part of the vectors, without those that have none. */
-export function inFirstField({ nodeSize, vectors }: NearNullSpace, numbering: Numbering): NearNullSpace | undefined {
+export function inFirstField(
+  { nodeSize, vectors }: NearNullSpace,
+  numbering: FieldNumbering,
+): NearNullSpace | undefined {
   const [first] = numbering.unknowns
   const parts = vectors
     .map(({ field, values }) => {

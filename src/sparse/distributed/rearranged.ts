@@ -24,7 +24,7 @@ export async function rearrangeShare(share: Share, { rows, columns }: Arrangemen
 }
 
 /** Whether it keeps a Hermitian matrix so. */
-export function isSymmetric({ rows, columns }: Arrangement): boolean {
+export function keepsHermitian({ rows, columns }: Arrangement): boolean {
   return (['order', 'scale'] as const).every((part) => {
     const [first, second] = [rows[part], columns[part]]
     return first && second ? sameValues(first, second) : first === second

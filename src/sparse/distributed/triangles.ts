@@ -1,14 +1,14 @@
 // The two sides of the diagonal, for a square matrix that is spread over the ranks.
 import { anywhere } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
-import type { Side } from '../halves.js'
+import type { Triangle } from '../halves.js'
 import { locate } from '../search.js'
 import { type Triplets, widthOf } from '../types.js'
 import type { Ranks } from './partition.js'
 import { deliver, entriesOf, transposed } from './slab.js'
 
 /** Those on the diagonal and on one side of it. */
-export function triangleOn(side: Side, entries: Triplets): Triplets {
+export function triangleOn(side: Triangle, entries: Triplets): Triplets {
   const { rowIdx, colIdx, values } = entries
   const width = widthOf(entries.field)
   const kept = (_: number, entry: number): boolean =>

@@ -1,7 +1,7 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import type { Arrangement } from '../rearrange.js'
 import { locate } from '../search.js'
-import { largestIn, type Magnitudes } from './scaling.js'
+import { largestOrOne, type Magnitudes } from './scaling.js'
 
 /** The same on both sides, to a diagonal of magnitude 1. Where that is zero, the row's largest entry stands in. */
 export async function diagonal(matrix: Magnitudes, pacer: Pacer): Promise<Arrangement> {
@@ -9,7 +9,7 @@ export async function diagonal(matrix: Magnitudes, pacer: Pacer): Promise<Arrang
   await pacer.inSlices(matrix.rows, (begin, end) => {
     for (let row = begin; row < end; row++) {
       const k = locate(matrix, row, row)
-      scale[row] = 1 / Math.sqrt(k >= 0 && matrix.sizes[k] > 0 ? matrix.sizes[k] : largestIn(matrix, row))
+      scale[row] = 1 / Math.sqrt(k >= 0 && matrix.sizes[k] > 0 ? matrix.sizes[k] : largestOrOne(matrix, row))
     }
   })
   return { rows: { scale }, columns: { scale } }

@@ -4,7 +4,7 @@
 import type { Pacer } from '../../runtime/pacer.js'
 import { MinHeap } from '../heap.js'
 import type { Arrangement } from '../rearrange.js'
-import { largestIn, type Magnitudes } from './scaling.js'
+import { largestOrOne, type Magnitudes } from './scaling.js'
 
 const NONE = -1
 const FAR = Number.POSITIVE_INFINITY
@@ -33,7 +33,7 @@ export async function matching(matrix: Magnitudes, pacer: Pacer): Promise<Arrang
   }
   const scale = columnPrices.map((price) => Math.exp(Math.max(-HIGHEST_PRICE, Math.min(HIGHEST_PRICE, price))))
   return {
-    rows: { scale: scale.map((_, row) => 1 / largestIn(matrix, row, scale)) },
+    rows: { scale: scale.map((_, row) => 1 / largestOrOne(matrix, row, scale)) },
     columns: { scale, order: columnOf },
   }
 }
@@ -67,7 +67,7 @@ class Assignment {
 
     const { costs, columnPrices } = this
     for (let row = 0; row < rows; row++) {
-      const top = Math.log(largestIn(matrix, row))
+      const top = Math.log(largestOrOne(matrix, row))
       for (let k = rowPtr[row]; k < rowPtr[row + 1]; k++) {
         costs[k] = top - Math.log(sizes[k])
         if (costs[k] < columnPrices[colIdx[k]]) columnPrices[colIdx[k]] = costs[k]

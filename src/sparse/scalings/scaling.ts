@@ -22,7 +22,7 @@ export async function magnitudesOf(matrix: CsrMatrix, scale: number, pacer: Pace
 }
 
 /** The largest magnitude in a row once its columns are scaled, or 1 if it is empty. */
-export function largestIn({ rowPtr, colIdx, sizes }: Magnitudes, row: number, columnScale?: Float64Array): number {
+export function largestOrOne({ rowPtr, colIdx, sizes }: Magnitudes, row: number, columnScale?: Float64Array): number {
   let largest = 0
   for (let k = rowPtr[row], to = rowPtr[row + 1]; k < to; k++) {
     largest = Math.max(largest, columnScale ? sizes[k] * columnScale[colIdx[k]] : sizes[k])

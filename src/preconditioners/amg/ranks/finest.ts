@@ -3,12 +3,12 @@ import { distributedMatrix } from '../../../operators/distributed.js'
 import { matrixOperator } from '../../../operators/matrix.js'
 import { anywhere, type Communicator } from '../../../runtime/communicator.js'
 import type { Scope } from '../../../runtime/scope.js'
-import { isSymmetric, rearrangeShare } from '../../../sparse/distributed/rearranged.js'
+import { keepsHermitian, rearrangeShare } from '../../../sparse/distributed/rearranged.js'
 import { slabOf } from '../../../sparse/distributed/share.js'
 import { inField } from '../../../sparse/values.js'
 import type { BuildContext } from '../../preconditioner.js'
 import type { SetupMatrix, Whole } from '../../setup-matrix.js'
-import type { Input } from '../site.js'
+import type { LevelInput } from '../level-kernels.js'
 import { kernelsAcrossRanks } from './kernels.js'
 import { type SpreadLevel, spreadOf } from './spread.js'
 
@@ -19,12 +19,12 @@ export async function finestAcrossRanks(
   { share: given, symmetry, arrangement }: Whole,
   candidates: Candidates,
   { backend, threads, pacer, ranks }: BuildContext & { ranks: Communicator },
-): Promise<Input> {
+): Promise<LevelInput> {
   const { field } = A.host
   const own = { ...given, communicator: ranks, block: A.host, coupling: inField(given.coupling, field) }
   const share = arrangement ? await rearrangeShare(own, arrangement, pacer) : own
   const { asymmetry, exact } = symmetry()
-  const hermitian = !asymmetry && !(arrangement && anywhere(ranks, !isSymmetric(arrangement)))
+  const hermitian = !asymmetry && !(arrangement && anywhere(ranks, !keepsHermitian(arrangement)))
   const spread = spreadOf(await slabOf(share, A.scale, pacer), [share.partition, share.partition], ranks)
   const matrix: SpreadLevel = {
     ...spread,

@@ -11,7 +11,7 @@ import { columnsOutside, Numbering } from '../../../sparse/distributed/numbering
 import { type Overlap, overlapOf } from '../../../sparse/distributed/overlap.js'
 import type { Partition } from '../../../sparse/distributed/partition.js'
 import { DIRECT_ROWS } from '../hierarchy.js'
-import type { LevelKernels } from '../site.js'
+import type { LevelKernels } from '../level-kernels.js'
 import { aggregateAcrossRanks, type SpreadAggregation } from './aggregate.js'
 import { relocate } from './relocate.js'
 import { type RankContext, type Spread, type SpreadLevel, spreadOf, spreadOperator } from './spread.js'

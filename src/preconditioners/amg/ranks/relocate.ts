@@ -12,7 +12,7 @@ import { seek } from '../../../sparse/search.js'
 import { widthOf } from '../../../sparse/types.js'
 import type { Relocation } from '../cycle.js'
 import { DIRECT_ROWS } from '../hierarchy.js'
-import { type Input, kernelsAlone } from '../site.js'
+import { kernelsAlone, type LevelInput } from '../level-kernels.js'
 import type { RankContext, SpreadLevel } from './spread.js'
 
 /** With fewer nodes than this to a rank, the cuts spoil the aggregates and the messages outweigh the work. */
@@ -24,9 +24,9 @@ const MOST_STRANDED = 0.1
 
 export async function relocate(
   scope: Scope,
-  { setup, matrix, candidates }: Input,
+  { setup, matrix, candidates }: LevelInput,
   context: RankContext,
-): Promise<{ relocation: Relocation; next?: Input } | undefined> {
+): Promise<{ relocation: Relocation; next?: LevelInput } | undefined> {
   const { backend, pacer, kernels, type } = context
   const A = matrix as SpreadLevel
   const move = await moveOf(A, context)

@@ -16,11 +16,11 @@ export interface LevelKernels
   /** It outlives X. */
   operatorOf(scope: Scope, X: Csr): Promise<MatrixOperator>
   /** Moves a level that is better built on other ranks. A rank that is left out has no `next`. */
-  relocate?(scope: Scope, input: Input): Promise<{ relocation: Relocation; next?: Input } | undefined>
+  relocate?(scope: Scope, input: LevelInput): Promise<{ relocation: Relocation; next?: LevelInput } | undefined>
 }
 
 /** What a level is made from. */
-export interface Input {
+export interface LevelInput {
   readonly setup: LevelKernels
   readonly matrix: Csr
   readonly candidates: Candidates
@@ -40,7 +40,7 @@ export async function finestAlone(
   A: SetupMatrix,
   candidates: Candidates,
   { backend, threads, pacer }: BuildContext,
-): Promise<Input> {
+): Promise<LevelInput> {
   const { symmetry } = await A.analysis(pacer)
   const kernels = await backend.setup(scratch, { field: A.host.field, threads, pacer })
   return {

@@ -10,22 +10,22 @@ import { inField, inverses, magnitudeAt, times } from '../../sparse/values.js'
 import type { SetupMatrix } from '../setup-matrix.js'
 import type { Blocks } from './blocks.js'
 import { FIELD } from './fields.js'
-import type { Numbering } from './numbering.js'
+import type { FieldNumbering } from './numbering.js'
 
-export interface Transfers {
+export interface FieldMaps {
   /** Each field's part of r, less what the fixed unknowns give it. */
-  part(r: Vector, parts: readonly Vector[]): void
+  split(r: Vector, parts: readonly Vector[]): void
   /** z from its fields, and from the r of the fixed unknowns. */
   join(parts: readonly Vector[], r: Vector, z: Vector): void
 }
 
-export async function transfersOf(
+export async function fieldMapsOf(
   K: SetupMatrix,
-  numbering: Numbering,
+  numbering: FieldNumbering,
   { toFixed }: Blocks,
   definite: boolean,
   placement: Placement,
-): Promise<Transfers> {
+): Promise<FieldMaps> {
   const { backend, scope, pacer } = placement
   const { sizes, unknowns } = numbering
   const upload = (host: CsrMatrix) => uploadMatrix(inField(host, K.host.field), K.space.type, placement)
@@ -36,7 +36,7 @@ export async function transfersOf(
   const minusSecond = await upload(spreading(numbering, FIELD.SECOND, -1))
   const [spare, fixed] = [backend.vector(scope, K.space), inverse && (await uploadVector(inverse, K.space, placement))]
   return {
-    part(r, parts) {
+    split(r, parts) {
       for (const [own, R] of into.entries()) R.apply(r, parts[own])
     },
     join(parts, r, z) {
@@ -50,7 +50,7 @@ export async function transfersOf(
 }
 
 /** The inverse of the diagonal, or of its magnitudes, at the fixed unknowns, and 0 at the others. */
-function fixedInverses({ host, scale }: SetupMatrix, { fieldOf }: Numbering, definite: boolean): HostVector {
+function fixedInverses({ host, scale }: SetupMatrix, { fieldOf }: FieldNumbering, definite: boolean): HostVector {
   const { field } = host
   const diagonal = diagonalOf(host)
   const sizes = () => Float64Array.from(fieldOf, (_, row) => Math.sign(scale) * magnitudeAt(diagonal, row))
@@ -83,7 +83,7 @@ function gathering(
 }
 
 /** It takes a field's vector to `factor` times that in a whole one. */
-function spreading({ fieldOf, sizes, places }: Numbering, own: number, factor: number): CsrMatrix {
+function spreading({ fieldOf, sizes, places }: FieldNumbering, own: number, factor: number): CsrMatrix {
   const [rows, cols] = [fieldOf.length, sizes[own]]
   const [rowPtr, colIdx] = [new Int32Array(rows + 1), new Int32Array(cols)]
   for (let row = 0, next = 0; row < rows; row++) {
