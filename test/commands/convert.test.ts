@@ -58,6 +58,24 @@ describe.concurrent('convert', () => {
     expect((await krylov(['convert', '-', '-'], { input })).stdout).toBe(input)
   })
 
+  it.each([
+    ['header', 'row,col,value\n1,1,\n2,2,\n3,3,\n1,2,\n'],
+    ['bare', '1,1,\n2,2,\n3,3,\n1,2,\n'],
+    ['pandas', ',row,col,data\n0,1,1,\n1,2,2,\n2,3,3,\n3,1,2,\n'],
+  ])('refuses triplets whose values are all empty, unless they are called a pattern: %s', async (name, content) => {
+    const [input, output] = [fileOf(content, `empty-${name}.csv`), `empty-${name}.mtx`]
+    await expectRefusal(['convert', input, output], 2, 'malformed-file', /a row and a column but no value/, { cwd })
+    expect(existsSync(pathOf(output))).toBe(false)
+    expect((await krylov(['convert', input, output, '--format=triplets'], { cwd })).exit).toBe(0)
+    expect(await matrixIn(output)).toBe('1 1 0; 0 1 0; 0 0 1')
+  })
+
+  it('takes whole numbers before empty cells for a complex vector under the header re,im', async () => {
+    const input = fileOf('re,im,\n1,2,\n3,4,\n5,6,\n7,8,\n', 'parts.csv')
+    expect((await krylov(['convert', input, 'parts.npy'], { cwd })).exit).toBe(0)
+    expect(await vectorIn('parts.npy')).toEqual([1, 2, 3, 4, 5, 6, 7, 8])
+  })
+
   const own = fileOf(SAMPLES['plain.mtx'], 'own.mtx')
   it.each([
     [[own, own], 'bad-output', /overwrite/],

@@ -8,12 +8,14 @@ import { nodeNumbers, refuseNodeNumbers } from './doubts.js'
 import { numbersLines } from './indices.js'
 import { readTable } from './read-table.js'
 import { withoutRowNames } from './row-names.js'
+import type { Row } from './sample.js'
 import { refuseSizeLine } from './size-line.js'
 import { cellAt, flagFor, isIndex, type Table } from './table.js'
 import { refuseDamagedLine, refuseOtherOrder } from './titles.js'
 import { readTriplets } from './triplets.js'
 
 const GROUPED_THOUSANDS = /^[+-]?[1-9]\d{0,2}(?:(?:,|[^\S\t])\d{3})+(?:[.,]\d+)?$/
+const EMPTY_LAST_CELL = /[,;]\s*(?:"")?$/
 
 export async function read(source: ByteSource, request: Request): Promise<Contents> {
   const table = await readTable(source, request)
@@ -29,7 +31,23 @@ function interpret(table: Table): Promise<Data> {
   if (request.format === 'dense') return readDense(table, false)
   if (request.wants === 'vectors') return guessVectors(table)
   refuseOtherOrder(table)
+  refuseMissingValues(table)
   return holdsTriplets(table) ? readTriplets(table) : guessDense(table)
+}
+
+/** Empty cells at a line's end are dropped, so triplets whose values are all empty would pass for a complex vector. */
+function refuseMissingValues(table: Table): void {
+  const { rows, cols, request, sample } = table
+  if (cols !== 2 || sample.label === 'columns' || sample.label === 'parts') return
+  const lacksValue = ({ content }: Row, row: number) =>
+    EMPTY_LAST_CELL.test(content) && isIndex(cellAt(table, row, 0)) && isIndex(cellAt(table, row, 1))
+  // Without a header, two such lines are more likely a 2 × 2 matrix from a spreadsheet.
+  if (!sample.label && (rows <= 2 || !sample.rows.every(lacksValue))) return
+  throw errorAt(
+    sample.rows[0],
+    `${quote(sample.rows[0].content)} has a row and a column but no value, nor has any other line. Fill the values in, ` +
+      `or give ${flagFor(request, 'triplets')} to take 1 for each. For a table of two columns, give ${flagFor(request, 'dense')}.`,
+  )
 }
 
 function holdsTriplets(table: Table): boolean {
