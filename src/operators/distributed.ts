@@ -10,7 +10,7 @@ import { type MatrixOperator, type Placement, uploadMatrix } from './matrix.js'
 
 const ONE = [1, 0] as const
 
-/** `block` is `scale` times the share's. */
+/** The operator of `scale` times the whole matrix. `block` is this rank's diagonal block, already scaled. */
 export async function distributedMatrix(
   block: MatrixOperator,
   share: Share,
@@ -36,7 +36,10 @@ export async function distributedMatrix(
     views.combine(boundary.length, [factor, 0], wholeOf(terms), ONE, atBoundary(y))
   let receive = (): void => {}
 
-  /** Does the block's work, and then that of the other ranks' `terms`, if there are any. */
+  /**
+   * Runs `ofBlock` while the halo travels. Then, if this rank is coupled to others, computes `terms` and runs
+   * `ofTerms`.
+   */
   const overlapped = (x: Vector, ofBlock: () => void, ofTerms: () => void): void => {
     hostTasks.run(() => {
       receive = fetch(x, atGhosts)

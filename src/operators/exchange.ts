@@ -7,7 +7,7 @@ import { widthOf } from '../sparse/types.js'
 import type { Placement } from './matrix.js'
 import type { LinearOperator } from './operator.js'
 
-/** No vector or view may be empty, so a rank without rows has one that means nothing. */
+/** A vector of zeros. No vector may be empty, so for a length of 0 it has one unused value. */
 export function zeros({ backend, scope }: Placement, length: number, type: ValueType): Vector {
   const vector = backend.vector(scope, { length: Math.max(1, length), type })
   backend.zero(vector)
@@ -22,7 +22,7 @@ export function viewAt({ backend, scope }: Placement, places: Int32Array): (x: V
   return (x) => ({ ...wholeOf(x), indices })
 }
 
-/** A rank may only send, only receive or do neither. Each call starts the messages, and its result completes them. */
+/** The two directions of a halo exchange. Each starts the messages, and returns a function that waits for them. */
 export function exchangeOf(halo: Halo, type: ValueType, placement: Placement) {
   const { communicator, sent, ghosts } = halo
   const { views } = placement.backend as Required<Backend>
@@ -34,7 +34,7 @@ export function exchangeOf(halo: Halo, type: ValueType, placement: Placement) {
   const [own, theirs] = [buffer(sent.length, halo.targets), buffer(ghosts.length, halo.sources)]
   const [packed, atSent] = [zeros(placement, sent.length, type), viewAt(placement, sent)]
   return {
-    /** From each rank's x, its values at this rank's ghosts. */
+    /** Fills `atGhosts` with the other ranks' values of x. */
     fetch(x: Vector, atGhosts: Vector): () => void {
       if (sent.length > 0) {
         views.move(sent.length, atSent(x), wholeOf(packed))
@@ -46,7 +46,7 @@ export function exchangeOf(halo: Halo, type: ValueType, placement: Placement) {
         if (ghosts.length > 0) views.upload(theirs.host, atGhosts, 0)
       }
     },
-    /** The reverse, where each row is sent to one rank. */
+    /** Sends `atGhosts` back into the owners' x. Each row must be a ghost of only one rank. */
     giveBack(atGhosts: Vector, x: Vector): () => void {
       if (ghosts.length > 0) views.download(atGhosts, 0, theirs.host)
       const wait = communicator.transfer(theirs.messages, own.messages)
@@ -60,7 +60,7 @@ export function exchangeOf(halo: Halo, type: ValueType, placement: Placement) {
   }
 }
 
-/** They take a vector to the ranks that have its rows as the ghosts of `route`, and back. */
+/** `into` moves a vector's rows to the ranks that have them as the ghosts of `route`, and `back` returns them. */
 export function redistribution(
   route: Halo,
   type: ValueType,

@@ -10,7 +10,7 @@ export function factorOperator(backend: Backend, factor: Factor): LinearOperator
   return operatorOn(factor.space, (r, z) => backend.solveFactor(factor, r, z))
 }
 
-/** The same from a matrix on the host that has L below its diagonal, D⁻¹ on it and U above it. */
+/** (LDU)⁻¹, from a matrix on the host that has L below its diagonal, D⁻¹ on it and U above it. */
 export function uploadFactor(host: CsrMatrix, type: ValueType, placement: Placement): Promise<LinearOperator> {
   const { backend, scope, pacer } = placement
   return withScope(async (scratch) => {

@@ -12,7 +12,7 @@ export interface Placement {
   readonly pacer: Pacer
 }
 
-/** With the backend's fused products. */
+/** A matrix as an operator, with the backend's fused products. */
 export interface MatrixOperator extends Required<LinearOperator> {
   /** r = b − Ax */
   residual(b: Vector, x: Vector, r: Vector): void

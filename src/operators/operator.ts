@@ -7,11 +7,14 @@ export interface LinearOperator {
   readonly range: Space
   /** y = Ax */
   apply(x: Vector, y: Vector): void
-  /** The same and out = xᴴy, where that saves a pass. */
+  /** y = Ax and out = xᴴy, where that saves a pass. */
   applyDot?(x: Vector, y: Vector, out: Scalar): void
 }
 
-/** Applies M⁻¹, for an approximation M of a matrix that is cheap to solve with. The rest lets a solver save work. */
+/**
+ * Applies M⁻¹, for an approximation M of a matrix that is cheap to solve with. The optional members let a solver save
+ * work.
+ */
 export interface Preconditioner extends LinearOperator {
   /** M⁻¹, if that is diagonal, so that a solver can apply it while it passes over r anyway. */
   readonly diagonal?: Vector
@@ -28,7 +31,7 @@ export interface Preconditioner extends LinearOperator {
 export interface Reordered {
   readonly A: LinearOperator
   readonly M: Preconditioner
-  /** They take a vector to that order, and back. */
+  /** `into` permutes a vector to that order, and `back` undoes it. */
   readonly into: LinearOperator
   readonly back: LinearOperator
 }

@@ -18,7 +18,10 @@ export function selection(
   return uploadMatrix(inField(real, VALUE_TYPES[type].field), type, placement)
 }
 
-/** Turns a preconditioner of the rearranged matrix into one of the matrix itself. `A` is the former, if it is only reordered. */
+/**
+ * Turns a preconditioner of the rearranged matrix into one of the original. Give the rearranged matrix as `A` if it is
+ * only reordered, and a solver may then iterate on it.
+ */
 export async function undoing(
   { rows, columns }: Arrangement,
   M: Preconditioner,

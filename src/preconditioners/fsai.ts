@@ -106,7 +106,7 @@ class LocalSystem {
     return true
   }
 
-  /** The row of G is the last of L⁻¹. It is worked out in the room after L. */
+  /** Appends the row of G, which is the last row of L⁻¹. It is worked out in the spare row after L. */
   appendRow(pattern: Int32Array, order: number, rows: FactorRows): void {
     const { re, im } = this
     const g = LONGEST_ROW * LONGEST_ROW

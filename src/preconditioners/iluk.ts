@@ -63,7 +63,7 @@ async function patternOfFill(matrix: CsrMatrix, fillLevel: number, { budget, pac
   return pattern
 }
 
-/** Each row takes on all that lies right of the diagonal in the longest of the rows that it is reduced by. */
+/** A lower bound on the factor's entries: each row inherits the upper part of the longest row that it is reduced by. */
 async function leastFill({ rows, rowPtr, colIdx }: Sparsity, pacer: Pacer): Promise<number> {
   const right = new Int32Array(rows)
   let entries = 0

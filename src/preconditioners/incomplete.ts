@@ -65,7 +65,10 @@ export async function withShift(
   }
 }
 
-/** A with its whole diagonal stored. To be `definite` it must be Hermitian, or else gives way to the matrix of its lower triangle. */
+/**
+ * A with its whole diagonal stored. For a `definite` factor, an A that is not Hermitian is replaced by its lower
+ * triangle, mirrored.
+ */
 export async function ownPattern(A: SetupMatrix, definite: boolean, pacer: Pacer): Promise<CsrMatrix> {
   const { symmetry, missingDiagonals } = await A.analysis(pacer)
   const host = definite && !symmetry.paired ? await hermitianFromLower(A.host, pacer) : A.host

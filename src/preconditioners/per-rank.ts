@@ -1,5 +1,5 @@
-// Block Jacobi over the ranks: each preconditions its own diagonal block, unless the builder spans them. All go by the
-// worst outcome.
+// Block Jacobi over the ranks: each preconditions its own diagonal block, unless the builder spans them. If one rank
+// fails, all do.
 import { apart, type Communicator, firstOf, largest, total } from '../runtime/communicator.js'
 import { common } from '../sparse/distributed/whole.js'
 import type { BuildContext, Factored, Plan, Recipe } from './preconditioner.js'
@@ -34,7 +34,7 @@ function agreeOn(own: Factored, { definition: { firstRow = 0 } }: SetupMatrix, r
   const entries = total(ranks, facts.entries ?? 0)
   return {
     ok: true,
-    // A solver makes other calls for these, and all ranks must make the same.
+    // These members change the calls that a solver makes, and all ranks must make the same calls.
     M: {
       ...M,
       solveAll: undefined,

@@ -56,7 +56,7 @@ export interface Traits {
   readonly definiteForm?: boolean
   /** It orders the matrix itself: as the recipe says, which it gets as `reorder`, or else as it sees fit. */
   readonly orders?: boolean
-  /** It can leave the order `color` to a backend that finds that itself. */
+  /** It can leave the order `color` to a backend that colours the rows itself. */
   readonly colors?: boolean
   /** Applying it means triangular solves. */
   readonly sweeps?: boolean
@@ -82,11 +82,11 @@ export interface Builder<Params = unknown> extends Traits {
 export interface BuildContext extends Placement {
   /** The entries that there is memory for in a factor. */
   readonly budget: number
-  /** The multiplications after which a set-up whose work only the values settle throws `TooMuchWork`. */
+  /** A set-up whose work depends on the values throws `TooMuchWork` after this many multiplications. */
   readonly mostWork?: number
   /** For set-up on the host. */
   readonly threads: number
-  /** Under MPI, while factoring: the way to the other ranks, which tells of a failure at any. */
+  /** Under MPI, while factoring: a communicator whose calls fail at every rank if any rank has failed. */
   readonly ranks?: Communicator
   /** Plans a preconditioner within this one. */
   analyse(A: SetupMatrix, recipe: Recipe): Promise<Plan>
@@ -120,13 +120,13 @@ export type Factored = Built | { readonly ok: false; readonly why: BadPivot | Un
 export interface Facts {
   /** The α of A + α·diag(A), if that is what was factored. */
   readonly shift?: number
-  /** The order that it chose. */
+  /** The order that the builder chose for itself. */
   readonly reorder?: OrderingName
-  /** Of a complete factor. */
+  /** The kind of a complete factor. */
   readonly factor?: 'cholesky' | 'ldl' | 'lu'
-  /** Whether that is in single precision, although the iteration is not. */
+  /** Whether that factor is in single precision, although the iteration is not. */
   readonly single?: boolean
-  /** How many a threshold or a complete factor has. */
+  /** The entries of the factor, for the kinds that count them. */
   readonly entries?: number
   /** Rows of which elimination left nothing, and which were given a pivot. In a complete factor they show A singular. */
   readonly dependentRows?: readonly number[]
@@ -159,7 +159,7 @@ export interface BadPivot {
   readonly badRow: number
   /** What the pivot was not. */
   readonly needs: 'positive' | 'nonzero' | 'regular block'
-  /** The last that was tried, if this kind can be shifted. */
+  /** The last shift that was tried, if this kind can be shifted. */
   readonly shift?: number
 }
 
@@ -168,7 +168,10 @@ export interface Unsuited {
   readonly unsuited: string
 }
 
-/** Of a preconditioner that stores this many entries and reads each once a step. By default, set-up is a factor's. */
+/**
+ * The cost of a preconditioner that stores this many entries and reads each once a step. By default, set-up is a
+ * factorization's.
+ */
 export function costOf({ rows, field }: CsrMatrix, entries: number, setup = entries ** 2 / (2 * rows)): Cost {
   return { bytes: entryBytes(field) * entries, setup, step: entries }
 }

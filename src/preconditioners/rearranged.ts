@@ -73,7 +73,10 @@ export function rearranged(inner: Builder, recipe: Recipe): Builder {
   }
 }
 
-/** With a diagonal entry for each unknown whose row and column are empty, in all the `share`, so that M leaves it alone. */
+/**
+ * A with a diagonal entry for each unknown whose row and column are empty, at other ranks too, so that M leaves it
+ * alone.
+ */
 async function withUnusedPinned(A: SetupMatrix, share: Share | undefined, pacer: Pacer): Promise<CsrMatrix> {
   const unused = unusedUnknowns(A.host, await A.analysis(pacer))
   const coupled = new Set(share && unused.length > 0 ? [...share.boundary, ...share.sent] : [])

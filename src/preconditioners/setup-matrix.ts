@@ -23,10 +23,10 @@ export interface Definition {
   readonly whole?: Whole
 }
 
-/** The matrix over several ranks, of which this is one's diagonal block. */
+/** The matrix over all ranks, of which `host` is this rank's diagonal block. */
 export interface Whole {
   readonly share: Share
-  /** It is known once the matrix is loaded. */
+  /** Call it only after the whole matrix has been analysed. */
   readonly symmetry: () => Analysis['symmetry']
   /** What has been done to the block, and not yet to the rest of the share. */
   readonly arrangement?: Arrangement
@@ -41,7 +41,10 @@ export class SetupMatrix {
   blockSize: number
   /** What has been worked out from the pattern alone. A matrix with new values may take it over. */
   ofPattern = new Map<string, unknown>()
-  /** What the pattern and the key settle in full, so that a matrix which takes it over gets the same x as on its own. */
+  /**
+   * Results that the pattern and their key determine in full, so that a matrix which reuses them gets the same x as it
+   * would alone.
+   */
   symbolic = new Map<string, unknown>()
   /** What has been worked out from the values. */
   readonly ofValues = new Map<string, unknown>()
@@ -131,7 +134,10 @@ export class SetupMatrix {
     })
   }
 
-  /** A matrix that takes this one's place, for as long as `owner` lasts. If it had one of that pattern, it keeps its analysis. */
+  /**
+   * A matrix that takes this one's place for as long as `owner` lasts. It inherits the last substitute's analysis, if
+   * that had its pattern.
+   */
   withHost(host: CsrMatrix, owner: Scope): SetupMatrix {
     const substitute = new SetupMatrix({ ...this.definition, host }, this.backends, this.precision, owner)
     const last = this.ofPattern.get('substitute') as Pick<SetupMatrix, 'host' | 'ofPattern' | 'symbolic'> | undefined

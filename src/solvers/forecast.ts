@@ -1,4 +1,4 @@
-/** Who decides whether a run goes on. */
+/** Decides whether a slow run goes on. */
 export interface Review {
   /** It is not asked before this many steps. */
   readonly grace: number
@@ -6,10 +6,16 @@ export interface Review {
   tooSlow(forecast: number): Promise<boolean>
 }
 
-/** Reviews are this share of the steps so far apart, and this many steps, since each makes a GPU wait for the host. */
+/**
+ * The gap between reviews is this `share` of the steps so far, and at least `steps`, since each makes a GPU wait for
+ * the host.
+ */
 const REVIEW_GAP = { share: 1 / 8, steps: 3 }
 
-/** Watches one run. It looks only at set steps, so that how they were batched changes nothing. */
+/**
+ * Predicts the steps that a run still needs. It does so only at fixed steps, so that how they were batched changes
+ * nothing.
+ */
 export class Forecast {
   /** The step after which it next wants to be asked. */
   nextReview: number

@@ -22,16 +22,16 @@ export interface Problem {
   /** A solver that does not restart keeps its residual here. */
   readonly b: Vector
   readonly x: Vector
-  /** With these, the residual that counts is ‖D(b − Ax)‖. */
+  /** With weights, the norm that is tested and reported is ‖D(b − Ax)‖. */
   readonly weights?: { readonly D: Vector; readonly inverseD: Vector }
-  /** No more than the system has rows. */
+  /** The steps of a restart cycle, which are no more than the system has rows. */
   readonly restart: number
 }
 
 /** How a step tells the driver of its progress. Once any call stops the run, the rest of the step does nothing. */
 export interface Watch {
   requirePositive(value: Scalar, otherwise: 'indefinite' | 'breakdown'): void
-  /** Otherwise it is a breakdown. */
+  /** Stops the run with a breakdown if the value is zero. */
   requireNonzero(value: Scalar): void
   /** For a method that minimises the error's energy: this step takes αρ off its square. */
   noteDecrease(alpha: Scalar, rho: Scalar): void
@@ -56,7 +56,7 @@ export interface Iteration {
 /** Enqueues a method's start, and returns its steps. */
 export type Solver = (problem: Problem) => Iteration
 
-/** Turns `squares` from ‖r‖² into the norm of r that counts, and returns it. It may overwrite `room`. */
+/** Turns `squares` from ‖r‖² into ‖r‖ or, with weights, into ‖Dr‖, and returns it. It may overwrite `room`. */
 export function residualNorm({ backend, weights }: Problem, r: Vector, room: Vector, squares: Scalar): Scalar {
   if (weights) {
     backend.pointwise(weights.D, r, room)

@@ -36,7 +36,10 @@ export function judgeDiagonal(traits: number): Pick<Analysis, 'diagonalSign' | '
   }
 }
 
-/** In one loop without calls, which V8 is quick to optimise. */
+/**
+ * Lists the zero and missing diagonal entries and the empty rows, in one loop without calls, which V8 is quick to
+ * optimise.
+ */
 function listGaps(
   { rows, field, rowPtr, colIdx, values }: CsrMatrix,
   gaps: Record<'zeroDiagonals' | 'missingDiagonals' | 'emptyRows', number[]>,
@@ -84,7 +87,7 @@ export function isLikeLaplacian(matrix: CsrMatrix): boolean {
   return true
 }
 
-/** Those whose row and column both have no entry but zeros. */
+/** The unknowns whose row and column both have no entry but zeros. */
 export function unusedUnknowns(matrix: CsrMatrix, { emptyRows }: Analysis): readonly number[] {
   if (emptyRows.length === 0) return emptyRows
   const used = new Uint8Array(matrix.cols)

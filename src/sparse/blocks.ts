@@ -37,7 +37,7 @@ class BlockRows {
     this.seenIn = new Int32Array(this.cols)
   }
 
-  /** Writes them from `at` on, ascending, and returns where they end. */
+  /** Writes the block columns from `at` on, ascending, and returns where they end. */
   list(blockRow: number, columns: Int32Array, at: number): number {
     const { matrix, size, seenIn } = this
     const { rows, rowPtr, colIdx } = matrix
@@ -132,7 +132,10 @@ function sampleFullness(matrix: Sparsity, size: number, spacing: number): number
   return entries / (size * size * blocks)
 }
 
-/** By merging a block row's rows. Marking columns would touch more fresh pages than a sample has entries. */
+/**
+ * Counts a block row's blocks by merging its rows. Marking columns would touch more fresh pages than a sample has
+ * entries.
+ */
 function countBlocks(
   { rows, cols, rowPtr, colIdx }: Sparsity,
   size: number,

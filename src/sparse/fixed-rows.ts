@@ -18,7 +18,7 @@ export interface Decoupled {
   readonly pivots: HostVector
 }
 
-/** Whether it has nothing but zeros beside the diagonal. */
+/** Whether a row has nothing but zeros beside the diagonal. */
 export function isFixed({ field, rowPtr, colIdx, values }: CsrMatrix, row: number): boolean {
   const width = widthOf(field)
   for (let k = rowPtr[row], to = rowPtr[row + 1]; k < to; k++) {
@@ -63,7 +63,7 @@ export async function decouple(A: CsrMatrix, { symmetry }: Analysis, pacer: Pace
   return { matrix: { ...matrix, ...kept }, pivots }
 }
 
-/** Going by the magnitudes in a few rows. */
+/** Whether A is symmetric outside its fixed rows and columns, going by the magnitudes in a few rows. */
 function isMirroredElsewhere(A: CsrMatrix): boolean {
   const { rows, rowPtr, colIdx } = A
   return sampleOf(rows, SAMPLED_ROWS).every((row) => {

@@ -15,7 +15,7 @@ export type Triangle = 'lower' | 'upper'
 
 export interface Half {
   readonly side: Triangle
-  /** Of the blocks on the diagonal, which have both their triangles. 1 for a plain triangle. */
+  /** The size of the diagonal blocks, which have both their triangles. 1 for a plain triangle. */
   readonly blockSize: number
 }
 

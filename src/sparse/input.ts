@@ -120,7 +120,10 @@ export function toVector(name: string, input: VectorInput, length: number): Host
   return hostValues(name, 'bad-vector', (input.toArray() as unknown[]).flat(), length)
 }
 
-/** These three check what a program hands in and make it our own, so that its arrays may be reused at once. */
+/**
+ * This and the other `take` functions check what a program hands in and copy it, so that its arrays may be reused at
+ * once.
+ */
 export function takeMatrix(A: MatrixInput): { pattern: Pattern; values: HostVector } {
   const { pattern, values } = splitMatrix(A)
   const own = { ...pattern }
@@ -139,7 +142,7 @@ export function takeVector(name: string, vector: VectorInput, rows: number): Hos
   return detached(toVector(name, vector, rows), vector)
 }
 
-/** Of a vector, or of each in a list. */
+/** Takes one vector, or each in a list. */
 export function takeVectors(name: string, given: VectorInput | VectorList, rows: number): HostVector[] {
   if (!isVectorList(given)) return [takeVector(name, given, rows)]
   return Array.from(given, (vector, at) => takeVector(`${name}[${at}]`, vector, rows))

@@ -24,8 +24,8 @@ export async function multiplyReal(matrix: CsrMatrix, x: Float64Array, pacer: Pa
 export type WeightedProduct = readonly [C: CsrMatrix, w: HostVector, B: CsrMatrix]
 
 /**
- * D − C·diag(w)·B, which is square, or D less `onlyDiagonal` of that product. It stores its whole diagonal, and is Hermitian to the
- * last bit if D is, C = Bᴴ and w is real.
+ * D − C·diag(w)·B, which is square. With `onlyDiagonal`, only the product's diagonal is subtracted. The result stores
+ * its whole diagonal, and is Hermitian to the last bit if D is, C = Bᴴ and w is real.
  */
 export async function minusProduct(
   D: CsrMatrix,

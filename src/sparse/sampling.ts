@@ -4,7 +4,10 @@ import { type CsrMatrix, type Sparsity, widthOf } from './types.js'
 import { magnitudeAt } from './values.js'
 
 const GOLDEN = (Math.sqrt(5) - 1) / 2
-/** Columns so far apart are not in the cache together. A node's unknowns are alike, and so at least half of all pairs of rows. */
+/**
+ * Two rows whose middle entries are this many `columns` apart do not share the cache. A numbering is scattered if that
+ * holds for this `share` of a sample of consecutive `rows`.
+ */
 const SCATTERED = { columns: 2000, share: 0.7, rows: 200 }
 
 /** Rows that are evenly spread, but do not fall in with a mesh's lines. */
@@ -22,9 +25,9 @@ export function isScattered({ rows, rowPtr, colIdx }: Sparsity): boolean {
   return apart.length > SCATTERED.share * sample.length
 }
 
-/** In units of the magnitude of a row's diagonal entry. */
+/** A row's sums, in units of the magnitude of its diagonal entry. */
 export interface RowShape {
-  /** Of its real parts, with the sign of the diagonal. */
+  /** The sum of its real parts, times the sign of the diagonal. */
   readonly sum: number
   readonly imaginarySum: number
   /** The magnitudes of the rest of the row, and of its part in (A − Aᵀ)/2. */
@@ -32,7 +35,10 @@ export interface RowShape {
   readonly skew: number
 }
 
-/** Of a square matrix, or of its block on the unknowns that are `inside`. Undefined if the diagonal is zero. */
+/**
+ * The shape of a row of a square matrix, or of its block on the unknowns that are `inside`. Undefined if the diagonal
+ * is zero.
+ */
 export function shapeOfRow(
   matrix: CsrMatrix,
   row: number,

@@ -5,7 +5,7 @@ export function seek({ rowPtr, colIdx }: Sparsity, row: number, column: number):
   return placeIn(colIdx, column, rowPtr[row], rowPtr[row + 1])
 }
 
-/** The same in any ascending indices, between two places. */
+/** The first place from `begin` up to `end` whose index is at least `index`, or else `end`. The indices must ascend. */
 export function placeIn(indices: Int32Array, index: number, begin = 0, end = indices.length): number {
   let low = begin
   let high = end

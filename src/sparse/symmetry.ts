@@ -9,9 +9,9 @@ export interface Symmetry {
   readonly kind: 'general' | 'symmetric' | 'hermitian'
   /** A place where A differs from Aᴴ by more than rounding, if there is one. */
   readonly asymmetry: { readonly row: number; readonly column: number } | undefined
-  /** Whether it has none, and every stored entry has a stored mirror image. */
+  /** Whether there is no `asymmetry`, and every stored entry has a stored mirror image. */
   readonly paired: boolean
-  /** Whether those are also equal to the last bit. */
+  /** Whether it is `paired`, and the mirror images agree to the last bit. */
   readonly exact: boolean
 }
 
@@ -25,7 +25,7 @@ export async function judgeSymmetry(matrix: CsrMatrix, rowMax: Float64Array, pac
 
   const real = (k: number): number => (k < 0 ? 0 : values[complex ? 2 * k : k])
   const imaginary = (k: number): number => (k < 0 || !complex ? 0 : values[2 * k + 1])
-  /** Entries k and m, where −1 is one that is not stored. */
+  /** Compares entry k with its mirror image m, where −1 is one that is not stored. */
   const compare = (row: number, column: number, k: number, m: number): void => {
     const allowed = SYMMETRY_ROUNDING * Math.min(rowMax[row], rowMax[column])
     const realGap = Math.abs(real(k) - real(m))

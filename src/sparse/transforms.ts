@@ -109,7 +109,7 @@ export function sameValues(first: ArrayLike<number>, second: ArrayLike<number>):
   return at === first.length && at === second.length
 }
 
-/** With zero where it is not stored. */
+/** The diagonal, with zero where it is not stored. */
 export function diagonalOf(matrix: CsrMatrix): HostVector {
   const { rows, field } = matrix
   const width = widthOf(field)

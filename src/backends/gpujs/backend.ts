@@ -46,7 +46,10 @@ export class GpuJsBackend extends Backend {
   /** Carries a result from one launch to the next. */
   private readonly scratch: Cell
   private readonly projections: readonly Scalar[]
-  /** A scalar's slot is the key of its run times MAX_COUNT, plus its place in the run. */
+  /**
+   * A run is the scalars that were allocated together. A scalar's slot is its run's key times MAX_COUNT, plus its place
+   * in the run.
+   */
   private readonly runs = new Map<number, Cell>()
   private nextRun = 0
   /** The replays so far under each stop flag. */
@@ -228,7 +231,10 @@ export class GpuJsBackend extends Backend {
     this.queue.update(scalarKernels.append, ...this.placeOf(log), capacity, ...this.placeOf(value))
   }
 
-  /** Setting a scalar rewrites its whole run, and these belong to large triangles: each is set all at once. */
+  /**
+   * Setting one scalar rewrites its whole run, and `h` and `gram` lie in long runs. So they are gathered first, and
+   * stored at once.
+   */
   override multiDot(V: MultiVector, count: number, w: Vector, h: Scalar, gram: Scalar): void {
     const [first, second] = this.projections
     super.multiDot(V, count, w, first, second)
@@ -250,7 +256,10 @@ export class GpuJsBackend extends Backend {
   }
 }
 
-/** An odd stride spreads a thread's reads over a CPU's cache. */
+/**
+ * The threads that share a reduction of `count` terms. That is also each one's stride, and an odd one spreads its reads
+ * over a CPU's cache.
+ */
 function partsOf(count: number): number {
   return Math.ceil(count / TERMS) | 1
 }

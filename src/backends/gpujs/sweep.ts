@@ -32,7 +32,7 @@ export async function findLevels(
   direction: 'forward' | 'backward',
   pacer: Pacer,
 ): Promise<Levels> {
-  // A row's level plus one, and 0 until the sweep reaches it: only the rows that it reaches earlier count.
+  // A row's level plus one. It is 0 until the sweep reaches the row, so entries in the other triangle do not count.
   const depths = new Int32Array(rows)
   const next = new Int32Array(rows + 1)
   let count = 0

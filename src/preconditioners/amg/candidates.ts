@@ -45,7 +45,7 @@ function largestMagnitude(vector: HostVector): number {
   return largest
 }
 
-/** Row by row. A value has `parts` numbers. */
+/** The scaled columns as one table, row by row. A value has `parts` numbers. */
 function interleave(columns: Required<Candidates>['columns'], rows: number, parts: number): Float64Array {
   const width = columns.length
   const all = new Float64Array(parts * width * rows)
@@ -58,13 +58,13 @@ function interleave(columns: Required<Candidates>['columns'], rows: number, part
   return all
 }
 
-/** A real matrix that nearly annuls a complex vector does so to both its parts. */
+/** The real and the imaginary part. If a real matrix takes a complex vector nearly to zero, it does so to both. */
 function bothParts(vector: HostVector): HostVector[] {
   if (vector.field === 'real') return [vector]
   return [0, 1].map((part) => ({ field: 'real', values: vector.values.filter((_, at) => at % 2 === part) }))
 }
 
-/** The user's own vectors. `source` begins a message. */
+/** Checks the vectors that the user gave. `source` names them in messages. */
 export function nearNullSpaceOf(vectors: readonly HostVector[], source: string): NearNullSpace {
   if (vectors.length < 1 || vectors.length > MAX_CANDIDATES) {
     throw new KrylovError('bad-vector', `${source} has ${vectors.length} vectors; AMG takes 1 to ${MAX_CANDIDATES}.`)
@@ -85,7 +85,7 @@ export function rigidBodyModes(axes: readonly HostVector[], rows: number, source
   const modes = Array.from({ length: nodeSize }, (_, unknown) =>
     new Float64Array(rows).map((_, row) => Number(row % nodeSize === unknown)),
   )
-  // About the centre, or a mesh far from the origin would turn just as it shifts.
+  // Rotate about the centre: far from the origin, a rotation would be nearly the same vector as a translation.
   const centred = axes.map(({ values }) => {
     const centre = values.reduce((sum, position) => sum + position / values.length, 0)
     return values.map((position) => position - centre)

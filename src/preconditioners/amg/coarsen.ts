@@ -19,7 +19,7 @@ interface Coarsened {
 }
 
 interface Coarsener {
-  /** Those of the next level. */
+  /** The next level's rows. */
   readonly rows: number
   /** `omega` smooths the prolongator. Undefined if the next level would have more than `budget` entries. */
   coarsen(omega: number, budget: number): Promise<Coarsened | undefined>
@@ -28,7 +28,7 @@ interface Coarsener {
 /** The owners of what was measured of this level, of its P and R, and of the next level's matrix. */
 type Scopes = Readonly<Record<'measures' | 'transfers' | 'next', Scope>>
 
-/** The last level has no `coarsening`. */
+/** Coarsens with the P and R that were kept from older values. The last level has no `coarsening`. */
 export function reusing(input: LevelInput, coarsening: Coarsening | undefined, { next }: Scopes): Coarsener {
   return {
     rows: coarsening?.R.rows ?? 0,
@@ -63,7 +63,7 @@ export function aggregating(input: LevelInput, A: Measured, aggregation: Aggrega
   }
 }
 
-/** RAP, with the candidates that an `aggregation` gives it. */
+/** The next level, RAP. It gets new candidates from an `aggregation`, and otherwise keeps the old ones. */
 async function project(
   { setup, matrix, candidates }: LevelInput,
   coarsening: Coarsening,

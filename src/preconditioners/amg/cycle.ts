@@ -29,8 +29,8 @@ export interface Relocation {
 }
 
 /**
- * The last level has an inverse or, if smoothing alone solves it, no transfer. At a rank that has given all its rows away,
- * it is a relocation.
+ * The coarsest level has an inverse or, if smoothing alone solves it, a smoother and no transfer. On a rank that has
+ * given all its rows away, the last level is a relocation.
  */
 export type Level =
   | { readonly inverse: LinearOperator }

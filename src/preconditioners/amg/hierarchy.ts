@@ -12,17 +12,25 @@ import { type Tuning, tuningOf } from './tuning.js'
 
 /** A level of at most this many rows is inverted. */
 export const DIRECT_ROWS = 400
-/** A level may have this share of the rows and of the entries of the one above, and all may have this many times A's. */
+/**
+ * Limits on a level's `rows` and `entries`, as multiples of those of the level above, and on the entries of all levels
+ * as a multiple of A's.
+ */
 const LIMITS = { rows: 0.8, entries: 1.5, complexity: 4 }
 
-/** The coarsenings of a hierarchy, which belong to `scope`, for a later one to take over. They are there if it is `complete`. */
+/**
+ * A hierarchy's coarsenings, kept in `scope` for new values to reuse. They can be reused only once they are `complete`.
+ */
 export interface Kept {
   readonly scope: Scope
   readonly coarsenings: Coarsening[]
   complete: boolean
 }
 
-/** Builds the levels one after another. Each is laid out at once, so set-up holds two at most, and what is `kept`. */
+/**
+ * Builds the levels one after another. Each is laid out for the cycle at once, so set-up holds at most two, beside what
+ * is `kept`.
+ */
 export class Hierarchy {
   readonly levels: Level[] = []
   private readonly sizes: MultigridSummary['levels'] = []
@@ -101,7 +109,7 @@ export class Hierarchy {
     return { unsuited: `This matrix does not coarsen: on level ${this.sizes.length} of AMG, ${reason}.` }
   }
 
-  /** Chebyshev's polynomial, whose roots give the steps. */
+  /** A Chebyshev smoother, and the spectral radius of D⁻¹A that it is made for. */
   private async smootherOf(
     { setup, stored }: LevelInput,
     level: Measured,

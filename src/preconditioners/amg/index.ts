@@ -87,7 +87,7 @@ async function buildCycle(
   })
 }
 
-/** The first such row of the whole matrix among this rank's, unless it is empty. */
+/** This rank's first row that has a zero on the diagonal and is not empty, numbered as in the whole matrix. */
 async function zeroOnDiagonal(A: SetupMatrix, { pacer }: BuildContext): Promise<number | undefined> {
   const { firstRow = 0, whole } = A.definition
   const { zeroDiagonals } = await A.analysis(pacer)

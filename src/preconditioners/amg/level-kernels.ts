@@ -13,7 +13,7 @@ import type { Relocation } from './cycle.js'
 export interface LevelKernels
   extends Omit<SetupKernels, 'take' | 'layOut' | 'inverse'>,
     Partial<Pick<SetupKernels, 'inverse'>> {
-  /** It outlives X. */
+  /** Lays X out for products. The operator does not need X afterwards. */
   operatorOf(scope: Scope, X: Csr): Promise<MatrixOperator>
   /** Moves a level that is better built on other ranks. A rank that is left out has no `next`. */
   relocate?(scope: Scope, input: LevelInput): Promise<{ relocation: Relocation; next?: LevelInput } | undefined>

@@ -20,7 +20,7 @@ export class KeptCoarsenings {
     this.scope = owner.inner()
   }
 
-  /** Those that are kept, if they suit this matrix, or else room for its own. */
+  /** The kept coarsenings if they suit this matrix, or else an empty set for it to fill. */
   async for(A: SetupMatrix, pacer: Pacer): Promise<Kept> {
     const { last, scope } = this
     const hermitian = !(await A.analysis(pacer)).symmetry.asymmetry
@@ -32,7 +32,7 @@ export class KeptCoarsenings {
   }
 }
 
-/** For two matrices on one pattern. */
+/** Whether two matrices on one pattern have nearly the same D⁻¹A. */
 async function areAlike(old: CsrMatrix, A: CsrMatrix, hermitian: boolean, pacer: Pacer): Promise<boolean> {
   const [{ rows, rowPtr, values }, oldValues, width] = [A, old.values, widthOf(A.field)]
   let [alike, least, most] = [true, Number.POSITIVE_INFINITY, 0]

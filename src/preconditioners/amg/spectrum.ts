@@ -13,8 +13,8 @@ const MARGIN = 1.08
 const CLOSE = 0.92
 
 /**
- * The spectral radius of D⁻¹A or a little more, for a definite level, whose A and D⁻¹ are on the backend too. It is the
- * level's `bound` as soon as that proves to be close.
+ * The spectral radius of D⁻¹A or a little more, for a definite level. As soon as the estimate comes close to the
+ * level's upper `bound`, the result is that bound.
  */
 export async function spectralRadius(
   setup: LevelKernels,

@@ -4,12 +4,15 @@ export interface Tuning {
   /** The smoother is a polynomial of this degree that damps the eigenvalues of D⁻¹A `from` a share of the largest upwards. */
   readonly degree: number
   readonly from: number
-  /** The prolongator's, times the spectral radius. */
+  /** The damping of the Jacobi step that smooths the prolongator, times the spectral radius. */
   readonly damping: number
 }
 
 const USUAL: Tuning = { degree: 2, from: 0.15, damping: 1.44 }
-/** Where eigenvalues may be complex, a narrower interval keeps it from amplifying those far from the real axis. */
+/**
+ * Where eigenvalues may be complex, a narrower interval keeps the smoother from amplifying those far from the real
+ * axis.
+ */
 const INDEFINITE: Tuning = { ...USUAL, from: 0.25 }
 /** The coarse levels of a solid whose rotations are not known are poor and small, so more smoothing there pays. */
 const WITHOUT_ROTATIONS = {

@@ -15,7 +15,7 @@ import type { BuildContext } from '../preconditioner.js'
 import { remember, type SetupMatrix } from '../setup-matrix.js'
 import { orderFor } from './ordering.js'
 
-/** The multiplications that delays may take a factor to. */
+/** With delayed pivots, a factor may take this many `times` the multiplications that it did, and the `free` ones. */
 const DELAYED_WORK = { times: 5, free: 1e10 }
 
 /** What holds for new values too, for as long as its pivots do. */
@@ -23,7 +23,7 @@ export interface Structure {
   readonly pivots: Pivots
   readonly reorder: OrderingName
   readonly tree: FrontTree
-  /** They are listed only if the factor fits. */
+  /** Present only if the factor fits in memory. */
   readonly fronts?: Fronts
 }
 
@@ -33,7 +33,10 @@ export interface Analysed {
   readonly form: Form
 }
 
-/** It takes over the structure that was found `before`, or else the matrix's own, wherever that will do. */
+/**
+ * Finds the pivots, the order and the fronts. It reuses the structure from `before`, or else the matrix's last, if its
+ * pivots still hold.
+ */
 export function analyseDirect(
   A: SetupMatrix,
   named: OrderingName | undefined,
@@ -75,8 +78,8 @@ export function analyseDirect(
 }
 
 /**
- * The same structure with these rows last, where all the others have given them what pivot they can have. Undefined if that
- * would take too much memory or time.
+ * The same structure with these rows eliminated last, when the updates from all others may have given them a pivot.
+ * Undefined if that would take too much memory or time.
  */
 export async function delay(
   A: SetupMatrix,

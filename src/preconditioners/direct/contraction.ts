@@ -6,8 +6,9 @@ import type { BuildContext } from '../preconditioner.js'
 import type { SetupMatrix } from '../setup-matrix.js'
 
 /**
- * The share of an error that a step of refinement leaves, e ← e − M⁻¹Ae, once the first step has left what is hardest. It is
- * about 1 if A is singular. The error starts as noise of the size that `scale` gives each unknown.
+ * The factor by which a step of refinement, e ← e − M⁻¹Ae, shrinks an error. It is measured on the second step, since
+ * the first removes the easy part, and is about 1 if A is singular. The error starts as noise of the size that `scale`
+ * gives each unknown.
  */
 export function contractionOf(
   factor: DirectFactor,

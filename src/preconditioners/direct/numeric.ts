@@ -11,10 +11,13 @@ import type { SetupMatrix } from '../setup-matrix.js'
 import { type Analysed, delay } from './analysis.js'
 import { contractionOf } from './contraction.js'
 
-/** What a step of refinement may leave of an error. */
+/** A factor is good enough if a step of refinement leaves at most this share of an error. */
 const CONTRACTION = 1e-3
 const MOST_DELAYS = 3
-/** Single precision repays its test and its further steps from so many real multiplications: in all, and for each entry. */
+/**
+ * Single precision pays for its test and its extra refinement from this many real multiplications: in all, and for each
+ * entry.
+ */
 const SINGLE_FROM = { work: 5e9, perEntry: 400 }
 
 export interface Request {
@@ -24,7 +27,7 @@ export interface Request {
 }
 
 export interface Computed {
-  /** With the delays that it took. */
+  /** The analysis, with any pivots that had to be delayed. */
   readonly analysed: Analysed
   readonly factor: DirectFactor
   readonly single?: boolean
@@ -83,7 +86,10 @@ function requireRoom(A: SetupMatrix, { structure: { tree, fronts }, form }: Anal
   throw new KrylovError('out-of-memory', `A complete factor ${sizes}. Use an iterative --precond, such as amg or ilut.`)
 }
 
-/** A definite matrix that needs a complete factor is most often a slender structure, which shows its condition only at the end. */
+/**
+ * Whether to try single precision. Not for a definite matrix: one that needs a complete factor is most often a slender
+ * structure, whose ill-conditioning shows only in the last pivots.
+ */
 async function suitsSingle(
   A: SetupMatrix,
   { structure: { tree }, form }: Analysed,

@@ -8,7 +8,10 @@ import type { BuildContext } from '../preconditioner.js'
 
 /** Dissection goes first on a graph of so many nodes, or for kernels so fast that only a shallow tree keeps them busy. */
 const DISSECT_FROM = { nodes: 150_000, speed: 10_000 }
-/** The other ordering is tried too if the factor would take so many times as long as ordering the graph's entries. */
+/**
+ * The second ordering is tried too if factoring in the first would take more than this time for each entry of the
+ * graph.
+ */
 const WORTH_TRYING = { nd: 3, amd: 500 }
 
 export interface Ordered {
@@ -16,7 +19,7 @@ export interface Ordered {
   readonly tree: EliminationTree
 }
 
-/** The one that is `named`, or else the better of minimum degree and nested dissection. */
+/** The ordering that is `named`, or else the better of minimum degree and nested dissection. */
 export function orderFor(
   loaded: LoadedGraph,
   ties: Ties,

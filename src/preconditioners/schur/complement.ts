@@ -17,7 +17,7 @@ import { sampledTraits } from './sample.js'
 const STIFF_FACTOR = 2.5
 /** The share of an error that each term's inner solver may leave. The commutator applies its own twice, around a difference. */
 const ERROR_LEFT = { term: 0.3, commutator: 0.1 }
-/** From this much on, convection repays its term. */
+/** From this cell Péclet number on, the term for convection is worth its cost. */
 export const CONVECTION_FROM = 0.02
 
 export interface Ingredients {
@@ -63,8 +63,8 @@ export async function invertComplement(ingredients: Ingredients, context: BuildC
 }
 
 /**
- * How many times more A⁻¹ makes of a smooth load than diag(A)⁻¹ does, and at least once. A short time step or a nearby wall
- * keeps that small. Only where A is complex and not Hermitian has it a phase.
+ * For each row, the gain of A⁻¹ over diag(A)⁻¹ on a smooth load, and at least 1. A short time step or a nearby wall
+ * keeps it small. It has a phase only if A is complex and not Hermitian.
  */
 function gainsOf({ inverse, diagonal, hermitian }: Inner, context: BuildContext): Promise<HostVector> {
   const { backend } = context

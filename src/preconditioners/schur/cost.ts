@@ -23,7 +23,7 @@ export function isTooDense(K: CsrMatrix, { products }: Counts): boolean {
   return products > MOST_PRODUCTS.perEntry * K.colIdx.length + MOST_PRODUCTS.free
 }
 
-/** It takes multigrid to work. Where that proves too weak for a block, the block's complete factor comes on top. */
+/** Assumes that multigrid works. Where that proves too weak for a block, the block's complete factor costs extra. */
 export function estimateCost(K: CsrMatrix, { fieldOf, sizes }: Split, { entries, products }: Counts): Cost {
   const [[A, B], [C, D]] = entries
   const { massLike, convection } = sampledTraits(K, (unknown) => fieldOf[unknown] === FIELD.FIRST)

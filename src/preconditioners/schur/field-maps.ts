@@ -59,7 +59,7 @@ function fixedInverses({ host, scale }: SetupMatrix, { fieldOf }: FieldNumbering
   return { field, values: values.map((value, at) => (fieldOf[at >> shift] === FIELD.FIXED ? value : 0)) }
 }
 
-/** It takes r to r[unknowns] − toFixed·(inverse∘r). */
+/** The matrix that takes r to r[unknowns] − toFixed·(inverse∘r). */
 function gathering(
   unknowns: Int32Array,
   toFixed: CsrMatrix,
@@ -82,7 +82,7 @@ function gathering(
   return canonicalRows(R, pacer)
 }
 
-/** It takes a field's vector to `factor` times that in a whole one. */
+/** The matrix that puts `factor` times a field's vector into a whole one. */
 function spreading({ fieldOf, sizes, places }: FieldNumbering, own: number, factor: number): CsrMatrix {
   const [rows, cols] = [fieldOf.length, sizes[own]]
   const [rowPtr, colIdx] = [new Int32Array(rows + 1), new Int32Array(cols)]

@@ -9,7 +9,7 @@ export const FIELD = { FIRST: 0, SECOND: 1, FIXED: 2 } as const
 export interface Split {
   /** Each unknown's `FIELD`. */
   readonly fieldOf: Uint8Array
-  /** The unknowns of the first field, which has no zero on its diagonal, and of the second. Neither is empty. */
+  /** How many unknowns each field has, which is never 0. The first field has no zero on its diagonal. */
   readonly sizes: readonly [number, number]
 }
 
@@ -37,7 +37,7 @@ export function findFields(matrix: CsrMatrix, labels?: Uint8Array): Split | unde
   return sizes.includes(0) ? undefined : { fieldOf, sizes }
 }
 
-/** That of the real part of value k or, where that is zero, of its imaginary part. It is 0 for a k of −1. */
+/** The sign of the real part of value k or, where that is zero, of its imaginary part. It is 0 for a k of −1. */
 export function signAt({ field, values }: HostVector, k: number): number {
   const width = widthOf(field)
   return k < 0 ? 0 : Math.sign(values[width * k] || values[width * k + width - 1])

@@ -15,7 +15,7 @@ import { sampledTraits } from './sample.js'
 const MOST_STEPS = { jacobi: 8, amg: 4 }
 /** Jacobi's steps cost little beside an outer one, so they leave only this share of the error that is allowed. */
 const JACOBI_SHARE = 0.55
-/** The multiplications of a complete factor, for each entry of its block, that take as long as a solve with weak multigrid. */
+/** A complete factor is preferred to weak multigrid up to this many multiplications for each entry of the block. */
 const FACTOR_WORK = 1e5
 
 export interface Inner extends Chosen {
@@ -24,11 +24,11 @@ export interface Inner extends Chosen {
 }
 
 interface Chosen extends Pick<InnerSummary, 'precond' | 'steps'> {
-  /** Of the block or, where M must be definite, of the block with a positive diagonal. */
+  /** The approximate inverse of the block or, where M must be definite, of ± the block with a positive diagonal. */
   readonly inverse: LinearOperator
 }
 
-/** What new values take over, by the block's name: what has been worked out from its pattern, such as a factor's order. */
+/** For each block, what was worked out from its pattern, such as a factor's order. New values reuse it. */
 export type PatternCaches = Map<string, SetupMatrix['ofPattern']>
 
 export class NoInverse extends Error {}
@@ -84,7 +84,7 @@ export class InnerSolvers {
     return { inverse: factored.M, precond: 'direct', steps: 1 }
   }
 
-  /** Undefined if it cannot be built, or diverges. */
+  /** A fixed number of steps with this preconditioner. Undefined if it cannot be built, or diverges. */
   private async iterated(precond: keyof typeof MOST_STEPS, block: SetupMatrix, noise: HostVector, left: number) {
     const { backend, pacer } = this.context
     const scope = this.context.scope.inner()

@@ -9,7 +9,7 @@ import type { SetupMatrix } from '../setup-matrix.js'
 import { FIELD, type Split } from './fields.js'
 
 export interface FieldNumbering extends Split {
-  /** Those of each field, in their order there. */
+  /** The unknowns of each field, in their order there. */
   readonly unknowns: readonly Int32Array[]
   /** Each unknown's place in its field. A fixed one keeps its number. */
   readonly places: Int32Array

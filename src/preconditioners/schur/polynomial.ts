@@ -8,8 +8,9 @@ import { chebyshevRoots, eigenvalueOf, type Tridiagonal } from '../chebyshev.js'
 /** The steps of a measurement, for a Hermitian matrix and for another. */
 const STEPS = { lanczos: 12, power: 5 }
 /**
- * After so many steps, a least Ritz value that keeps this share of itself in a step is near enough to the eigenvalue. That ends
- * the measurement of a cycle, whose largest is known to be 1. Jacobi's may be a stray one, which takes all the steps to find.
+ * A measurement ends early after `steps`, if the least Ritz value kept this `share` of itself in the last step and the
+ * largest is at most `cycleUpTo`, as a V-cycle's is. Jacobi's largest eigenvalue may be an outlier, which takes all the
+ * steps to find.
  */
 const SETTLED = { steps: 4, share: 0.88, cycleUpTo: 1.02 }
 /** Ritz values approach the largest eigenvalue from below, and a polynomial that takes it too small is not definite. */
@@ -29,12 +30,15 @@ export interface Pair {
   readonly M: LinearOperator
 }
 
-/** The error that it starts from is M⁻¹·noise, which is rich in what M finds hard, and leaves a singular A's null space unseen. */
+/**
+ * Estimates the spectrum of M⁻¹A. It starts from the error M⁻¹·noise, which is rich in the modes that M reduces least.
+ * The null space of a singular A does not show.
+ */
 export function spectrumOf(pair: Pair, hermitian: boolean, noise: Vector, placement: Placement): Promise<Spectrum> {
   return (hermitian ? byLanczos : byPowers)(pair, noise, placement)
 }
 
-/** From the coefficients of CG. */
+/** The interval, from the tridiagonal matrix of CG's coefficients. */
 async function byLanczos({ A, M }: Pair, noise: Vector, { backend, scope, pacer }: Placement): Promise<Spectrum> {
   const [r, z, p, q] = [0, 1, 2, 3].map(() => backend.vector(scope, A.domain))
   const dot = backend.scalars(scope)
@@ -66,7 +70,7 @@ async function byLanczos({ A, M }: Pair, noise: Vector, { backend, scope, pacer 
   return { low, high: MARGIN * high, real: true }
 }
 
-/** From what the last steps of r ← r − AM⁻¹r leave. */
+/** The disc, from the rate of the last steps of r ← r − AM⁻¹r. */
 async function byPowers({ A, M }: Pair, noise: Vector, { backend, scope, pacer }: Placement): Promise<Spectrum> {
   let [r, next, z] = [0, 1, 2].map(() => backend.vector(scope, A.domain))
   const squares = backend.scalars(scope, STEPS.power + 1)

@@ -13,7 +13,7 @@ export interface SampledTraits {
   readonly convection: number
 }
 
-/** Of a square matrix, or of its block on the unknowns that are `inside`. */
+/** The traits of a square matrix, or of its block on the unknowns that are `inside`. */
 export function sampledTraits(matrix: CsrMatrix, inside: (unknown: number) => boolean = () => true): SampledTraits {
   const rows = sampleOf(matrix.rows, SAMPLED_ROWS).filter(inside)
   const shapes = rows.flatMap((row) => shapeOfRow(matrix, row, inside) ?? [])

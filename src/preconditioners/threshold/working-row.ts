@@ -5,7 +5,7 @@ import { magnitudeAt } from '../../sparse/values.js'
 import { TooMuchWork } from '../preconditioner.js'
 import type { Thresholds } from './thresholds.js'
 
-/** Multiplications between two looks at the event loop. */
+/** Multiplications between two chances for the event loop to run. */
 const WORK_PER_CHECKPOINT = 4e6
 
 /** A sparse row held in a dense array, with a list of the columns in use. */
@@ -95,7 +95,7 @@ export class WorkingRow {
     return kept
   }
 
-  /** Calls `step` until it returns false, looking at the event loop as the work adds up. */
+  /** Calls `step` until it returns false, and yields to the event loop as the work adds up. */
   async repeat(pacer: Pacer, { mostWork = Number.POSITIVE_INFINITY }: Thresholds, step: () => boolean): Promise<void> {
     const stretch = (until: number): boolean => {
       while (this.work < until) if (!step()) return false

@@ -31,7 +31,7 @@ export async function assemble(triplets: Triplets, pacer: Pacer, mirror?: Mirror
   return canonicalRows(matrix, pacer, triplets.firstRow)
 }
 
-/** The same from triplets that are given up: if their rows ascend, the matrix keeps their arrays. */
+/** Like `assemble`, but it may overwrite the triplets: if their rows ascend, the matrix keeps their arrays. */
 export async function assembleOwned(triplets: Triplets, pacer: Pacer, mirror?: Mirror): Promise<CsrMatrix> {
   if (mirror) return assemble(triplets, pacer, mirror)
   const { rows, cols, field, rowIdx, colIdx, values } = triplets

@@ -12,7 +12,7 @@ export interface CsrShape {
   readonly entries: number
 }
 
-/** A column and a value. */
+/** The bytes of one entry: a column index and a value. */
 export function entryBytes(field: Field): number {
   return 4 + 8 * widthOf(field)
 }

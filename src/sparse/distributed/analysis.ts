@@ -13,8 +13,8 @@ import { deliver, transposed } from './slab.js'
 import { ownRows, sumOverRow, wholeRows } from './whole.js'
 
 /**
- * From the analysis of the share's `block`, which may have been made complex. Its lists are of every rank's rows. The
- * block's `rowMax` becomes that of the whole rows.
+ * The analysis of the whole matrix, from that of the share's `block`, which may have been made complex. Its lists have
+ * every rank's rows. `rowMax` is updated to cover the coupling too.
  */
 export async function analyseWhole(
   share: Share,
@@ -98,7 +98,7 @@ function gap({ field, values }: HostVector, k: number, others: HostVector, m: nu
   return Math.abs(values[2 * k] - other(2 * m)) + Math.abs(values[2 * k + 1] - sign * other(2 * m + 1))
 }
 
-/** A Hermitian block equals its transpose only so. */
+/** Whether all imaginary parts are zero. Only then does a Hermitian block equal its transpose. */
 function isReal({ values }: HostVector): boolean {
   return values.every((part, at) => at % 2 === 0 || part === 0)
 }

@@ -64,7 +64,7 @@ export function fetchValues<Table extends Int32Array | Float64Array>(halo: Halo,
   return incoming as Table
 }
 
-/** The same for the rows of a matrix. */
+/** From each rank's rows of a matrix, those of this rank's ghosts. */
 export function fetchRows(halo: Halo, own: CsrMatrix): CsrMatrix {
   const { communicator, sent, targets, sources } = halo
   const outgoing = selectRows(own, sent)

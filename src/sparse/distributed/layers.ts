@@ -38,7 +38,7 @@ export async function layeredOwners(share: Share, nodeSize: number, pacer: Pacer
   return cut <= WORTHWHILE * oldCut ? owners : undefined
 }
 
-/** A node's first row may be at the rank before. */
+/** Gives each row the owner of its node's first row, which may be at the rank before. */
 function byFirstOfNode(owners: Int32Array, size: number, { communicator, partition, firstRow }: Share): Int32Array {
   const first = Int32Array.of(firstRow - (firstRow % size))
   const [ofFirst] = fetchValues(haloOf(first, partition, communicator), owners)
@@ -83,7 +83,7 @@ class Graph {
     return { levels, depth }
   }
 
-  /** Of each row that was reached, over its neighbours that were. */
+  /** Averages the key of each row that the search reached with those of its neighbours that it reached. */
   averaged(keys: Float64Array): Float64Array {
     const { starts, share } = this
     const { rowPtr, colIdx } = share.block

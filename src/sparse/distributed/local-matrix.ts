@@ -48,7 +48,7 @@ function copyKnown(from: CsrMatrix, begin: number, end: number, columns: Numberi
   }
 }
 
-/** The reverse: the rank's own rows, with the `cols` columns of the whole. The values are not copied. */
+/** The reverse of `joinRows`: the rank's own rows, with the `cols` columns of the whole. The values are not copied. */
 export async function ownRowsOf(
   joined: CsrMatrix,
   [{ below, count: rows }, columns]: readonly [Numbering, Numbering],

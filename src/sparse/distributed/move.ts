@@ -14,7 +14,7 @@ export interface Move {
   readonly route: Halo
 }
 
-/** To other cuts of the same order. */
+/** Moves the rows to another partition, in the same order. */
 export function recut(A: Slab, partition: Partition, ranks: Communicator): Move {
   const [firstRow, endRow] = partition.rangeOf(ranks.rank)
   const wanted = identityOrder(endRow - firstRow).map((row) => firstRow + row)
@@ -22,7 +22,10 @@ export function recut(A: Slab, partition: Partition, ranks: Communicator): Move 
   return { slab: { ...fetchRows(route, A), firstRow, partition }, route }
 }
 
-/** To the rank that `owners` names for each row, where rows keep their order. The unknowns are numbered anew to suit. */
+/**
+ * Moves each row to the rank that `owners` names. Rows keep their order there, and the unknowns are renumbered to
+ * match.
+ */
 export async function reassign(A: Slab, owners: Int32Array, ranks: Communicator, pacer: Pacer): Promise<Move> {
   const counts = new Float64Array(ranks.size)
   for (const owner of owners) counts[owner]++

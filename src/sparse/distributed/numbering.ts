@@ -40,7 +40,7 @@ export class Numbering {
     }
   }
 
-  /** The reverse. */
+  /** The reverse of `toLocal`. */
   toWhole(indices: Int32Array): void {
     const { own, ghosts, below, count } = this
     const [first] = own

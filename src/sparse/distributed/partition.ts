@@ -5,10 +5,10 @@ import type { Communicator } from '../../runtime/communicator.js'
 const BUCKETS = { least: 1 << 16, perRank: 256 }
 /** Block sizes that a cut should respect if it can, the commonest first. */
 const LIKELY_BLOCKS = [3, 2, 4, 5, 7]
-/** It can if that leaves each rank this many places to cut at. */
+/** A block size is respected only if that leaves each rank this many places to cut at. */
 const LEAST_CHOICE = 64
 
-/** Those that share a matrix, and the size of the blocks that no cut may go through. */
+/** The ranks that share a matrix, and the size of the blocks that no cut may go through. */
 export interface Ranks {
   readonly communicator: Communicator
   readonly blockSize: number | 'auto'

@@ -23,7 +23,7 @@ export async function rearrangeShare(share: Share, { rows, columns }: Arrangemen
   return { ...share, ...haloOf(newColumns.sort(), partition, communicator), coupling, boundary: newRows.sort() }
 }
 
-/** Whether it keeps a Hermitian matrix so. */
+/** Whether rows and columns are treated alike, so that a Hermitian matrix stays Hermitian. */
 export function keepsHermitian({ rows, columns }: Arrangement): boolean {
   return (['order', 'scale'] as const).every((part) => {
     const [first, second] = [rows[part], columns[part]]

@@ -12,12 +12,12 @@ import type { Slab } from './slab.js'
 export interface Share extends Halo {
   readonly partition: Partition
   readonly firstRow: number
-  /** Of the whole matrix. */
+  /** The entries of the whole matrix. */
   readonly entries: number
   readonly block: CsrMatrix
   /** The other entries, with a row for each of `boundary` and a column for each of `ghosts`. */
   readonly coupling: CsrMatrix
-  /** Rows of the block, ascending. */
+  /** The rows that have entries outside the block, ascending. */
   readonly boundary: Int32Array
 }
 
@@ -51,7 +51,7 @@ export async function shareOf(
   return { ...haloOf(ghosts, columns, communicator), partition, firstRow, entries, block, coupling, boundary }
 }
 
-/** The reverse, for a square matrix: `scale` times the share's rows, in arrays of their own. */
+/** The reverse of `shareOf`, for a square matrix: `scale` times the share's rows, in arrays of their own. */
 export async function slabOf(share: Share, scale: number, pacer: Pacer): Promise<Slab> {
   const { partition, firstRow, block, coupling, boundary, ghosts } = share
   const { rows, field } = block

@@ -7,7 +7,7 @@ import { type Triplets, widthOf } from '../types.js'
 import type { Ranks } from './partition.js'
 import { deliver, entriesOf, transposed } from './slab.js'
 
-/** Those on the diagonal and on one side of it. */
+/** The entries on the diagonal and on one side of it. */
 export function triangleOn(side: Triangle, entries: Triplets): Triplets {
   const { rowIdx, colIdx, values } = entries
   const width = widthOf(entries.field)

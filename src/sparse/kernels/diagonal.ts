@@ -21,12 +21,12 @@ export function setValues(entries: List<f64>, width: i32, factor: f64, goodPivot
   good = goodPivot
 }
 
-/** Of a complex entry, the larger part serves. */
+/** The magnitude of entry k. For a complex entry, that of its larger part serves. */
 function sizeAt(k: i32): f64 {
   return constant * (complex ? max(abs(values[2 * k]), abs(values[2 * k + 1])) : abs(values[k]))
 }
 
-/** To a diagonal of ones. A zero gets 0. */
+/** The symmetric scaling that gives a diagonal of ones. A row with a zero there gets 0. */
 export function scaleDiagonal(begin: i32, end: i32, scale: List<f64>): void {
   for (let row = begin; row < end; row++) {
     let size: f64 = 0

@@ -5,7 +5,7 @@ import { ALL, NONE, type Ties } from '../symbolic/tree.js'
 import type { CsrMatrix } from '../types.js'
 import { magnitudeAt } from '../values.js'
 
-/** It takes the matrix, times a constant, to entries of about 1 at most. */
+/** A matrix, times a constant, with the scalings that bring its entries to about 1 at most. */
 export interface Scaled {
   readonly matrix: CsrMatrix
   readonly constant: number
@@ -20,8 +20,9 @@ export interface Pivots extends Ties {
 
 export type Pivoting = Scaled & Pivots
 
-/** A scaled pivot of this size is good, and one that is this share of that will still do for new values. */
+/** A scaled pivot of this size is good. */
 export const GOOD_PIVOT = 0.1
+/** With new values, a pivot of this share of a good one will still do. */
 const KEPT_SHARE = 0.1
 
 export function sizeAt({ matrix, constant, rowScale, columnScale }: Scaled, row: number, column: number): number {

@@ -3,7 +3,9 @@ import type { Arrangement } from '../rearrange.js'
 import { locate } from '../search.js'
 import { largestOrOne, type Magnitudes } from './scaling.js'
 
-/** The same on both sides, to a diagonal of magnitude 1. Where that is zero, the row's largest entry stands in. */
+/**
+ * Scales rows and columns alike, to a diagonal of magnitude 1. Where that is zero, the row's largest entry stands in.
+ */
 export async function diagonal(matrix: Magnitudes, pacer: Pacer): Promise<Arrangement> {
   const scale = new Float64Array(matrix.rows)
   await pacer.inSlices(matrix.rows, (begin, end) => {

@@ -7,7 +7,9 @@ import type { Magnitudes } from './scaling.js'
 const MOST_SWEEPS = 20
 const TOLERANCE = 0.05
 
-/** To a largest magnitude near 1 in every row and column. A symmetric matrix gets the same on both sides. */
+/**
+ * Scales to a largest magnitude near 1 in every row and column. A symmetric matrix gets the same scaling on both sides.
+ */
 export async function ruiz({ rows, rowPtr, colIdx, sizes }: Magnitudes, pacer: Pacer): Promise<Arrangement> {
   const [rowScale, columnScale] = [0, 1].map(() => new Float64Array(rows).fill(1))
   const [rowMax, columnMax] = [0, 1].map(() => new Float64Array(rows))

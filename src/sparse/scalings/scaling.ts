@@ -8,10 +8,10 @@ export interface Magnitudes extends Sparsity {
   readonly sizes: Float64Array
 }
 
-/** It leaves the rows in their order. */
+/** A scaling may permute the columns, but leaves the rows in their order. */
 export type Scaling = (matrix: Magnitudes, pacer: Pacer) => Promise<Arrangement>
 
-/** Those of `scale` times the matrix. */
+/** The magnitudes of `scale` times the matrix. */
 export async function magnitudesOf(matrix: CsrMatrix, scale: number, pacer: Pacer): Promise<Magnitudes> {
   const { rows, cols, rowPtr, colIdx } = matrix
   const sizes = new Float64Array(colIdx.length)

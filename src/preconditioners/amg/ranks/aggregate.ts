@@ -11,12 +11,12 @@ import { widthOf } from '../../../sparse/types.js'
 import type { RankContext } from './spread.js'
 
 export interface SpreadAggregation extends Aggregation {
-  /** Of the whole overlap. */
+  /** The aggregates of all rows of the overlap, ghosts included. */
   readonly local: Aggregation
   /** The coarse unknowns: this rank's numbers for those of `local`, and who has which. */
   readonly numbering: Numbering
   readonly partition: Partition
-  /** Of this rank's own. */
+  /** The coarse candidates of this rank's own aggregates. */
   readonly candidates: Candidates
 }
 

@@ -12,7 +12,7 @@ import type { LevelInput } from '../level-kernels.js'
 import { kernelsAcrossRanks } from './kernels.js'
 import { type SpreadLevel, spreadOf } from './spread.js'
 
-/** The first level of a hierarchy over all ranks, of whose matrix A is this rank's block. */
+/** The finest level of a hierarchy over all ranks. A is this rank's diagonal block. */
 export async function finestAcrossRanks(
   scratch: Scope,
   A: SetupMatrix,

@@ -16,7 +16,7 @@ import { aggregateAcrossRanks, type SpreadAggregation } from './aggregate.js'
 import { relocate } from './relocate.js'
 import { type RankContext, type Spread, type SpreadLevel, spreadOf, spreadOperator } from './spread.js'
 
-/** A rank may use this many times the share of a budget that it has of the level's entries. */
+/** A rank's part of a budget is its share of the level's entries, times this. */
 const UNEVENNESS = 2
 
 interface SpreadMeasured extends SpreadLevel, Measured {
@@ -26,7 +26,7 @@ interface SpreadMeasured extends SpreadLevel, Measured {
 /** A prolongator, which each rank has for all the rows of its overlap too. */
 interface Prolongator extends Spread {
   readonly local: Csr
-  /** Of the local one's columns. */
+  /** The numbering of the columns of `local`. */
   readonly coarse: Numbering
 }
 
@@ -37,13 +37,13 @@ interface Restriction extends Spread {
 
 export function kernelsAcrossRanks(context: RankContext): LevelKernels {
   const { kernels, ranks, pacer, backend } = context
-  /** Of the level that was measured last. */
+  /** The overlap of the level that was measured last. `share` is its share of all entries. */
   let level: Overlap & { readonly local: Csr; readonly partition: Partition; readonly share: number }
 
   const ownBudget = (budget: number): number =>
     Math.min(budget, Math.max(DIRECT_ROWS ** 2, UNEVENNESS * level.share * budget))
 
-  /** From one whose rows are right only where they are the rank's own. */
+  /** Completes a prolongator that is right only in this rank's own rows, by fetching the others from their owners. */
   const completed = async (made: Csr, { numbering, partition, width }: SpreadAggregation): Promise<Prolongator> => {
     const own = await ownRowsOf(kernels.hostOf(made), [level.numbering, numbering], partition.rows, pacer)
     const theirs = fetchRows(level.halo, own)
@@ -62,7 +62,7 @@ export function kernelsAcrossRanks(context: RankContext): LevelKernels {
       level = { ...overlap, local: whole, partition: A.columns, share: whole.entries / (A.entries || 1) }
       let local = await kernels.measureRows(scope, whole, threshold)
       const definite = !anywhere(ranks, !local.definite)
-      // A negative diagonal entry at any rank calls for ℓ1-Jacobi at all.
+      // If any rank has a negative diagonal entry, every rank must smooth with ℓ1-Jacobi.
       if (local.definite && !definite) {
         local = await kernels.measureRows(scope, kernels.take(overlap.matrix, 1, false), threshold)
       }

@@ -71,7 +71,7 @@ async function moveOf(
   return total(ranks, strandedRows(slab, nodeSize)) > MOST_STRANDED * rows ? gather() : undefined
 }
 
-/** Those whose neighbours are all at other ranks, and that would each be an aggregate of their own. */
+/** Counts the rows whose neighbours are all at other ranks. Each would be an aggregate of its own. */
 function strandedRows(slab: Slab, nodeSize: number): number {
   const { rows, rowPtr, colIdx, firstRow } = slab
   let stranded = 0

@@ -29,7 +29,7 @@ export interface Spread extends Csr {
 /** A level's own matrix. */
 export interface SpreadLevel extends Spread {
   readonly nodeSize: number
-  /** The same as a share, if the user's numbering decided who has which rows. */
+  /** The same rows as a `Share`, if the user's numbering decided which rank has them. */
   readonly share?: Share
 }
 
@@ -42,7 +42,7 @@ export function spreadOf(
   return { rows: partition.rows, entries: total(ranks, own.colIdx.length), hermitian: false, slab, columns }
 }
 
-/** With its halo. This uses up the slab. */
+/** X as an operator that exchanges its own halo. This overwrites the slab's arrays. */
 export async function spreadOperator(scope: Scope, X: Spread, context: RankContext): Promise<MatrixOperator> {
   const { backend, pacer, ranks, type } = context
   const placement = { backend, scope, pacer }
