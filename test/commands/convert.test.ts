@@ -59,15 +59,15 @@ describe.concurrent('convert', () => {
   })
 
   it.each([
-    ['header', 'row,col,value\n1,1,\n2,2,\n3,3,\n1,2,\n'],
-    ['bare', '1,1,\n2,2,\n3,3,\n1,2,\n'],
-    ['pandas', ',row,col,data\n0,1,1,\n1,2,2,\n2,3,3,\n3,1,2,\n'],
+    ['header', 'row,col,value\n1,1,\n2,2,\n3,1,\n1,3,\n'],
+    ['bare', '1,1,\n2,2,\n3,1,\n1,3,\n'],
+    ['pandas', ',row,col,data\n0,1,1,\n1,2,2,\n2,3,1,\n3,1,3,\n'],
   ])('refuses triplets whose values are all empty, unless they are called a pattern: %s', async (name, content) => {
     const [input, output] = [fileOf(content, `empty-${name}.csv`), `empty-${name}.mtx`]
     await expectRefusal(['convert', input, output], 2, 'malformed-file', /a row and a column but no value/, { cwd })
     expect(existsSync(pathOf(output))).toBe(false)
     expect((await krylov(['convert', input, output, '--format=triplets'], { cwd })).exit).toBe(0)
-    expect(await matrixIn(output)).toBe('1 1 0; 0 1 0; 0 0 1')
+    expect(await matrixIn(output)).toBe('1 0 1; 0 1 0; 1 0 0')
   })
 
   it('takes whole numbers before empty cells for a complex vector under the header re,im', async () => {
