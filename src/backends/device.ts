@@ -1,3 +1,4 @@
+import type { Scope } from '../runtime/scope.js'
 import type { Backend } from './backend.js'
 import type { ValueType } from './handles.js'
 
@@ -33,6 +34,8 @@ export interface Device {
   readonly obstacle?: Obstacle
   /** Whether its first solve would wait seconds for a compiler. */
   isCold?(): Promise<boolean>
+  /** Starts in the background what a large matrix will need. `open` finds it ready if it follows the scope's end. */
+  standBy?(scope: Scope, threads: number): void
   /** Does side by side what `open` and the loading of kernels would do in turn. It asks for `needs` only if it must compile. */
   warmUp?(double: ValueType, needs: () => Promise<KernelNeeds>): Promise<void>
   open(threads: number): Backend

@@ -26,7 +26,7 @@ import { CpuDirect } from './direct/index.js'
 import { analyseFactor, type CpuFactor, factorize, solveTask } from './factor.js'
 import { type CpuVector, packsOf, type Reals, spacing } from './heap.js'
 import { inspectOnCpu } from './inspection.js'
-import { type KernelName, Machine, type ScalarKernel } from './machine.js'
+import { type KernelName, MANY_THREADS, Machine, type ScalarKernel } from './machine.js'
 import { buildMatrix, type CpuMatrix } from './matrix.js'
 import { fillOrderings } from './orderings/index.js'
 import { SetupContext } from './setup/context.js'
@@ -36,8 +36,6 @@ import { reserveCopy } from './window.js'
 
 /** For a smaller matrix, asking for huge pages costs more than it saves. */
 const LARGE_BYTES = 8e6
-/** Workers cannot see the host's arrays. From this many threads on, their help with set-up pays for a copy in the heap. */
-const THREADS_FOR_COPY = 4
 
 interface CpuMultiVector extends MultiVector {
   readonly columns: readonly CpuVector[]
@@ -141,7 +139,8 @@ export class CpuBackend extends Backend {
   override async stage(scope: Scope, host: CsrMatrix, pacer: Pacer): Promise<Staged> {
     const { machine } = this
     const large = host.values.byteLength > LARGE_BYTES
-    const shared = large && this.threads >= THREADS_FOR_COPY
+    // Workers cannot see the host's arrays, so their help with set-up takes a copy in the heap.
+    const shared = large && this.threads >= MANY_THREADS
     if (large) await machine.heap.useHugePages()
     if (shared) machine.optimise(host.field)
     // Workers start while the main thread sets up.

@@ -12,6 +12,9 @@ const ELEMENTWISE_GRAIN = 4000
 /** The same in bytes that are cleared or copied. */
 const BYTES_GRAIN = 1 << 18
 
+/** From so many threads on, a large matrix repays a copy of itself and the compiling of all kernels at once. */
+export const MANY_THREADS = 4
+
 const MODULES = [
   ...Object.keys(VALUE_TYPES).flatMap((type) => [type, `direct-${type}`]),
   'setup-real',
@@ -79,6 +82,14 @@ export class Machine {
     const machine = Machine.acquire(threads)
     scope.defer(() => machine.release())
     return machine
+  }
+
+  /** Gets the next solve's threads ready for a large matrix of either field, and keeps them for as long as the scope. */
+  static standBy(scope: Scope, threads: number): void {
+    if (threads < MANY_THREADS) return
+    const machine = Machine.borrow(scope, threads)
+    for (const field of ['real', 'complex'] as const) machine.optimise(field)
+    void machine.pool.startWorkers(threads)
   }
 
   release(): void {

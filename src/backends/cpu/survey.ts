@@ -3,9 +3,11 @@ import { machineMemory } from '../../sparse/assembly/memory.js'
 import type { Device } from '../device.js'
 import { CpuBackend } from './backend.js'
 import { CAPACITY } from './heap.js'
+import { Machine } from './machine.js'
 
 export function surveyCpu(): readonly Device[] {
   const name = cpus()[0]?.model.trim() || process.arch
   const open = (threads: number): CpuBackend => new CpuBackend(name, threads)
-  return [{ name, kind: 'cpu', memoryBytes: machineMemory(), capacity: CAPACITY, doubles: true, blocks: true, open }]
+  const sizes = { memoryBytes: machineMemory(), capacity: CAPACITY }
+  return [{ name, kind: 'cpu', ...sizes, doubles: true, blocks: true, standBy: Machine.standBy, open }]
 }

@@ -14,9 +14,6 @@ const SIGNATURES = {
   nvrtcGetSupportedArchs: 'int void*',
 }
 
-/** From version 13 on, both of its stages can share the kernels among all cores. */
-const SPLITTING = { from: 13, options: ['--split-compile=0', '--ptxas-options=--split-compile=0'] }
-
 /** Those that have compiled, which so stay loaded. */
 const compilers = new Set<unknown>()
 
@@ -71,7 +68,7 @@ function loadNvrtc(file: string): Nvrtc | undefined {
     // The system would not look for it beside NVRTC.
     if (isAbsolute(file)) preloadLibrary(join(dirname(file), builtinsName(major[0], minor[0])))
     compilers.add(api)
-    const options = [`--gpu-architecture=${architecture}`, ...(major[0] >= SPLITTING.from ? SPLITTING.options : [])]
+    const options = [`--gpu-architecture=${architecture}`]
     const workerData: Compilation = { file, source, options, kind: architecture.startsWith('sm_') ? 'CUBIN' : 'PTX' }
     const worker = new Worker(builtFile('backends/gpu/nvrtc-worker.js'), { workerData, execArgv: [] })
     const [[result]] = await Promise.all([once(worker, 'message'), once(worker, 'exit')])

@@ -16,6 +16,7 @@ import { collect } from '../../sparse/distributed/whole.js'
 import { checkDistinct, checkDocument } from '../outputs.js'
 import { SolveCache } from './cache.js'
 import { saveX } from './saving.js'
+import { standingBy } from './stand-by.js'
 
 export interface SolveFiles extends VectorNames {
   /** A file, `-` for standard input, or a generated problem. */
@@ -68,7 +69,8 @@ export async function solveFilesIn(
 
   stopwatch.enter('read')
   const picture = files.report !== undefined
-  const loaded = await cache.load(files.matrix, settings, { signal, onProgress: listeners.onRead, ranks, picture })
+  const reading = { signal, onProgress: listeners.onRead, ranks, picture }
+  const loaded = await standingBy(settings, () => cache.load(files.matrix, settings, reading))
   listeners.onSetup?.(loaded)
   const { source, share } = loaded
   const columns = await loadVectors(files, loaded, settings, signal)

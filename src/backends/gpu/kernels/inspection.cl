@@ -9,12 +9,15 @@ KERNEL measure_rows(GUARD, OUT(Scalar) shares, int rows, IN(int) rowPtr, IN(int)
   int seen = 0;
   FOR_EACH(row, rows) {
     double largest = 0, sum = 0;
-    Value own = ZERO;
-#pragma unroll 4
-    for (int k = rowPtr[row], end = rowPtr[row + 1]; k < end; k++) {
+    int start = rowPtr[row], end = rowPtr[row + 1], at = locate(rowPtr, colIdx, (int)row, (int)row);
+    Value own = at < 0 ? ZERO : values[at];
+    // A long row's time is that of its trips to memory.
+#if !COMPLEX
+#pragma unroll 32
+#endif
+    for (int k = start; k < end; k++) {
       largest = fmax(largest, magnitude(values[k]));
       sum += magnitude(values[k]);
-      if (colIdx[k] == row) own = values[k];
     }
     rowMax[row] = from_real(largest);
     diagonal[row] = own;
