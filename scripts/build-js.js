@@ -15,7 +15,7 @@ const ENTRIES = [
   ...['backends/cpu/backend', 'runtime/errors'],
   ...readdirSync('src/commands').map((file) => `commands/${file.replace(/\.ts$/, '')}`),
 ]
-/** Each is a single file, so that a thread starts sooner. */
+/** Each is a single file of CommonJS, so that a thread starts sooner. */
 const WORKERS = ['runtime/worker', 'backends/gpu/nvrtc-worker']
 /** What nearly every solve needs. It becomes one file with all that it imports. */
 const ENGINE =
@@ -28,7 +28,7 @@ const external = [...Object.keys({ ...dependencies, ...peerDependencies }), 'typ
   .filter((name) => !BUNDLED.includes(name))
   .map((name) => new RegExp(`^${name}($|/)`))
 
-const bundle = (names, codeSplitting) =>
+const bundle = (names, output) =>
   build({
     input: Object.fromEntries(names.map((name) => [name, `src/${name}.ts`])),
     platform: 'node',
@@ -37,11 +37,12 @@ const bundle = (names, codeSplitting) =>
     // That check loads all of semver, and then looks for oclif's own package.json, which a bundle has not got.
     transform: { define: { 'process.env.OCLIF_DISABLE_ENGINE_WARNING': '"true"' } },
     // `builtFile` counts on lying one folder down.
-    output: { dir: 'dist', chunkFileNames: 'chunks/[name].js', comments: false, codeSplitting },
+    output: { dir: 'dist', chunkFileNames: 'chunks/[name].js', comments: false, ...output },
   })
 
-for (const worker of WORKERS) await bundle([worker], false)
-const { output } = await bundle(ENTRIES, { groups: [{ name: 'engine', test: ENGINE }] })
+for (const worker of WORKERS)
+  await bundle([worker], { format: 'cjs', entryFileNames: '[name].cjs', codeSplitting: false })
+const { output } = await bundle(ENTRIES, { codeSplitting: { groups: [{ name: 'engine', test: ENGINE }] } })
 
 function licenceOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'))

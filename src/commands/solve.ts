@@ -8,6 +8,7 @@ import type { LoadedMatrix } from '../inputs/matrix.js'
 import { printReport } from '../output/summary.js'
 import { printJson, printWarnings } from '../output/terminal.js'
 import { Curve } from '../report/curve.js'
+import { optimiseLater } from '../runtime/v8-flags.js'
 import { solveOnRanks, type World } from '../workflows/solve/ranks.js'
 import { type Listeners, solveFiles } from '../workflows/solve/run.js'
 import { isWritten } from '../workflows/solve/saving.js'
@@ -76,6 +77,7 @@ export default class Solve extends KrylovCommand {
       },
       onWrite: bar?.close,
     }
+    optimiseLater()
     const solve = world ? solveOnRanks.bind(undefined, world) : solveFiles
     const report = await solve(files, settings, listeners).finally(bar?.close)
     // The first rank speaks for all.

@@ -1,8 +1,8 @@
 import { once } from 'node:events'
-import { Worker } from 'node:worker_threads'
-import { builtFile } from './built.js'
+import type { Worker } from 'node:worker_threads'
 import { KernelTable, type Modules } from './kernel-table.js'
 import { Mailbox, mailboxMemory } from './mailbox.js'
+import { startThread } from './threads.js'
 import type { WorkerSetup } from './worker.js'
 
 /** A worker takes about 45 ms to start, so none is started for less shareable work than this. */
@@ -76,7 +76,7 @@ export class Pool {
     while (this.workers.length < parts - 1) {
       const modules = Object.entries(this.kernels.modules).map(([name, get]) => [name, get()] as const)
       const workerData: WorkerSetup = { ...this.setup, modules, part: this.workers.length + 1 }
-      const worker = new Worker(builtFile('runtime/worker.js'), { workerData, execArgv: [] })
+      const worker = startThread('runtime/worker', workerData)
       worker.on('error', () => {}) // The main thread takes over its parts.
       starting.push(once(worker, 'message').then(() => worker.unref()))
       this.workers.push(worker)

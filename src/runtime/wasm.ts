@@ -1,9 +1,14 @@
 import { readFileSync } from 'node:fs'
-import { setFlagsFromString } from 'node:v8'
 import { builtFile } from './built.js'
+import { NODE_MAJOR, withFlags } from './v8-flags.js'
 
-// Fused multiply-add is part of relaxed SIMD, which is behind a flag until Node 22.
-if (Number.parseInt(process.versions.node, 10) < 22) setFlagsFromString('--experimental-wasm-relaxed-simd')
+/** Fused multiply-add is part of relaxed SIMD, which is behind a flag until Node 22. */
+const FEATURES = NODE_MAJOR < 22 ? ['experimental-wasm-relaxed-simd'] : []
+
+function compile(name: string, ...appended: Uint8Array[]): WebAssembly.Module {
+  const bytes = Buffer.concat([readFileSync(builtFile(`wasm/${name}.wasm`)), ...appended])
+  return withFlags(FEATURES, true, () => new WebAssembly.Module(bytes))
+}
 
 const compiled = new Map<string, WebAssembly.Module>()
 
@@ -11,7 +16,7 @@ const compiled = new Map<string, WebAssembly.Module>()
 export function wasmModule(name: string): WebAssembly.Module {
   let module = compiled.get(name)
   if (!module) {
-    module = new WebAssembly.Module(readFileSync(builtFile(`wasm/${name}.wasm`)))
+    module = compile(name)
     compiled.set(name, module)
   }
   return module
@@ -29,10 +34,7 @@ export function optimisedModule(name: string): WebAssembly.Module {
   const key = `optimised ${name}`
   let module = compiled.get(key)
   if (!module) {
-    const bytes = Buffer.concat([readFileSync(builtFile(`wasm/${name}.wasm`)), EMPTY_SECTION])
-    for (const flag of LAZINESS) setFlagsFromString(`--no-${flag}`)
-    module = new WebAssembly.Module(bytes)
-    for (const flag of LAZINESS) setFlagsFromString(`--${flag}`)
+    module = withFlags(LAZINESS, false, () => compile(name, EMPTY_SECTION))
     compiled.set(key, module)
   }
   return module

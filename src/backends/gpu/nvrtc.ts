@@ -1,10 +1,9 @@
 // NVIDIA's run-time compiler. It needs no GPU.
 import { once } from 'node:events'
 import { dirname, isAbsolute, join } from 'node:path'
-import { Worker } from 'node:worker_threads'
-import { builtFile } from '../../runtime/built.js'
 import { KrylovError } from '../../runtime/errors.js'
 import { bindLibrary, output, preloadLibrary } from '../../runtime/native.js'
+import { startThread } from '../../runtime/threads.js'
 import { builtinsName, nvrtcFiles } from './nvrtc-files.js'
 import type { Compilation } from './nvrtc-worker.js'
 
@@ -70,7 +69,7 @@ function loadNvrtc(file: string): Nvrtc | undefined {
     compilers.add(api)
     const options = [`--gpu-architecture=${architecture}`]
     const workerData: Compilation = { file, source, options, kind: architecture.startsWith('sm_') ? 'CUBIN' : 'PTX' }
-    const worker = new Worker(builtFile('backends/gpu/nvrtc-worker.js'), { workerData, execArgv: [] })
+    const worker = startThread('backends/gpu/nvrtc-worker', workerData)
     const [[result]] = await Promise.all([once(worker, 'message'), once(worker, 'exit')])
     if (typeof result !== 'string') return Buffer.from(result)
     throw new KrylovError('backend-failed', `NVRTC ${version} could not compile for ${architecture}:\n${result}`)
