@@ -145,7 +145,9 @@ export class Refinement {
     const { matrix, nullSpace } = this.system
     const space = matrix.working.domain
     const inField = M.domain.type === space.type ? M : forComplex(M, space, matrix.backends.local.main, scope)
-    return nullSpace?.clearing(inField) ?? inField
+    // A diagonal M does not magnify what lies along an exact null space, and the check of x takes that out.
+    const harmless = nullSpace?.exact && nullSpace.twoSided && (inField.diagonal || inField.identity)
+    return nullSpace && !harmless ? nullSpace.clearing(inField) : inField
   }
 
   private get success(): Ending {

@@ -28,7 +28,7 @@ export class NullBasis {
   add(layer: Float64Array): void {
     const before = this.dots(layer, layer)
     this.clear(layer)
-    const after = this.dots(layer, layer)
+    const after = this.layers.length > 0 ? this.dots(layer, layer) : before
     const scales = Array.from({ length: this.parts }, (_, part) => {
       if (after[2 * part] <= DEPENDENT ** 2 * before[2 * part]) return 0
       this.places.push([this.layers.length, part])

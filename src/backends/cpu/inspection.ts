@@ -91,20 +91,20 @@ function mirrorMatcher(machine: Machine, scope: Scope, { rows, field, colIdx }: 
   const { heap } = machine
   const type = valueTypeOf(field, 'double')
   const capacity = Math.floor(colIdx.length / 2)
-  const sizes = [4 * rows, 4 * (rows + 1), 4 * capacity, VALUE_TYPES[type].bytes * capacity]
-  const [cursors, keptStarts, ...kept] = sizes.map((size) => heap.allocate(scope, size))
-  heap.clear(keptStarts, 4)
+  const unmatched = heap.allocate(scope, 8 * (rows + 1))
+  const saved = heap.allocate(scope, (4 + VALUE_TYPES[type].bytes) * capacity)
+  heap.clear(unmatched, 8)
   const verdict = heap.zeros(scope, 4 * 4)
   let matched: number | undefined = 0
   return {
     match(bounds: readonly number[], arrays: readonly number[]): void {
       if (matched === undefined) return
-      const args = [...arrays, capacity, cursors, keptStarts, ...kept, SYMMETRY_ROUNDING, rowMax.address, verdict]
+      const args = [...arrays, capacity, unmatched, saved, SYMMETRY_ROUNDING, rowMax.address, verdict]
       const more = machine.runHere(type, 'matchMirrors', bounds[0], bounds[bounds.length - 1], args)
       matched = more < 0 ? undefined : matched + more
     },
     symmetry(): Symmetry | undefined {
-      if (matched !== heap.integers(keptStarts, rows + 1)[rows]) return undefined
+      if (matched !== heap.integers(unmatched + 8 * rows, 2)[1]) return undefined
       const [inexact, untransposed, row, column] = heap.integers(verdict, 4)
       const asymmetry = row > 0 ? { row: row - 1, column: column - 1 } : undefined
       return symmetryOf(field, asymmetry, !untransposed, { paired: true, exact: !inexact })

@@ -2,6 +2,7 @@
 // such a part is a null vector.
 import { anywhere, largest } from '../../runtime/communicator.js'
 import { identityOrder } from '../rearrange.js'
+import { sampleOf } from '../sampling.js'
 import { locate, placeIn } from '../search.js'
 import { type CsrMatrix, widthOf } from '../types.js'
 import { magnitudeAt } from '../values.js'
@@ -18,7 +19,7 @@ const EVEN = 30
 /** A few stray sums add up to less than this share of the 2-norm of the rows' sizes. */
 const STRAY = 10 * Number.EPSILON
 const MOST_SWEEPS = 4
-const SAMPLED_ENTRIES = 200
+const SAMPLED = { entries: 200, rows: 500 }
 
 export interface Part {
   /** In the whole matrix. */
@@ -51,9 +52,10 @@ interface Component {
 export function floatingParts(share: Share): FloatingParts | undefined {
   const { communicator, block, firstRow } = share
   if (!anywhere(communicator, !allReachGround(share))) return undefined
-  const roots = rootsOf(block)
+  const { roots, count } = rootsOf(block)
   const own = new Map<number, Component>()
   for (let begin = 0, end = 0; begin < block.rows; begin = end) {
+    if (count === 1) end = block.rows
     while (end < block.rows && roots[end] === roots[begin]) end++
     merge(own, firstRow + roots[begin], measureRows(share, begin, end))
   }
@@ -67,11 +69,11 @@ export function floatingParts(share: Share): FloatingParts | undefined {
     .sort((a, b) => a.firstRow - b.firstRow)
   if (parts.length === 0) return undefined
   const indices = new Map(parts.map((part, index) => [part.firstRow, index]))
+  const labelOf = (root: number): number => indices.get(wholeRoot(firstRow + root)) ?? -1
+  if (count === 1) return { parts, labels: roots.fill(labelOf(0)) }
   // A root comes before the rest of its rows.
   const labels = new Int32Array(block.rows)
-  for (let row = 0; row < block.rows; row++) {
-    labels[row] = roots[row] < row ? labels[roots[row]] : (indices.get(wholeRoot(firstRow + row)) ?? -1)
-  }
+  for (let row = 0; row < block.rows; row++) labels[row] = roots[row] < row ? labels[roots[row]] : labelOf(row)
   return { parts, labels }
 }
 
@@ -109,10 +111,12 @@ function merge(components: Map<number, Component>, root: number, more: Component
   component.norm = hypot(component.norm, more.norm)
 }
 
-/** Clears most matrices after a look at one entry of each row. */
+/** Clears most matrices after a look at one entry of each row. False proves nothing. */
 function allReachGround(share: Share): boolean {
   const { rows, field, rowPtr, colIdx, values } = share.block
   const width = widthOf(field)
+  // Otherwise the sweeps would measure most rows, and the search for parts all of them again.
+  if (rows > 0 && !sampleOf(rows, SAMPLED.rows).some((row) => isGrounded(share, row))) return false
   const grounded = new Uint8Array(rows)
   let left = rows
   for (let sweep = 0, before = -1; sweep < MOST_SWEEPS && left > 0 && left !== before; sweep++) {
@@ -176,23 +180,34 @@ function find(parents: Int32Array, member: number): number {
   return at
 }
 
-function join(parents: Int32Array, a: number, b: number): void {
+/** Says whether they were apart. */
+function join(parents: Int32Array, a: number, b: number): boolean {
   const first = find(parents, a)
   const second = find(parents, b)
   parents[Math.max(first, second)] = Math.min(first, second)
+  return first !== second
 }
 
-/** For each row, the first that entries other than zero connect it to. */
-function rootsOf(matrix: CsrMatrix): Int32Array {
+/** For each row, the first that entries other than zero connect it to. Also says how many such roots there are. */
+function rootsOf(matrix: CsrMatrix): { roots: Int32Array; count: number } {
   const { rows, rowPtr, colIdx } = matrix
-  const parents = identityOrder(rows)
+  const parents = new Int32Array(rows)
+  let count = 0
+  // Each row's first entry joins most rows, and a few more entries usually join the rest.
   for (let row = 0; row < rows; row++) {
+    const k = rowPtr[row]
+    const follows = k < rowPtr[row + 1] && colIdx[k] < row && magnitudeAt(matrix, k) > 0
+    parents[row] = follows ? parents[colIdx[k]] : row
+    if (!follows) count++
+  }
+  for (let row = 0; row < rows && count > 1; row++) {
     for (let k = rowPtr[row], to = rowPtr[row + 1]; k < to; k++) {
-      if (parents[colIdx[k]] !== parents[row] && magnitudeAt(matrix, k) > 0) join(parents, row, colIdx[k])
+      if (parents[colIdx[k]] !== parents[row] && magnitudeAt(matrix, k) > 0 && join(parents, row, colIdx[k])) count--
     }
   }
+  if (count === 1) return { roots: parents.fill(0), count }
   for (let row = 0; row < rows; row++) parents[row] = parents[parents[row]]
-  return parents
+  return { roots: parents, count }
 }
 
 /** Takes the root of any rank's component to that of the whole matrix's. */
@@ -217,8 +232,8 @@ function rootsAcrossRanks(share: Share, roots: Int32Array): (root: number) => nu
 /** The most significant digits in a sample of the entries. One that is exact in single precision has at most 7. */
 function digitsOf({ values }: CsrMatrix): number {
   let most = 0
-  for (let sample = 0; sample < SAMPLED_ENTRIES && values.length > 0; sample++) {
-    const value = Math.abs(values[Math.floor((sample * values.length) / SAMPLED_ENTRIES)])
+  for (let sample = 0; sample < SAMPLED.entries && values.length > 0; sample++) {
+    const value = Math.abs(values[Math.floor((sample * values.length) / SAMPLED.entries)])
     const digits = value.toExponential().replace(/\.|e.*/g, '').length
     most = Math.max(most, Math.fround(value) === value ? Math.min(7, digits) : digits)
   }

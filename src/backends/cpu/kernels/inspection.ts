@@ -120,10 +120,14 @@ function isEqualAndReal(entry: Value, mirror: Value): bool {
   return isEqual(entry, mirror) && (sizeof<Value>() === 8 || isEqual(entry, conjugate(mirror)))
 }
 
+/** A saved entry is its column and then its value, so that matching it misses the cache only once. */
+const SAVED_BYTES: usize = 4 + sizeof<Value>()
+
 /**
  * Saves the entries right of the diagonal, up to `capacity` of them, and compares each entry on its left with its saved
- * mirror image. `keptStarts` rises from 0, and `cursors` has each row's first entry that is still unmatched. Returns
- * how many it matched, or −1 at the first sign that A is neither Aᴴ nor Aᵀ, or that its pattern is not symmetric.
+ * mirror image. `unmatched` has a pair for each row, after one of zeros: its first saved entry that is still unmatched,
+ * and their end. Returns how many it matched, or −1 at the first sign that A is neither Aᴴ nor Aᵀ, or that its pattern is
+ * not symmetric.
  */
 export function matchMirrors(
   _part: usize,
@@ -133,10 +137,8 @@ export function matchMirrors(
   columns: usize,
   values: usize,
   capacity: usize,
-  cursors: usize,
-  keptStarts: usize,
-  keptColumns: usize,
-  kept: usize,
+  unmatched: usize,
+  saved: usize,
   rounding: f64,
   rowMax: usize,
   verdict: usize,
@@ -147,12 +149,13 @@ export function matchMirrors(
     let k = indexAt(starts, row)
     for (; k < to && indexAt(columns, k) < row; k++) {
       const column = indexAt(columns, k)
-      const mirror = indexAt(cursors, column)
-      if (mirror === indexAt(keptStarts, column + 1) || indexAt(keptColumns, mirror) !== row) return -1
+      const pair = unmatched + 8 * (column + 1)
+      const mirror = saved + SAVED_BYTES * indexAt(pair, 0)
+      if (indexAt(pair, 0) === indexAt(pair, 1) || indexAt(mirror, 0) !== row) return -1
       const entry = valueAt(values, k)
-      const image = valueAt(kept, mirror)
+      const image = loadValue(mirror + 4)
       if (!isEqualAndReal(entry, image) && !judge(entry, image, row, column, rounding, rowMax, verdict)) return -1
-      store<usize>(cursors + 4 * column, mirror + 1)
+      store<usize>(pair, indexAt(pair, 0) + 1)
       matched++
     }
     if (k < to && indexAt(columns, k) === row) {
@@ -160,14 +163,15 @@ export function matchMirrors(
       if (!isEqualAndReal(own, own) && !judge(own, own, row, row, rounding, rowMax, verdict)) return -1
       k++
     }
-    let next = indexAt(keptStarts, row)
+    const pair = unmatched + 8 * (row + 1)
+    let next = indexAt(pair - 8, 1)
     if (to - k > capacity - next) return -1
-    store<usize>(cursors + 4 * row, next)
+    store<usize>(pair, next)
     for (; k < to; k++, next++) {
-      store<usize>(keptColumns + 4 * next, indexAt(columns, k))
-      setValue(kept, next, valueAt(values, k))
+      store<usize>(saved + SAVED_BYTES * next, indexAt(columns, k))
+      storeValue(saved + SAVED_BYTES * next + 4, valueAt(values, k))
     }
-    store<usize>(keptStarts + 4 * (row + 1), next)
+    store<usize>(pair + 4, next)
   }
   return matched
 }
