@@ -178,7 +178,7 @@ function parse<Schema extends z.ZodObject>(
   options: unknown,
   spell: (name: string) => string,
 ): z.output<Schema> {
-  const result = objectSchema.safeParse(options)
+  const result = objectSchema.safeParse(options, { jitless: true })
   if (result.success) return result.data
   const [issue] = result.error.issues
   if (issue.code === 'unrecognized_keys') {
