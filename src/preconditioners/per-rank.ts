@@ -1,6 +1,6 @@
 // Block Jacobi over the ranks: each preconditions its own diagonal block, unless the builder spans them. If one rank
 // fails, all do.
-import { apart, type Communicator, firstOf, largest, total } from '../runtime/communicator.js'
+import { anywhere, apart, type Communicator, firstOf, largest, total } from '../runtime/communicator.js'
 import { common } from '../sparse/distributed/whole.js'
 import type { BuildContext, Factored, Plan, Recipe } from './preconditioner.js'
 import type { SetupMatrix } from './setup-matrix.js'
@@ -45,6 +45,7 @@ function agreeOn(own: Factored, { definition: { firstRow = 0 } }: SetupMatrix, r
     facts: {
       shift: largest(ranks, facts.shift ?? 0),
       ...(facts.factor && firstOf(ranks, { factor: facts.factor, reorder: facts.reorder })),
+      ...(anywhere(ranks, !!facts.single) && { single: true }),
       oneForZero: facts.oneForZero,
       ...(entries > 0 && { entries }),
       multigrid: facts.multigrid,

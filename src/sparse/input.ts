@@ -92,8 +92,7 @@ export function splitMatrix(input: MatrixInput): { pattern: Pattern; values: Val
     return { pattern: { rows, cols, rowIdx, colIdx }, values }
   }
   const rowPtr = indices('rowPtr', input.rowPtr, count + 1)
-  const rising = rowPtr.every((start, row) => row === 0 || start >= rowPtr[row - 1])
-  if (rowPtr.length !== rows + 1 || rowPtr[0] !== 0 || rowPtr[rows] !== count || !rising) {
+  if (rowPtr.length !== rows + 1 || rowPtr[0] !== 0 || rowPtr[rows] !== count || !neverFalls(rowPtr)) {
     throw badMatrix(`rowPtr must have ${rows + 1} entries that rise from 0 to ${count}, the length of colIdx.`)
   }
   return { pattern: { rows, cols, rowPtr, colIdx }, values }
@@ -187,6 +186,11 @@ function areBelow(list: Int32Array, limit: number): boolean {
 
 function areFinite(list: Float64Array): boolean {
   for (let k = 0; k < list.length; k++) if (!Number.isFinite(list[k])) return false
+  return true
+}
+
+function neverFalls(list: Int32Array): boolean {
+  for (let k = 1; k < list.length; k++) if (list[k] < list[k - 1]) return false
   return true
 }
 

@@ -1,7 +1,8 @@
 import type { Pacer } from '../runtime/pacer.js'
 import { assemble } from './assembly/assemble.js'
+import { allocateTriplets } from './assembly/memory.js'
 import { locate, seek } from './search.js'
-import { type CsrMatrix, type HostVector, type Mirror, type Triplets, widthOf } from './types.js'
+import { type CsrMatrix, type HostVector, type Mirror, widthOf } from './types.js'
 
 /** The row of each entry. */
 export function expandRows(rowPtr: Int32Array): Int32Array {
@@ -34,7 +35,7 @@ export async function mirrorTriangle(
   let count = 0
   for (let row = 0; row < rows; row++) count += to(row) - from(row)
 
-  const kept = emptyTriplets(matrix, count)
+  const kept = allocateTriplets({ ...matrix, entries: count }, 'The matrix')
   let next = 0
   await pacer.inSlices(rows, (begin, end) => {
     for (let row = begin; row < end; row++) {
@@ -83,7 +84,7 @@ export async function storeDiagonal(
 ): Promise<CsrMatrix> {
   if (missing.length === 0) return matrix
   const stored = matrix.colIdx.length
-  const all = emptyTriplets(matrix, stored + missing.length)
+  const all = allocateTriplets({ ...matrix, entries: stored + missing.length }, 'The matrix')
   all.rowIdx.set(expandRows(matrix.rowPtr))
   all.rowIdx.set(missing, stored)
   all.colIdx.set(matrix.colIdx)
@@ -91,11 +92,6 @@ export async function storeDiagonal(
   all.values.set(matrix.values)
   for (let k = stored; k < all.rowIdx.length; k++) all.values[widthOf(matrix.field) * k] = value
   return assemble(all, pacer)
-}
-
-function emptyTriplets({ rows, cols, field }: CsrMatrix, count: number): Triplets {
-  const values = new Float64Array(widthOf(field) * count)
-  return { rows, cols, field, rowIdx: new Int32Array(count), colIdx: new Int32Array(count), values }
 }
 
 /** Whether these arrays of two matrices hold the same numbers. */

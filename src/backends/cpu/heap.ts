@@ -59,7 +59,7 @@ export class Heap {
     const size = spacing(bytes)
     const address = this.arena.take(scope, size)
     if (address === undefined) throw new BackendFull('The cpu backend holds only 4 GiB.')
-    if (address + size > this.buffer.byteLength) this.growTo(address + size, size)
+    if (!this.reach(address + size)) throw new BackendFull(`This machine has no room for another ${formatBytes(size)}.`)
     return address
   }
 
@@ -97,8 +97,7 @@ export class Heap {
   /** Says that about this much more than is in use will soon be filled. */
   expect(bytes: number): void {
     const end = Math.min(this.bytesInUse + bytes, MOST_EXPECTED)
-    if (end > this.buffer.byteLength) this.growTo(end, bytes)
-    this.onExpected?.(Math.floor(end / WASM_PAGE_BYTES))
+    if (this.reach(end)) this.onExpected?.(Math.floor(end / WASM_PAGE_BYTES))
   }
 
   /** Where an array lies, if that is in this memory. */
@@ -156,14 +155,21 @@ export class Heap {
       : this.doubles(address, (count * bytes) / 8)
   }
 
-  private growTo(end: number, wanted: number): void {
+  /** Whether the memory now reaches `end`. It doubles if it can: growing stops every thread, and untouched pages cost nothing. */
+  private reach(end: number): boolean {
+    const size = this.buffer.byteLength
+    return end <= size || this.growTo(Math.min(CAPACITY, Math.max(end, 2 * size))) || this.growTo(end)
+  }
+
+  private growTo(end: number): boolean {
     try {
       this.memory.grow(Math.ceil((end - this.buffer.byteLength) / WASM_PAGE_BYTES))
-    } catch (cause) {
-      throw new BackendFull(`This machine has no room for another ${formatBytes(wanted)}.`, { cause })
+    } catch {
+      return false
     }
     this.buffer = this.memory.buffer
     this.buffers.add(this.buffer)
+    return true
   }
 }
 

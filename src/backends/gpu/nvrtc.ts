@@ -13,6 +13,9 @@ const SIGNATURES = {
   nvrtcGetSupportedArchs: 'int void*',
 }
 
+/** From version 12.9 on, NVRTC keeps a cache of its own, which would only repeat ours. */
+const FIRST_WITH_CACHE = 1209
+
 /** Those that have compiled, which so stay loaded. */
 const compilers = new Set<unknown>()
 
@@ -68,6 +71,7 @@ function loadNvrtc(file: string): Nvrtc | undefined {
     if (isAbsolute(file)) preloadLibrary(join(dirname(file), builtinsName(major[0], minor[0])))
     compilers.add(api)
     const options = [`--gpu-architecture=${architecture}`]
+    if (100 * major[0] + minor[0] >= FIRST_WITH_CACHE) options.push('--no-cache')
     const workerData: Compilation = { file, source, options, kind: architecture.startsWith('sm_') ? 'CUBIN' : 'PTX' }
     const worker = startThread('backends/gpu/nvrtc-worker', workerData)
     const [[result]] = await Promise.all([once(worker, 'message'), once(worker, 'exit')])

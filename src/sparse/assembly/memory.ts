@@ -2,7 +2,7 @@ import { totalmem } from 'node:os'
 import { cgroupLimits } from '../../runtime/cgroup.js'
 import { KrylovError } from '../../runtime/errors.js'
 import { formatBytes } from '../../runtime/units.js'
-import { type CsrMatrix, type Field, MAX_INDEX, widthOf } from '../types.js'
+import { type CsrMatrix, type Field, MAX_INDEX, type Triplets, widthOf } from '../types.js'
 
 /** What fixes the size of a CSR matrix's arrays. */
 export interface CsrShape {
@@ -66,4 +66,14 @@ export function allocateCsr(shape: CsrShape, subject: string): CsrMatrix {
     colIdx: new Int32Array(entries),
     values: new Float64Array(entries * widthOf(field)),
   }))
+}
+
+/** The same for triplets. */
+export function allocateTriplets(shape: CsrShape, subject: string): Triplets {
+  const { rows, cols, field, entries } = shape
+  requireIndexable(shape, subject)
+  return withMemory((4 + entryBytes(field)) * entries, subject, () => {
+    const values = new Float64Array(entries * widthOf(field))
+    return { rows, cols, field, rowIdx: new Int32Array(entries), colIdx: new Int32Array(entries), values }
+  })
 }

@@ -2,7 +2,7 @@
 import type { Communicator, Message } from '../../runtime/communicator.js'
 import type { Pacer } from '../../runtime/pacer.js'
 import { assembleOwned } from '../assembly/assemble.js'
-import { type CsrShape, csrBytes, requireIndexable, withMemory } from '../assembly/memory.js'
+import { allocateTriplets, type CsrShape, csrBytes, requireIndexable, withMemory } from '../assembly/memory.js'
 import { MIRROR_SIGNS } from '../assembly/scatter.js'
 import { expandRows } from '../transforms.js'
 import { type CsrMatrix, type Mirror, type Triplets, widthOf } from '../types.js'
@@ -56,13 +56,8 @@ export function transposed(entries: Triplets): Triplets {
   return { ...entries, rows: entries.cols, cols: entries.rows, rowIdx: entries.colIdx, colIdx: entries.rowIdx }
 }
 
-export function allocateEntries({ rows, cols, field }: Shape, count: number): Triplets {
-  const subject = "One rank's share of the matrix"
-  requireIndexable({ rows, cols, field, entries: count }, subject)
-  return withMemory(count * (8 + 8 * widthOf(field)), subject, () => {
-    const values = new Float64Array(widthOf(field) * count)
-    return { rows, cols, field, rowIdx: new Int32Array(count), colIdx: new Int32Array(count), values }
-  })
+export function allocateEntries({ rows, cols, field }: Shape, entries: number): Triplets {
+  return allocateTriplets({ rows, cols, field, entries }, "One rank's share of the matrix")
 }
 
 /** Entries begin…end, in the same arrays. */

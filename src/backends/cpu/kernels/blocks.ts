@@ -1,6 +1,7 @@
 // Products and sweeps on block CSR. Blocks are column-major, so a pack holds neighbouring rows of one column. A piece is
 // the part of a vector that one block meets. `begin` and `end` count block rows.
 // Where a column ends in half a pack, the next entry is loaded with it, and is dropped or multiplied by zero.
+import { clearBytes } from './bytes'
 import { indexAt, PACK_BYTES, rowBegin, rowEnd, setValue, VALUE_BYTES, valueAt } from './memory'
 import { addProduct } from './vectors'
 
@@ -143,7 +144,7 @@ export function multiplyBlocks(
   y: usize,
 ): void {
   const pieceBytes = VALUE_BYTES * size
-  if (!adding) memory.fill(y + pieceBytes * begin, 0, pieceBytes * (end - begin))
+  if (!adding) clearBytes(0, pieceBytes * begin, pieceBytes * end, y)
   const run = (end - begin + STREAMS - 1) / STREAMS
   for (let turn: usize = 0; turn < STREAMS * run; turn++) {
     const row = begin + run * (turn % STREAMS) + turn / STREAMS
