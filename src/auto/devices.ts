@@ -53,11 +53,6 @@ export async function requireBackend({ backend, device }: Settings): Promise<voi
   if (backend !== 'auto') await findDevice(backend, device)
 }
 
-/** The device that a large matrix is likely to get. */
-export async function deviceForLarge({ backend, device }: Settings): Promise<Device> {
-  return backend === 'auto' ? ((await firstGpu(device))?.device ?? findDevice('cpu')) : findDevice(backend, device)
-}
-
 /** The devices to try, in order. A GPU goes first if it is expected to repay its start on this many solves. */
 export async function planDevices(matrix: CsrMatrix, settings: Settings, solves = 1): Promise<Device[]> {
   const { backend, device: index } = settings

@@ -145,9 +145,7 @@ export class Refinement {
     const { matrix, nullSpace } = this.system
     const space = matrix.working.domain
     const inField = M.domain.type === space.type ? M : forComplex(M, space, matrix.backends.local.main, scope)
-    // A diagonal M does not magnify what lies along an exact null space, and the check of x takes that out.
-    const harmless = nullSpace?.exact && nullSpace.twoSided && (inField.diagonal || inField.identity)
-    return nullSpace && !harmless ? nullSpace.clearing(inField) : inField
+    return nullSpace?.clearing(inField) ?? inField
   }
 
   private get success(): Ending {

@@ -1,9 +1,21 @@
 import { describe, expect, it, vi } from 'vitest'
 import { readMatrix } from '../../src/api/solve.js'
+import { planKernels } from '../../src/auto/devices.js'
 import { surveyCpu } from '../../src/backends/cpu/survey.js'
 import { resolveOptions } from '../../src/options/schema.js'
+import { Pacer } from '../../src/runtime/pacer.js'
 
 const [small, mesh] = await Promise.all(['poisson3d:40', 'poisson3d:64'].map((spec) => readMatrix(spec)))
+
+it.each([
+  ['poisson3d:6', {}, { type: 'f64', blockSize: 1, sets: ['setup', 'direct'] }],
+  ['poisson3d:6', { precond: 'ic0' }, { type: 'f64', blockSize: 1, sets: [] }],
+  ['elasticity3d:4', { precond: 'amg' }, { type: 'f64', blockSize: 3, sets: ['setup'] }],
+  ['helmholtz2d:6', { precond: 'direct', precision: 'mixed' }, { type: 'c64', blockSize: 1, sets: ['direct'] }],
+])('expects %s with %j to need the kernels %j', async (spec, options, expected) => {
+  const [matrix, [cpu]] = [await readMatrix(spec), surveyCpu()]
+  expect(await planKernels(matrix, cpu, resolveOptions(options), new Pacer())).toEqual(expected)
+})
 
 describe('the devices', () => {
   const MATRICES = { small, mesh }

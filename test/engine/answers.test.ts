@@ -328,3 +328,22 @@ describeEachBackend((hardware) => {
     })
   })
 })
+
+it.each(['cg', 'minres'])('takes a floating network to the floor of rounding with %s and Jacobi', async (solver) => {
+  const [side, random] = [40, randomFrom(7)]
+  const link = (a, b, weight = 2 ** random(13)) => [
+    [a, a, weight],
+    [b, b, weight],
+    [a, b, -weight],
+    [b, a, -weight],
+  ]
+  const entries = range(side * side).flatMap((node) => [
+    ...(node % side > 0 ? link(node, node - 1) : []),
+    ...(node >= side ? link(node, node - side) : []),
+  ])
+  const loads = range(side * side).map(() => random(1000) / 1000)
+  const b = loads.map((load) => load - sum(loads) / loads.length)
+  const options = { solver, precond: 'jacobi', rtol: 1e-17, maxIter: 3000, backend: 'cpu' }
+  const { report } = await solve(matrixOf(side * side, entries), b, options)
+  expect(report.relativeResidual).toBeLessThan(1e-10)
+})
