@@ -4,8 +4,8 @@ import { availableCores } from '../../runtime/cgroup.js'
 import { cachedBinary } from './cache.js'
 import type { Target } from './nvrtc.js'
 
-/** With more, starting the threads would take longer than they save. */
-const MOST_PARTS = 8
+/** With more, the largest file would take as long. */
+const MOST_PARTS = 16
 const FILE_START = /^(?=#line 1 ")/m
 const DECLARATIONS = {
   kept: 'extern "C" __global__ __launch_bounds__(__VA_ARGS__) void',

@@ -59,7 +59,10 @@ export function surveyCuda(): Survey {
     if (target) {
       const compiler = new PartCompiler(target)
       const start = (): Driver => new CudaDriver(new CudaContext(api, device, name), compiler, memoryBytes)
+      const warm = new Set<ValueType>()
       const warmUp: Device['warmUp'] = async (double, needs) => {
+        if (warm.has(double)) return
+        warm.add(double)
         // If the context cannot be had, `start` is the one to say so.
         const context = api.cuDevicePrimaryCtxRetain.later(new BigUint64Array(1), device)
         await Promise.all([context, compileAhead(compiler, double, needs)])
