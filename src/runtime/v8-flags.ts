@@ -6,6 +6,9 @@ export const NODE_MAJOR = Number.parseInt(process.versions.node, 10)
 /** The bytecodes that a function runs before Node 20 looks at it for optimising. */
 const INTERRUPT_BUDGET = { usual: 67_584, patient: 1_000_000 }
 
+/** A process that lasts longer gains by optimising early. */
+const SHORT_MS = 400
+
 let patient = false
 
 /** Runs `work` with these flags switched `on` or off, which must be the opposite of their defaults. */
@@ -27,7 +30,9 @@ export function withFlags<Result>(flags: readonly string[], on: boolean, work: (
  */
 export function optimiseLater(): void {
   patient = NODE_MAJOR === 20
-  if (patient) setFlagsFromString(`--interrupt-budget=${INTERRUPT_BUDGET.patient}`)
+  if (!patient) return
+  setFlagsFromString(`--interrupt-budget=${INTERRUPT_BUDGET.patient}`)
+  setTimeout(restoreFlags, SHORT_MS).unref()
 }
 
 /** Undoes `optimiseLater`. */
