@@ -18,7 +18,7 @@ FUNCTION void load_panel(IN(Value) first, int leading, int count, Value *entries
 
 // Sums Aᴴx, or Aᴴx̄ if `conjugated`; then, if there is a v, Aᴴv. A group takes PANEL columns of some
 // rows; the groups that share those rows are neighbours, so that they find x and v in the cache.
-KERNEL dot_columns(GUARD, OUT(Scalar) shares, DENSE, IN(Value) v, int conjugated, VIEW(x)) {
+LEAN_KERNEL dot_columns(GUARD, OUT(Scalar) shares, DENSE, IN(Value) v, int conjugated, VIEW(x)) {
   SHARED Scalar room[GROUP_SIZE], totals[2 * PANEL];
   if (STOPPED) return;
   int panels = (cols - 1) / PANEL + 1, parts = GROUP_COUNT / panels;
