@@ -1,7 +1,7 @@
 import type { Backend } from '../backends/backend.js'
 import type { Scalar, Vector } from '../backends/handles.js'
 import { type LinearOperator, operatorOn } from '../operators/operator.js'
-import type { NearNullSpace } from '../preconditioners/amg/candidates.js'
+import type { NearNullSpace } from '../preconditioners/amg/near-null-space.js'
 import { KrylovError } from '../runtime/errors.js'
 import type { Scope } from '../runtime/scope.js'
 import { ownUnusedUnknowns } from '../sparse/distributed/analysis.js'

@@ -1,6 +1,6 @@
 // PETSc's binary files: big-endian objects, one after another. A matrix is its class, rows, columns and entries, each
 // row's length, the column indices and the values. A vector is its class, its length and the values.
-import { startsOf } from '../sparse/distributed/slab.js'
+import { startsOf } from '../sparse/distributed/partition.js'
 import { type Field, lengthOf, widthOf } from '../sparse/types.js'
 import { Cursor } from './binary/cursor.js'
 import { arrayChunks, pack } from './binary/pack.js'

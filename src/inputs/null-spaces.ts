@@ -2,7 +2,7 @@
 import type { NullSpaceChoice } from '../engine/null-space.js'
 import { columnsOf, inputPlace, type ReadOptions, readFile, readVectorsFile, toDense } from '../formats/index.js'
 import { NULL_SPACES, type Settings } from '../options/schema.js'
-import { type NearNullSpace, nearNullSpaceOf, rigidBodyModes } from '../preconditioners/amg/candidates.js'
+import { type NearNullSpace, nearNullSpaceOf, rigidBodyModes } from '../preconditioners/amg/near-null-space.js'
 import { firstOf } from '../runtime/communicator.js'
 import { KrylovError } from '../runtime/errors.js'
 import { Pacer } from '../runtime/pacer.js'

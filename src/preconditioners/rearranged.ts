@@ -13,7 +13,7 @@ import { SCALINGS } from '../sparse/scalings/index.js'
 import { magnitudesOf } from '../sparse/scalings/scaling.js'
 import { storeDiagonal } from '../sparse/transforms.js'
 import { type CsrMatrix, type HostVector, widthOf } from '../sparse/types.js'
-import type { NearNullSpace } from './amg/candidates.js'
+import type { NearNullSpace } from './amg/near-null-space.js'
 import type { BuildContext, Builder, Recipe } from './preconditioner.js'
 import { remember, type SetupMatrix } from './setup-matrix.js'
 

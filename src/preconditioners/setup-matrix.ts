@@ -5,11 +5,11 @@ import { Scope } from '../runtime/scope.js'
 import { type Analysis, analyse } from '../sparse/analysis.js'
 import type { BlockPattern } from '../sparse/blocks.js'
 import type { Share } from '../sparse/distributed/share.js'
+import { sameArrays } from '../sparse/equality.js'
 import type { RowMeasures } from '../sparse/inspection.js'
 import type { Arrangement } from '../sparse/rearrange.js'
-import { sameArrays } from '../sparse/transforms.js'
 import type { CsrMatrix } from '../sparse/types.js'
-import type { NearNullSpace } from './amg/candidates.js'
+import type { NearNullSpace } from './amg/near-null-space.js'
 
 /** What a matrix is made from, beside the backends that it is for. */
 export interface Definition {

@@ -1,8 +1,9 @@
 // Reading a matrix so that each rank ends with its own rows.
 import { stat } from 'node:fs/promises'
 import { Pacer } from '../../runtime/pacer.js'
+import { deliver, entriesAt } from '../../sparse/distributed/delivery.js'
 import type { Ranks } from '../../sparse/distributed/partition.js'
-import { deliver, entriesAt, type Slab } from '../../sparse/distributed/slab.js'
+import type { Slab } from '../../sparse/distributed/slab.js'
 import { expandRows } from '../../sparse/transforms.js'
 import { naming } from '../checks.js'
 import { withUnpacked } from '../containers/unpack.js'

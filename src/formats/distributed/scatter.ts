@@ -1,8 +1,8 @@
 // Entries that only the first rank can read, sent to the others in equal runs.
 import { type Communicator, firstOf } from '../../runtime/communicator.js'
 import type { CsrShape } from '../../sparse/assembly/memory.js'
+import { allocateEntries, entryMessages } from '../../sparse/distributed/delivery.js'
 import { evenPart } from '../../sparse/distributed/partition.js'
-import { allocateEntries, entryMessages } from '../../sparse/distributed/slab.js'
 import type { Mirror, Triplets } from '../../sparse/types.js'
 
 /** The entries that a rank has read or received. They may lie in any rows. */

@@ -2,7 +2,7 @@
 import { uploadMatrix } from '../../operators/matrix.js'
 import { operatorOn } from '../../operators/operator.js'
 import type { Pacer } from '../../runtime/pacer.js'
-import { sameValues } from '../../sparse/transforms.js'
+import { sameValues } from '../../sparse/equality.js'
 import { amg } from '../amg/index.js'
 import type { BuildContext, Builder, Built, Needs, Plan, Unsuited } from '../preconditioner.js'
 import { remember, type SetupMatrix } from '../setup-matrix.js'

@@ -4,7 +4,7 @@ import { enqueueNeighbours } from '../../sparse/breadth-first.js'
 import { identityOrder } from '../../sparse/rearrange.js'
 import { isScattered } from '../../sparse/sampling.js'
 import { type Sparsity, widthOf } from '../../sparse/types.js'
-import type { NearNullSpace } from '../amg/candidates.js'
+import type { NearNullSpace } from '../amg/near-null-space.js'
 import type { SetupMatrix } from '../setup-matrix.js'
 import { FIELD, type Split } from './fields.js'
 

@@ -8,8 +8,8 @@ import { SYMMETRY_ROUNDING, type Symmetry, symmetryOf } from '../symmetry.js'
 import { expandRows } from '../transforms.js'
 import type { CsrMatrix, HostVector } from '../types.js'
 import { magnitudeAt } from '../values.js'
+import { deliver, transposed } from './delivery.js'
 import { atGhosts, type Share } from './share.js'
-import { deliver, transposed } from './slab.js'
 import { ownRows, sumOverRow, wholeRows } from './whole.js'
 
 /**

@@ -5,8 +5,8 @@ import { canonicalRows } from '../assembly/rows.js'
 import { identityOrder } from '../rearrange.js'
 import { exchangeLists, fetchRows, fetchValues, type Halo, haloOf, messagesOf } from './halo.js'
 import { columnsOutside, Numbering } from './numbering.js'
-import { Partition } from './partition.js'
-import { type Slab, startsOf } from './slab.js'
+import { Partition, startsOf } from './partition.js'
+import type { Slab } from './slab.js'
 
 export interface Move {
   readonly slab: Slab

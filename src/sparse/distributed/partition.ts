@@ -100,3 +100,10 @@ function likelyUnit(rows: number, ranks: number): number {
   }
   return unit
 }
+
+/** Where each of these counts begins if they are laid end to end, and then their sum. */
+export function startsOf(counts: ArrayLike<number>): Float64Array {
+  const starts = new Float64Array(counts.length + 1)
+  for (let at = 0; at < counts.length; at++) starts[at + 1] = starts[at] + counts[at]
+  return starts
+}

@@ -1,7 +1,7 @@
 // What becomes of the entries between ranks when each rank scales and reorders its own block.
 import type { Pacer } from '../../runtime/pacer.js'
+import { sameValues } from '../equality.js'
 import { type Arrangement, identityOrder, placesOf, rearrange } from '../rearrange.js'
-import { sameValues } from '../transforms.js'
 import { fetchValues, haloOf } from './halo.js'
 import type { Share } from './share.js'
 

@@ -4,8 +4,8 @@ import type { Pacer } from '../../runtime/pacer.js'
 import type { Triangle } from '../halves.js'
 import { locate } from '../search.js'
 import { type Triplets, widthOf } from '../types.js'
+import { deliver, entriesOf, transposed } from './delivery.js'
 import type { Ranks } from './partition.js'
-import { deliver, entriesOf, transposed } from './slab.js'
 
 /** The entries on the diagonal and on one side of it. */
 export function triangleOn(side: Triangle, entries: Triplets): Triplets {
