@@ -23,6 +23,10 @@ describeConformance(
         for (const node of ground) link(node)
         for (let node = 0; node < nodes - 1; node++) link(node, nodes - 1, 1 + (node % 7) / 3)
       })
+    const hubs = (nodes, count) =>
+      laplacianOf(nodes, (link) => {
+        for (let node = count; node < nodes; node++) link(node, node % count, 1 + (node % 7) / 3)
+      })
     if (backend.name === 'cpu') {
       return it.each([
         ['a chain that is held at its start', true, () => chain(900, [0])],
@@ -60,6 +64,7 @@ describeConformance(
       ['blocks', 3, () => readMatrix('elasticity3d:4')],
       ['a long row', 1, () => star(5000)],
       ['a long row of blocks that overhangs the matrix', 3, () => star(7001)],
+      ['many long rows, whose work-groups run side by side', 1, () => hubs(150_000, 1000)],
     ])('finds a residual that is all rounding error, on %s', async (_, size, make) => {
       const real = await make()
       const A = field === 'real' ? real : withPhases(real).A

@@ -5,7 +5,12 @@
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 #define LEAN_KERNEL KERNEL
 #define TILE_KERNEL KERNEL
+// If a function that takes a SHARED array is not inlined, PoCL may give all groups the same array.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define FUNCTION static __attribute__((always_inline))
+#else
 #define FUNCTION static inline
+#endif
 #define GLOBAL __global
 #define RESTRICT restrict
 #define SHARED __local
