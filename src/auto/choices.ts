@@ -28,8 +28,8 @@ export function isAutomatic({ solver, precond }: Settings): boolean {
 
 /** Whether the method may gain by a symmetry that only fixed rows break. One that is named in full and needs none runs on A. */
 export function wantsSymmetry(settings: Settings): boolean {
-  const { solver, precond } = settings
-  return solver === 'auto' || precond === 'auto' || Boolean(SOLVERS[solver].hermitian || SOLVERS[solver].symmetric)
+  const named = settings.solver === 'auto' ? undefined : SOLVERS[settings.solver]
+  return isAutomatic(settings) || Boolean(named?.hermitian || named?.symmetric)
 }
 
 /** The preconditioner that is built for a method: `ilut` that drops nothing is `direct`. */

@@ -1,8 +1,7 @@
 // A sparse matrix in a PETSc binary file, of which each rank reads only the bytes of its own rows.
 import { anywhere, apart } from '../../runtime/communicator.js'
 import { requireIndexable } from '../../sparse/assembly/memory.js'
-import type { Ranks } from '../../sparse/distributed/partition.js'
-import { startsOf } from '../../sparse/distributed/partition.js'
+import { type Ranks, startsOf } from '../../sparse/distributed/partition.js'
 import { type RowSource, type Slab, takeRows } from '../../sparse/distributed/slab.js'
 import { widthOf } from '../../sparse/types.js'
 import type { Cursor } from '../binary/cursor.js'

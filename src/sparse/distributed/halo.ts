@@ -2,8 +2,7 @@
 import type { Communicator, Message } from '../../runtime/communicator.js'
 import { allocateCsr } from '../assembly/memory.js'
 import { type CsrMatrix, widthOf } from '../types.js'
-import type { Partition } from './partition.js'
-import { startsOf } from './partition.js'
+import { type Partition, startsOf } from './partition.js'
 
 /** Another rank, and its stretch of a list of values. */
 export interface Neighbour {
