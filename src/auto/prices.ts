@@ -27,6 +27,7 @@ const RATES = {
   coarsening: { core: 190, threads: 0.55, gpu: 1.2 },
   cycle: { core: 6, threads: 0.7, gpu: 0.035 },
   renumbering: { core: 150, threads: 0 },
+  balancing: { core: 60, threads: 0 },
   // For each of those, and forty more for each row. For a GPU, the host always dissects.
   ordering: { core: 60, threads: 0.35, gpu: 32 },
   splitting: { core: 120, threads: 0.35, gpu: 20 },
@@ -51,6 +52,7 @@ const ENTRIES_PER_THREAD = 1e5
 const COMPLEX: { usual: number } & Partial<Record<keyof typeof RATES, number>> = {
   usual: 2.5,
   dense: 4.5,
+  balancing: 1,
   ordering: 1,
   splitting: 1,
 }
@@ -113,9 +115,11 @@ export function priceOf(method: Method, situation: Situation, factor?: Cost): Pr
   const basis = restarts ? method.restart : 0
   const own = preconditionerPrice(method, situation, factor)
   const product = timeOf('product', entries, situation) + LATENCIES[machine.kind].step
+  const renumbering = method.reorder === 'rcm' ? timeOf('renumbering', entries, situation) : 0
+  const balancing = method.scale === 'ruiz' ? timeOf('balancing', entries, situation) : 0
   return {
     ...own,
-    setup: own.setup + (method.reorder === 'rcm' ? timeOf('renumbering', entries, situation) : 0),
+    setup: own.setup + renumbering + balancing,
     step: products * (product + own.step) + timeOf('vector', (8 * products + basis) * rows, situation),
     bytes: own.bytes + basis * rows * 8 * widthOf(field),
   }

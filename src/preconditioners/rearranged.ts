@@ -20,6 +20,8 @@ import { remember, type SetupMatrix } from './setup-matrix.js'
 export function rearranged(inner: Builder, recipe: Recipe): Builder {
   const { reorder = 'none', scale = 'none', inBlocks = false } = recipe
   const arranged = reorder !== 'none' || scale !== 'none'
+  // M = I reads no value, so it needs no scaled copy.
+  const copied = inner.identity ? reorder !== 'none' : arranged
   const pivots = !inner.identity && (!inner.diagonal || inBlocks)
   const key = [scale, reorder, inBlocks, pivots, inner.spansRanks].join()
 
@@ -32,7 +34,7 @@ export function rearranged(inner: Builder, recipe: Recipe): Builder {
     const host = pivots ? await remember(A.ofValues, `pinned, ${!!whole}`, pinned) : A.host
     const arrangement = await remember(A.ofValues, key, () => arrange(A, host, recipe, context))
     const B = await A.derive(key, async () => {
-      if (!arranged && host === A.host) return A.definition
+      if (!copied && host === A.host) return A.definition
       const { nearNullSpace, fields, firstRow } = A.definition
       const { order } = arrangement.columns
       return {

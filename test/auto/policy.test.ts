@@ -73,6 +73,13 @@ describe('the plan', () => {
     expect(nameOf(policy.next(jacobi))).toBe('cg+direct')
   })
 
+  it('on a GPU favours schur for a saddle point in 3D, since the host would have to scale it for MINRES', () => {
+    const machine = { kind: 'cuda', threads: 16, capacity: 1e11, factorRoom: 1e11 }
+    const stokes = mesh(74, 3, { ...SADDLE, perRow: 42, machine })
+    const profile = () => ({ ...stokes.profile(), depth: 30, width: stokes.rows / 30 })
+    expect(favouriteOf({ ...stokes, profile })).toBe('gmres+schur')
+  })
+
   it('leaves out what cannot fit', () => {
     const names = planOf(mesh(256, 3)).map(({ method }) => method.precond)
     expect(names).toContain('jacobi')
