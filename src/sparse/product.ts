@@ -1,5 +1,6 @@
 import type { Pacer } from '../runtime/pacer.js'
 import { allocateCsr } from './assembly/memory.js'
+import { SHORT_ROW } from './assembly/rows.js'
 import { seek } from './search.js'
 import { type CsrMatrix, type HostVector, widthOf } from './types.js'
 
@@ -51,6 +52,19 @@ export async function minusProduct(
   return result
 }
 
+function copySorted(source: Int32Array, count: number, target: Int32Array, first: number): void {
+  if (count > SHORT_ROW) {
+    target.set(source.subarray(0, count).sort(), first)
+    return
+  }
+  for (let next = 0; next < count; next++) {
+    const column = source[next]
+    let place = first + next
+    for (; place > first && target[place - 1] > column; place--) target[place] = target[place - 1]
+    target[place] = column
+  }
+}
+
 /** One row of such a difference at a time. */
 class RowSum {
   /** For each column, 1 + the last row that had it, and its place among the entries of that. */
@@ -82,7 +96,7 @@ class RowSum {
   fill(row: number, { field, rowPtr, colIdx, values }: CsrMatrix): void {
     const { D, C, B, places, onlyDiagonal } = this
     const width = widthOf(field)
-    colIdx.set(this.columns.subarray(0, this.list(row)).sort(), rowPtr[row])
+    copySorted(this.columns, this.list(row), colIdx, rowPtr[row])
     for (let at = rowPtr[row]; at < rowPtr[row + 1]; at++) places[colIdx[at]] = width * at
     for (let k = D.rowPtr[row]; k < D.rowPtr[row + 1]; k++) {
       for (let part = 0; part < width; part++) values[places[D.colIdx[k]] + part] = D.values[width * k + part]

@@ -3,7 +3,7 @@ import type { Pacer } from '../../runtime/pacer.js'
 import { type CsrMatrix, widthOf } from '../types.js'
 
 /** Up to this length, a row is sorted faster by insertion than through keys. */
-const SHORT_ROW = 48
+export const SHORT_ROW = 48
 
 /** Makes rows that are in any order canonical. It works in place, so only the result may be used afterwards. */
 export async function canonicalRows(matrix: CsrMatrix, pacer: Pacer, firstRow = 0): Promise<CsrMatrix> {
