@@ -107,8 +107,8 @@ export class NormalisedMatrix {
   /** Whether the checker can show that no part floats, which spares the host its search. */
   async isSurelyGrounded(): Promise<boolean> {
     if (this.share.communicator.size > 1) return false
-    // Twice the share, so that the order of a sum cannot matter.
-    return this.backends.checker.allReachGround(await this.block.staged(new Pacer(), 'checker'), 2 * GROUNDED)
+    // A little over the share, so that the order of a sum cannot matter.
+    return this.backends.checker.allReachGround(await this.block.staged(new Pacer(), 'checker'), 1.001 * GROUNDED)
   }
 
   /** r = b − Âx as if in twice double precision, and terms = |Â||x|, all on the checker. */
