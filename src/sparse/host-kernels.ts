@@ -1,10 +1,13 @@
 // The kernels of kernels/, on a WebAssembly memory of their own. JavaScript would take longer to warm up than they take to run.
-import { WASM_PAGE_BYTES } from '../runtime/bytes.js'
-import { wasmModule } from '../runtime/wasm.js'
+import { copyOnThreads, WASM_PAGE_BYTES } from '../runtime/bytes.js'
+import { adviseHugePages } from '../runtime/huge-pages.js'
+import { optimisedModule, wasmModule } from '../runtime/wasm.js'
 import { withMemory } from './assembly/memory.js'
 
 /** The compiler assumes that nothing lies below this. */
 const FIRST_ADDRESS = 1024
+/** From this size on, a copy spends most of its time on page faults. */
+const LARGE_BYTES = 1 << 24
 
 type GraphKernel = 'setGraph' | 'invert' | 'mirrorsAll' | 'countColumns' | 'makeRoom' | 'addBothWays' | 'dropRepeats'
 type PivotKernel = 'setValues' | 'scaleDiagonal' | 'findPartners' | 'suitsDiagonal'
@@ -21,10 +24,14 @@ export class HostKernels {
   private readonly memory: WebAssembly.Memory
   private free = FIRST_ADDRESS
 
-  /** `purpose` begins the message if memory runs out. */
-  constructor(private readonly purpose: string) {
+  /** `purpose` begins the message if memory runs out. Work that is `long` repays optimising all the kernels at once. */
+  constructor(
+    private readonly purpose: string,
+    long = false,
+  ) {
     this.memory = withMemory(WASM_PAGE_BYTES, purpose, () => new WebAssembly.Memory({ initial: 1 }))
-    const { exports } = new WebAssembly.Instance(wasmModule('sparse'), { env: { memory: this.memory } })
+    const module = long ? optimisedModule('sparse') : wasmModule('sparse')
+    const { exports } = new WebAssembly.Instance(module, { env: { memory: this.memory } })
     this.kernels = exports as HostKernels['kernels']
   }
 
@@ -42,6 +49,15 @@ export class HostKernels {
     const address = this.allocate(array.byteLength)
     if (array instanceof Int32Array) this.integers(address, array.length).set(array)
     else this.doubles(address, array.length).set(array)
+    return address
+  }
+
+  /** `put` for an array that may be large. */
+  async putLarge(array: Float64Array): Promise<number> {
+    if (array.byteLength < LARGE_BYTES) return this.put(array)
+    const address = this.allocate(array.byteLength)
+    await adviseHugePages(this.memory.buffer, this.free)
+    await copyOnThreads(array, this.memory.buffer, address)
     return address
   }
 

@@ -1,7 +1,9 @@
 import { expect, it } from 'vitest'
+import { readMatrix } from '../../src/index.js'
 import { Pacer } from '../../src/runtime/pacer.js'
 import { assemble } from '../../src/sparse/assembly/assemble.js'
 import { pivotsOnDiagonal } from '../../src/sparse/pivoting/diagonal.js'
+import { locate } from '../../src/sparse/search.js'
 import { LoadedGraph } from '../../src/sparse/symbolic/loaded-graph.js'
 
 /** The partners of the constraints in [I Bᵀ; B 0], where B has these rows. */
@@ -31,4 +33,11 @@ it('leaves a matrix to the matching rather than move a zero to a weak partner', 
     [1, 0],
   ]
   expect(await partnersOf([choosy, bound])).toBeUndefined()
+})
+
+it('scales by the diagonal of a matrix that is large enough to be copied on several threads', async () => {
+  const A = await readMatrix('poisson3d:70')
+  for (let row = 0; row < A.rows; row++) A.values[locate(A, row, row)] = (3 + row) ** 2
+  const { rowScale } = await pivotsOnDiagonal(A, 1, new LoadedGraph(A, new Pacer()))
+  expect(rowScale.every((scale, row) => scale === 1 / (3 + row))).toBe(true)
 })

@@ -100,6 +100,12 @@ export class Machine {
   /** Has V8 optimise a field's kernels at once. That pays for long work on many threads, and would delay a small solve. */
   optimise(field: Field): void {
     for (const name of [valueTypeOf(field, 'double'), `setup-${field}`]) this.pool.replace(name, optimisedModule(name))
+    this.optimiseOrderings()
+  }
+
+  /** The same for the orderings alone, where it pays on one thread too: much of their time is in a few long calls. */
+  optimiseOrderings(): void {
+    this.pool.replace('orderings', optimisedModule('orderings'))
   }
 
   kernel(type: ValueType, name: KernelName): number {

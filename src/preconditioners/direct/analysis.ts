@@ -66,7 +66,7 @@ export function analyseDirect(
       return { structure: earlier, scaled, form }
     }
 
-    const graph = await graphFrom(pattern, columnOf, pacer)
+    const graph = await graphFrom(A, pattern, columnOf, pacer)
     const { reorder, tree: columns } = await orderFor(graph, pivots, named, kernels.speed, context)
     const tree = await frontTree(graph, columns, mates)
     const fits = kernels.bytes(tree, form, A.space.type) <= kernels.room.bytes
@@ -95,14 +95,20 @@ export async function delay(
   const order = new Int32Array(before.order.length)
   order.set(before.order.filter((row) => !late.has(row)))
   order.set([...late], order.length - late.size)
-  const graph = await graphFrom(new LoadedGraph(A.host, pacer), pivots.columnOf, pacer)
+  const graph = await graphFrom(A, new LoadedGraph(A.host, pacer), pivots.columnOf, pacer)
   const tree = await frontTree(graph, await eliminationTree(graph, order, pivots), pivots.mates)
   const affordable = tree.work <= DELAYED_WORK.times * before.work + DELAYED_WORK.free
   if (!affordable || kernels.bytes(tree, form, A.space.type) > kernels.room.bytes) return undefined
   return { ...structure, tree, fronts: await listRows(graph, tree) }
 }
 
-async function graphFrom(pattern: LoadedGraph, columnOf: Int32Array | undefined, pacer: Pacer): Promise<LoadedGraph> {
-  if (!columnOf && (await pattern.isSymmetric())) return pattern
+async function graphFrom(
+  A: SetupMatrix,
+  pattern: LoadedGraph,
+  columnOf: Int32Array | undefined,
+  pacer: Pacer,
+): Promise<LoadedGraph> {
+  const { paired } = (await A.analysis(pacer)).symmetry
+  if (!columnOf && (paired || (await pattern.isSymmetric()))) return pattern
   return new LoadedGraph(await graphOf(pattern.graph, columnOf, pacer), pacer)
 }

@@ -15,7 +15,7 @@ export function pivotsOnDiagonal(
 ): Promise<Pivoting | undefined> {
   const { rows } = matrix
   return pattern.withScratch(async () => {
-    pattern.kernels.setValues(pattern.put(matrix.values), widthOf(matrix.field), constant, GOOD_PIVOT)
+    pattern.kernels.setValues(await pattern.putLarge(matrix.values), widthOf(matrix.field), constant, GOOD_PIVOT)
     const [scales, counts] = [pattern.allocate(8 * rows), pattern.filled(0, 2)]
     const [partners, takenBy] = [pattern.filled(NONE), pattern.filled(NONE)]
     await pattern.onRows('scaleDiagonal', scales)

@@ -2,6 +2,9 @@ import type { Pacer } from '../../runtime/pacer.js'
 import { HostKernels, type KernelName } from '../host-kernels.js'
 import type { Sparsity } from '../types.js'
 
+/** For a smaller graph, optimising kernels, asking for huge pages and starting workers early cost more than they save. */
+export const LARGE_ENTRIES = 2e6
+
 /** A square pattern where the kernels that analyse it can reach it. It is a graph if it is symmetric. */
 export class LoadedGraph extends HostKernels {
   readonly rows: number
@@ -10,7 +13,7 @@ export class LoadedGraph extends HostKernels {
     readonly graph: Pick<Sparsity, 'rows' | 'rowPtr' | 'colIdx'>,
     private readonly pacer: Pacer,
   ) {
-    super('The analysis of the pattern')
+    super('The analysis of the pattern', graph.colIdx.length > LARGE_ENTRIES)
     this.rows = graph.rows
     this.kernels.setGraph(this.rows, this.put(graph.rowPtr), this.put(graph.colIdx))
   }

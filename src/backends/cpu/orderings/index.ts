@@ -1,5 +1,6 @@
 // The cpu backend's fill-reducing orderings, which other backends may borrow.
 import { type Scope, withScope } from '../../../runtime/scope.js'
+import { LARGE_ENTRIES } from '../../../sparse/symbolic/loaded-graph.js'
 import type { FillOrderings, OrderingRequest } from '../../orderings.js'
 import { Machine } from '../machine.js'
 import { OrderingContext } from './context.js'
@@ -7,8 +8,6 @@ import { dissect } from './dissection.js'
 import { type Leaf, orderLeaves } from './leaves.js'
 import { expand, merge } from './merging.js'
 
-/** For a smaller graph, asking for huge pages and starting the workers early costs more than it saves. */
-const LARGE_ENTRIES = 2e6
 /** Minimum degree orders this many nodes as well as dissection does. */
 const FEW_NODES = 150
 
@@ -19,6 +18,7 @@ export function borrowedOrderings(scope: Scope, request: OrderingRequest): Promi
 
 export async function fillOrderings(machine: Machine, scope: Scope, request: OrderingRequest): Promise<FillOrderings> {
   if (request.graph.colIdx.length > LARGE_ENTRIES) {
+    machine.optimiseOrderings()
     void machine.pool.startWorkers(machine.threads)
     await machine.heap.useHugePages()
   }
