@@ -4,7 +4,6 @@ import { isComplete } from '../auto/choices.js'
 import { exactResidual } from '../sparse/distributed/exact-residual.js'
 import { wholeLargest } from '../sparse/distributed/whole.js'
 import type { HostVector } from '../sparse/types.js'
-import { plusMultiple } from '../sparse/values.js'
 import type { Attempt } from './attempts.js'
 import { measureConditioning, solveForNoise } from './conditioning.js'
 import { epsilonOf } from './rounding-floor.js'
@@ -50,7 +49,7 @@ export async function confirm(context: Context, aim: Aim, solved: Solved): Promi
   const enough = (MARGIN * allowed) / amplification
   const farAboveRounding = enough > 100 * ROUNDING * epsilonOf(matrix.backends.precision)
   const { corrected, failed } = await (farAboveRounding ? goOn : correctApart)(context, aim, solved, enough)
-  const misled = sizeOf(plusMultiple(corrected.x, -1, solved.x)) > allowed * sizeOf(corrected.x)
+  const misled = (corrected.moved ?? 0) > allowed
   if (failed) return { ...corrected, confirmation: { verdict: inconclusive(context, failed), misled } }
   if (ROUNDING * Number.EPSILON * amplification <= UNDETERMINED || nullSpace?.twoSided === false) {
     return { ...corrected, confirmation: { verdict: 'confirmed', misled } }
@@ -73,7 +72,8 @@ interface Corrected {
 async function goOn(context: Context, { b }: Aim, solved: Solved, enough: number): Promise<Corrected> {
   const { x, best, target, iterations } = solved
   const targets = { plain: target, peak: (best.peak * enough) / best.perUnitOfX }
-  const reached = await solveFor(context, { b, x0: x, targets, within: { iterations, share: 1, target } })
+  const within = { iterations, share: 1, target }
+  const reached = await solveFor(context, { b, x0: x, replaces: x, targets, within })
   return { corrected: { ...reached, ...together(solved, reached) }, failed: isSound(reached) ? undefined : reached }
 }
 
@@ -98,8 +98,8 @@ async function correctApart(context: Context, aim: Aim, solved: Solved, enough: 
     done = enoughGained || !sound
   }
   if (all.x === solved.x) return { corrected: all, failed }
-  const { best, finished, atFloor, x } = await judge(context, { ...aim, x0: all.x })
-  return { corrected: { ...all, best, finished, atFloor, x }, failed }
+  const { best, finished, atFloor, x, moved } = await judge(context, { ...aim, x0: all.x, replaces: solved.x })
+  return { corrected: { ...all, best, finished, atFloor, x, moved }, failed }
 }
 
 /** The steps and attempts of two solves, as those of one. A method that went on counts once. */

@@ -8,7 +8,7 @@ import type { Attempt, Attempts } from './attempts.js'
 import { reachablePart, type System } from './null-space.js'
 import { type Observers, type Progress, Refinement, type Standing } from './refinement.js'
 import type { Ahead } from './solved-ahead.js'
-import { type Aim, type Load, Solution } from './true-residual.js'
+import { type Aim, type Downloaded, type Load, Solution } from './true-residual.js'
 
 /** What holds for all right-hand sides of a matrix. */
 export interface Conditioning {
@@ -42,8 +42,7 @@ export interface Goal extends Aim {
   readonly ahead?: Ahead
 }
 
-export interface Solved extends Standing {
-  readonly x: HostVector
+export interface Solved extends Standing, Downloaded {
   readonly tried: readonly Attempt[]
   /** A cheap guess at ‖x − x*‖/‖x‖. */
   readonly errorHint?: number
@@ -59,7 +58,7 @@ export function solveFor(context: Context, goal: Goal): Promise<Solved> {
     return {
       ...refinement.standing,
       errorHint: goal.hint && refinement.finished ? await refinement.errorHint() : undefined,
-      x: await solution.download(),
+      ...(await solution.download()),
       tried: tried.map((attempt) => ({ ...attempt, relativeResidual: share * attempt.relativeResidual })),
     }
   })
@@ -71,10 +70,10 @@ export function isSound({ finished, atFloor }: Standing): boolean {
 }
 
 /** What the x0 given is worth, with no step taken. */
-export function judge(context: Context, aim: Aim): Promise<Standing & { x: HostVector }> {
+export function judge(context: Context, aim: Aim): Promise<Standing & Downloaded> {
   return refining(context, { ...aim, quiet: true }, async ({ standing }, solution) => ({
     ...standing,
-    x: await solution.download(),
+    ...(await solution.download()),
   }))
 }
 

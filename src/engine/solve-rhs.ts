@@ -120,7 +120,7 @@ async function estimateError(context: Context, b: HostVector, { x, tried }: Solv
     if (!refinement.finished) await attempts.repeat(method, refinement, observers.pacer)
     observers.stopwatch.enter('solve')
     if (Math.min(refinement.best.plain, refinement.best.scaled) > Math.sqrt(LOOSE)) return undefined
-    const size = wholeNorm(matrix.share, (await solution.download()).values)
+    const size = wholeNorm(matrix.share, (await solution.download()).x.values)
     return size && size / wholeNorm(matrix.share, x.values)
   })
 }

@@ -28,12 +28,20 @@ export interface Aim {
   readonly atol?: number
   /** Whether to count what Ax has along a null space that leaks. */
   readonly whole?: boolean
+  /** An earlier x, whose array the new one takes over. */
+  readonly replaces?: HostVector
 }
 
 /** A load whose x stays on the backend. A `uniform` one is each row's largest magnitude. */
 export interface Load extends Omit<Aim, 'b'> {
   readonly b: HostVector | 'uniform'
   readonly probing: true
+}
+
+export interface Downloaded {
+  readonly x: HostVector
+  /** ‖x − y‖∞/‖x‖∞, for the y that it has replaced. */
+  readonly moved?: number
 }
 
 /** a/b, where nothing out of nothing is 0. */
@@ -72,9 +80,9 @@ export class Solution {
     this.backend = backend
     ;[this.b, this.x, this.r] = [0, 1, 2].map(() => backend.vector(scope, exact.domain))
     this.sums = backend.scalars(scope, 4)
-    this.result = { field, values: new Float64Array(widthOf(field) * exact.domain.length) }
+    this.result = aim.replaces ?? { field, values: new Float64Array(widthOf(field) * exact.domain.length) }
     // On a GPU, mapping its pages would take longer than copying x into them, and the host has nothing else to do.
-    const wanted = backends.device.kind === 'gpu' && !('probing' in aim)
+    const wanted = backends.device.kind === 'gpu' && !('probing' in aim) && !aim.replaces
     this.mapped = wanted ? mapInBackground(this.result.values) : undefined
   }
 
@@ -224,14 +232,23 @@ export class Solution {
     else this.backend.zero(this.x)
   }
 
-  /** The saved x in the user's units. */
-  async download(): Promise<HostVector> {
+  /** The saved x in the user's units. If it replaces another, it says how far it has moved, and overwrites r. */
+  async download(): Promise<Downloaded> {
+    const { backend, result, aim } = this
     this.restore()
     this.rescaleX(1)
+    const moved = aim.replaces && (await this.distanceFrom(aim.replaces))
     await this.mapped
-    await this.backend.read(this.x, this.result.values)
+    await backend.read(this.x, result.values)
     this.restore()
-    return this.result
+    return { x: result, moved }
+  }
+
+  private async distanceFrom(earlier: HostVector): Promise<number> {
+    const { backend, x, r } = this
+    await backend.upload(earlier.values, r)
+    backend.axpby(1, x, -1, r)
+    return ratio(await this.largest(r), await this.largest(x))
   }
 
   /** The norms of whatever r holds, relative to those of b. */

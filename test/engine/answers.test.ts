@@ -133,6 +133,19 @@ describe('a confirmation', () => {
     await expectRight(weak, { x0: named.x })
   })
 
+  describeEachBackend((hardware) => {
+    // The weaker grounding needs its correction kept apart from x.
+    it.each([18, 30])('knows how far it has moved x, with a grounding of 2^-%i', async (digits) => {
+      const system = FAMILIES['weakly grounded'](16, digits, randomFrom(5))
+      for (const share of [5e-5, 2e-4]) {
+        const start = system.x.map((value) => value + share * largest(system.x))
+        const x0 = Float64Array.from(start)
+        const { iterations, flags } = await expectRight(system, { ...hardware, x0 })
+        expect([iterations > 0, flags.includes('--solver'), [...x0]]).toEqual([true, share < 1e-4, start])
+      }
+    })
+  })
+
   it('counts the steps that correct x, and reports each', async () => {
     const seen = []
     const report = await expectRight(weak, { onProgress: ({ iteration }) => seen.push(iteration) })
