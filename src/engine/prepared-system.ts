@@ -1,5 +1,6 @@
 // The engine's front: it takes a matrix and right-hand sides as data, and returns x and the facts about it.
 import { planDevices, planKernels } from '../auto/devices.js'
+import { profileOf } from '../auto/profile.js'
 import type { Device } from '../backends/device.js'
 import { valueTypeOf } from '../backends/handles.js'
 import type { Settings } from '../options/schema.js'
@@ -173,7 +174,11 @@ export class PreparedSystem {
     const { data, settings, stopwatch } = this
     stopwatch.enter('init')
     const { block } = data.share
-    await device.warmUp?.(valueTypeOf(block.field, 'double'), () => planKernels(block, device, settings, pacer))
+    const needs = () => planKernels(block, device, settings, pacer)
+    const starting = device.warmUp?.(valueTypeOf(block.field, 'double'), needs)
+    // `auto` will ask for the profile, whose search is kept, and the host has nothing else to do while a GPU starts.
+    if (starting && settings.precond === 'auto') profileOf(block)
+    await starting
     this.backends = await Backends.open(device, settings, data.share.communicator)
     try {
       requireRoom(block, device)
