@@ -45,6 +45,7 @@ export async function confirm(context: Context, aim: Aim, solved: Solved): Promi
   if (singular) return { ...solved, confirmation: { verdict: 'singular' } }
   const bound = amplification * (solved.best.perUnitOfX + ROUNDING * Number.EPSILON)
   if (bound <= allowed) return { ...solved, confirmation: { verdict: 'confirmed' } }
+  if (observers.pacer.halt) return { ...solved, confirmation: { verdict: 'unconfirmed' } }
 
   const enough = (MARGIN * allowed) / amplification
   const farAboveRounding = enough > 100 * ROUNDING * epsilonOf(matrix.backends.precision)

@@ -101,6 +101,7 @@ async function survivor(
   depth: number,
   least: number,
 ): Promise<HostVector | false | undefined> {
+  if (context.observers.pacer.halt) return undefined
   const { share } = context.matrix
   const zero = { field: v.field, values: new Float64Array(v.values.length) }
   const { x, reached } = await correct(context, { b: zero, x: v, enough: 0, depth })
