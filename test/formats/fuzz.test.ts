@@ -34,7 +34,7 @@ const SEEDS = {
   'vector.csv': 're,im\n1.5,2\n-2,0\n3,1\n4,1\n',
   'indexed.txt': '2 1.5\n1 -2\n4 3\n',
   'hypre-vector.txt': '0 3\n0 1.50000000000000e+00\n1 2.5\n2 -3\n3 4\n',
-  'parvector.txt': '4\n1.50000000000000e+00\n2.5\n-3\n4\n',
+  'parvector.txt': `4\n${'1.50000000000000e+00\n'.repeat(4)}`,
   'wrapped.txt': '4\n1.5 2 3\n4\n',
   'series.csv': ',0\n0,(1.5+2j)\n1,2j\n2,(3+-1j)\n3,4.5 - 1.0im\n',
   'vector.npy': npy('<i2', [4], Buffer.alloc(8, 1)),
@@ -140,6 +140,14 @@ const blocks = fc
 describe.each(['mtx', 'npz', 'npy', 'petsc', 'rocalution', 'txt', 'csv', 'npz.gz'])('.%s keeps every bit', (ending) => {
   const path = pathOf(`written.${ending}`)
 
+  /** Real values that alternate with zeros may have the very bytes of complex ones that were cut off, and need a flag. */
+  async function readBack({ field, values }, read) {
+    const alternates = values.length >= 6 && values.every((each, at) => (each === 0) === (at % 2 === 1))
+    if (!(field === 'real' && alternates && /petsc|rocalution/.test(ending))) return read()
+    await expect(read()).rejects.toThrow('--scalar double')
+    return read({ scalar: 'double' })
+  }
+
   it('of a matrix', () =>
     fc.assert(
       fc.asyncProperty(matrices, async (triplets) => {
@@ -147,7 +155,7 @@ describe.each(['mtx', 'npz', 'npy', 'petsc', 'rocalution', 'txt', 'csv', 'npz.gz
         // With no values, these formats cannot say that they would be complex.
         fc.pre(matrix.values.length > 0 || matrix.field === 'real' || !/petsc|rocalution/.test(ending))
         await writeMatrixFile(path, matrix)
-        const found = await readMatrixFile(path)
+        const found = await readBack(matrix, (options) => readMatrixFile(path, options))
         if (ending !== 'npy') expect(found).toEqual(matrix)
         else expect(await toDense(found, PLACE, new Pacer())).toEqual(await toDense(matrix, PLACE, new Pacer()))
       }),
@@ -159,7 +167,9 @@ describe.each(['mtx', 'npz', 'npy', 'petsc', 'rocalution', 'txt', 'csv', 'npz.gz
       fc.asyncProperty(blocks, async (all) => {
         const columns = ending === 'rocalution' ? all.slice(0, 1) : all
         await writeVectorFile(path, columns)
-        expect(await readVectorsFile(path, columns[0].values.length / widthOf(columns[0].field))).toEqual(columns)
+        const [first] = columns
+        const read = (options) => readVectorsFile(path, first.values.length / widthOf(first.field), options)
+        expect(await (columns.length > 1 ? read() : readBack(first, read))).toEqual(columns)
       }),
       runs(25, 20),
     ))

@@ -60,6 +60,33 @@ it("reads deal.II's pairs with a blank after the comma too", async () => {
   expect(await matrixIn(text.replaceAll(',', ', '))).toEqual(await matrixIn(text))
 })
 
+describe("a vector that begins like hypre's", () => {
+  const SMALL = 1.23456789012345e-12
+
+  it.each([[[1, SMALL]], [[1, SMALL, SMALL]], [[300, SMALL, 0.5]], [[2, SMALL, 0.5]]])(
+    'is read as %j',
+    async (values) => {
+      const path = fileOf(`${values.join('\n')}\n`, 'x.txt')
+      expect([...(await readVector(path, values.length)).values]).toEqual(values)
+    },
+  )
+
+  it.each([
+    ['# re im\n', [1, 1, 1, SMALL]],
+    ['# re im\n', [0, 2, 0, 5, 1, 6, 2, 7]],
+    ['', [-1, 0, -1, SMALL]],
+  ])('is complex, under the label %j, with %j', async (label, values) => {
+    const text = values.map((part, at) => `${part}${at % 2 ? '\n' : ' '}`).join('')
+    expect([...(await readVector(fileOf(label + text, 'x.txt'), values.length / 2)).values]).toEqual(values)
+  })
+
+  it("is hypre's under any name, and refused if it is cut off", async () => {
+    const text = `3\n${`${SMALL}\n`.repeat(3)}`
+    expect([...(await readVector(fileOf(text, 'b.txt'), 3)).values]).toEqual([SMALL, SMALL, SMALL])
+    await expect(readVector(fileOf(text.slice(0, -30), 'b.txt'), 3)).rejects.toThrow('ends')
+  })
+})
+
 describe("hypre's parts", () => {
   const MATRIX = [
     '0 1 0 1\n0 0 4\n0 1 -1\n1 1 5\n1 0 0.5\n1 3 2.5\n',
@@ -67,7 +94,11 @@ describe("hypre's parts", () => {
     '2 3 2 3\n2 2 6\n2 3 -0.25\n3 3 7\n3 0 0.1\n3 2 3\n',
   ]
   const VECTOR = ['0 -1\n', '0 2\n0 1\n1 2.5\n2 -3\n', '3 3\n3 0.1\n']
-  const PIECES = ['3\n1.00000000000000e+00\n2.5\n-3\n', '0\n', '1\n1.00000000000000e-01\n']
+  const PIECES = [
+    '3\n1.00000000000000e+00\n2.50000000000000e+00\n-3.00000000000000e+00\n',
+    '0\n',
+    '1\n1.00000000000000e-01\n',
+  ]
   const written = (stem, parts, digits = 5) =>
     parts.map((part, rank) => fileOf(part, `${stem}.${String(rank).padStart(digits, '0')}`))
 

@@ -7,6 +7,9 @@ export const HEAD_BYTES = 1024
 /** The name of one rank's file, in three pieces: `A.`, `00000`, and perhaps `.gz`. */
 export const PART_NAME = /^(.*\.)(\d{1,7})(\.gz)?$/is
 
+/** What krylov writes above vectors that might pass for indices and values. */
+const LABEL = /^# (?:re im|x1 x2)\s/
+
 const isWhole = (word: string): boolean => /^-?\d+$/.test(word)
 
 /** The words of the lines that are whole, and neither blank nor comments. */
@@ -27,18 +30,23 @@ export function isHypreIJ(head: string, { wants }: Pick<Request, 'wants'>, path:
   const isEntry = (words: string[], indices: number) =>
     words.slice(0, indices).every(isWhole) && (words.length === indices + 1 || words[indices + 1] === ',')
   if (ranges.length === 4) return wants !== 'vectors' && last >= first && isEntry(below[0], 2)
+  if (first < 0 || LABEL.test(head)) return false
   const counts = below.slice(0, Math.min(3, last - first + 1)).every(([index], at) => index === String(first + at))
   const isLongEnough = below.length >= 3 && last >= first + 2
   return last >= first && counts && isEntry(below[0], 1) && (isLongEnough || /\.\d{14}e/i.test(below[0][1]))
 }
 
-/** A length above values in hypre's 15 digits, or a first rank's length of 0. */
+/**
+ * A length above no more values than that, all in hypre's 15 digits, or a first rank's length of 0. A plain vector may begin
+ * with a whole number and one such value by chance.
+ */
 export function isHypreParVector(head: string, _: unknown, path: string): boolean {
-  const [[length = '', more] = [], below] = wordsByLine(head)
-  if (!/^\d+$/.test(length) || more !== undefined) return false
-  return below
-    ? length !== '0' && /^-?\d\.\d{14}e[+-]\d+(?: , \S+)?$/i.test(below.join(' '))
-    : length === '0' && PART_NAME.test(path)
+  const [[length = '', more] = [], ...below] = wordsByLine(head)
+  if (!/^\d+$/.test(length) || more !== undefined || below.length > Number(length)) return false
+  if (below.length === 0) return length === '0' && PART_NAME.test(path)
+  const mayBeCut = (at: number): boolean => at > 0 && at === below.length - 1 && !/[\r\n]$/.test(head)
+  const inFull = below.every((words, at) => mayBeCut(at) || /^-?\d\.\d{14}e[+-]\d+(?: , \S+)?$/i.test(words.join(' ')))
+  return inFull && (length !== '1' || PART_NAME.test(path))
 }
 
 /** A.D.0 and A.O.0 are CSR, but only a block of the matrix if a second rank wrote a file too. */
